@@ -1,0 +1,265 @@
+//! The policy decision point.
+
+mod index;
+
+use index::{Index, Positions};
+
+use crate::combine::{Algorithm, Verdict};
+use crate::edit::{self, Edit, Piece};
+use crate::eval::{Context, Environment, Evaluated};
+use crate::logic::{Scalar, Truth};
+use crate::model::{Body, Dialect, Group, Node, NodeId, Policy};
+use crate::request::Request;
+use crate::response::{Decision, Outcome, PolicyIdentifier, Returned, Status};
+
+/// Hears of each node that a decision evaluates, children before their parent.
+///
+/// A node whose target the index rules out is not evaluated.
+pub trait Observer {
+    /// `node` came to `decision`.
+    fn evaluated(&mut self, node: NodeId, decision: Decision);
+}
+
+impl<F: FnMut(NodeId, Decision)> Observer for F {
+    #[inline]
+    fn evaluated(&mut self, node: NodeId, decision: Decision) {
+        self(node, decision);
+    }
+}
+
+/// Decides requests against one policy. It is `Send + Sync`, and a decision takes no lock.
+pub struct Pdp {
+    policy: Policy,
+    environment: Environment,
+    /// For each node, the index of its children.
+    indexes: Vec<Option<Box<Index>>>,
+}
+
+impl Pdp {
+    /// Indexes `policy`, to decide with the real clock and no attribute provider.
+    pub fn new(policy: &Policy) -> Self {
+        Self::with_environment(policy, Environment::default())
+    }
+
+    /// Indexes `policy`, to decide in `environment`.
+    pub fn with_environment(policy: &Policy, environment: Environment) -> Self {
+        let index = |group: &Group| Box::new(Index::new(policy, &group.children));
+        let indexes = policy.nodes().map(|(_, node)| node.group().map(index)).collect();
+        Self { policy: policy.clone(), environment, indexes }
+    }
+
+    /// The policy.
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    /// The clock and attribute provider.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// Decides one request.
+    pub fn decide(&self, request: &Request) -> Outcome {
+        self.decide_edited(&[], request)
+    }
+
+    /// Decides one request as the policy would after `edits`, without copying the policy.
+    pub fn decide_edited(&self, edits: &[Edit], request: &Request) -> Outcome {
+        self.observe(edits, request, &mut |_, _| {})
+    }
+
+    /// Decides one request after `edits`, and tells `observer` how.
+    pub fn observe(&self, edits: &[Edit], request: &Request, observer: &mut impl Observer) -> Outcome {
+        let edited = if edits.is_empty() { Vec::new() } else { edit::edited_nodes(&self.policy, edits) };
+        let mut walk = Walk {
+            pdp: self,
+            context: Context::new(request, &self.environment),
+            edits,
+            edited: &edited,
+            flip_all: edit::flips_all(edits),
+            observer,
+            directives: Vec::new(),
+            policy_ids: request.return_policy_ids.then(Vec::new),
+        };
+        let Evaluation { verdict, status, .. } = walk.existing(NodeId::ROOT);
+        Outcome {
+            decision: verdict.decision(),
+            status,
+            directives: walk.directives.into_iter().map(|(_, returned)| returned).collect(),
+            attributes: request.attributes.iter().filter(|held| held.include_in_result).cloned().collect(),
+            policy_ids: walk.policy_ids,
+        }
+    }
+}
+
+/// What a node tells its parent.
+struct Evaluation {
+    verdict: Verdict<bool>,
+    target: Truth<bool>,
+    /// The first error met on the way; kept only while it could be the cause.
+    status: Option<Status>,
+}
+
+/// One decision under way.
+struct Walk<'a, O> {
+    pdp: &'a Pdp,
+    context: Context<'a>,
+    edits: &'a [Edit],
+    edited: &'a [(NodeId, Node)],
+    flip_all: bool,
+    observer: &'a mut O,
+    /// A stack of what may be returned, each with the decision that it came with.
+    directives: Vec<(Decision, Returned)>,
+    policy_ids: Option<Vec<PolicyIdentifier>>,
+}
+
+#[inline]
+fn truth_of(result: Evaluated<bool>, status: &mut Option<Status>) -> Truth<bool> {
+    result.map_or_else(
+        |error| {
+            status.get_or_insert(error);
+            Truth::error()
+        },
+        Truth::constant,
+    )
+}
+
+impl<O: Observer> Walk<'_, O> {
+    #[inline]
+    fn existing(&mut self, id: NodeId) -> Evaluation {
+        let node = match self.edited.binary_search_by_key(&id, |(id, _)| *id) {
+            Ok(at) => &self.edited[at].1,
+            Err(_) => self.pdp.policy.node(id),
+        };
+        let evaluation = self.node(node, Some(id));
+        self.observer.evaluated(id, evaluation.verdict.decision());
+        evaluation
+    }
+
+    /// `id` is none for a rule that an edit added.
+    fn node(&mut self, node: &Node, id: Option<NodeId>) -> Evaluation {
+        let mut status = None;
+        let target = truth_of(self.context.target(&node.target, node.dialect), &mut status);
+        if !target.maybe {
+            return Evaluation { verdict: Verdict::not_applicable(), target, status };
+        }
+        let held = self.directives.len();
+        let verdict = match (&node.body, id) {
+            (Body::Rule(rule), _) => {
+                let condition = rule.condition.as_ref().filter(|_| target.surely);
+                let condition =
+                    truth_of(condition.map_or(Ok(true), |expr| self.context.holds(expr)), &mut status);
+                let effect = if self.flip_all && id.is_some() { !rule.effect } else { rule.effect };
+                Verdict::of_rule(&mut Scalar, effect, target, condition)
+            }
+            (Body::Group(group), Some(id)) if target.surely || node.dialect == Dialect::V3 => {
+                self.combine(id, group, &mut status).under_target(&mut Scalar, target, node.dialect)
+            }
+            (Body::Group(_), _) => Verdict::indeterminate(true),
+            (Body::Broken(cause), _) => {
+                let status = Some(Status::processing(cause.to_string()));
+                return Evaluation { verdict: Verdict::indeterminate(true), target: Truth::error(), status };
+            }
+        };
+        let verdict = self.gather_directives(node, verdict, held, &mut status);
+        if let (Some(ids), Some(group), true) =
+            (&mut self.policy_ids, node.group(), verdict.permit || verdict.deny)
+        {
+            let applied =
+                PolicyIdentifier { level: group.level, id: node.id.clone(), version: group.version.clone() };
+            if !node.span.is_none() && !ids.contains(&applied) {
+                ids.push(applied);
+            }
+        }
+        Evaluation {
+            verdict,
+            target,
+            status: status.filter(|_| {
+                target.fails(&mut Scalar) && id != Some(NodeId::ROOT) || verdict.fails(&mut Scalar)
+            }),
+        }
+    }
+
+    /// Adds the node's own directives, and keeps those above `held` that agree with its decision (7.18).
+    #[inline]
+    fn gather_directives(
+        &mut self,
+        node: &Node,
+        mut verdict: Verdict<bool>,
+        held: usize,
+        status: &mut Option<Status>,
+    ) -> Verdict<bool> {
+        for directive in &node.directives {
+            if verdict.gives(directive.effect) {
+                match self.context.directive(directive) {
+                    Ok(returned) => self.directives.push((directive.effect.into(), returned)),
+                    Err(error) => {
+                        *status = Some(error);
+                        verdict = verdict.with_failed_directive(&mut Scalar, directive.effect, true);
+                    }
+                }
+            }
+        }
+        if self.directives.len() > held {
+            self.directives
+                .extract_if(held.., |(decision, _)| *decision != verdict.decision())
+                .for_each(drop);
+        }
+        verdict
+    }
+
+    fn combine(&mut self, id: NodeId, group: &Group, status: &mut Option<Status>) -> Verdict<bool> {
+        let mut fold = Fold { algorithm: group.algorithm, state: Verdict::not_applicable(), status };
+        let mut scratch = Positions::new();
+        let index = self.pdp.indexes[id.index()].as_deref();
+        let candidates = index.map_or(&[][..], |index| index.candidates(&self.context, &mut scratch));
+        if self.edits.is_empty() {
+            candidates
+                .iter()
+                .any(|&position| fold.ends_with(self.existing(group.children[position as usize].node)));
+        } else {
+            self.combine_edited(id, group, candidates, &mut fold);
+        }
+        group.algorithm.finish(&mut Scalar, fold.state)
+    }
+
+    /// The index knows the unedited targets, so an edited child is a candidate whatever it says.
+    fn combine_edited(&mut self, id: NodeId, group: &Group, candidates: &[u32], fold: &mut Fold<'_>) {
+        let mut candidates = candidates.to_vec();
+        let uses = self.edited.iter().flat_map(|(edited, _)| &self.pdp.policy.uses()[edited.index()]);
+        candidates.extend(uses.filter(|(parent, _)| *parent == id).map(|(_, position)| position));
+        candidates.sort();
+        candidates.dedup();
+        let unchanged = [Piece::Keep(0..group.children.len() as u32)];
+        edit::children_of(self.edits, id).unwrap_or(&unchanged).iter().any(|piece| match piece {
+            Piece::New(rule) => fold.ends_with(self.node(rule, None)),
+            Piece::Keep(range) => candidates
+                .iter()
+                .filter(|position| range.contains(position))
+                .any(|&position| fold.ends_with(self.existing(group.children[position as usize].node))),
+        });
+    }
+}
+
+struct Fold<'a> {
+    algorithm: Algorithm,
+    state: Verdict<bool>,
+    status: &'a mut Option<Status>,
+}
+
+impl Fold<'_> {
+    /// Takes in the next child, and says whether it is the last that counts.
+    #[inline]
+    fn ends_with(&mut self, child: Evaluation) -> bool {
+        if !child.target.maybe {
+            return false;
+        }
+        let lifted = self.algorithm.lift(&mut Scalar, child.verdict, child.target);
+        let conflict = self.state.claimed && lifted.claimed;
+        self.state = self.algorithm.merge(&mut Scalar, self.state, lifted);
+        if self.status.is_none() && (lifted.fails(&mut Scalar) || conflict) {
+            *self.status = child.status.or_else(|| Some(Status::processing("more than one policy applies")));
+        }
+        self.algorithm.is_final(&mut Scalar, self.state)
+    }
+}

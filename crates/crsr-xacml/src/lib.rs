@@ -6,12 +6,14 @@ pub mod edit;
 pub mod eval;
 pub mod function;
 pub mod logic;
+pub mod message;
 pub mod model;
 mod name;
 mod pdp;
 pub mod request;
 pub mod response;
 mod source;
+pub mod suite;
 pub mod value;
 
 pub use diagnostic::{Diagnostic, Excerpt, Result, Severity, nearest};

@@ -1,0 +1,1 @@
+//! Test suites: files, folders and tables of requests with their expected results.

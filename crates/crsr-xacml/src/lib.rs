@@ -15,6 +15,7 @@ pub mod response;
 mod source;
 pub mod suite;
 pub mod value;
+pub mod xml;
 
 pub use diagnostic::{Diagnostic, Excerpt, Result, Severity, nearest};
 pub use eval::{AttributeProvider, Environment};

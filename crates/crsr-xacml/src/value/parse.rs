@@ -92,6 +92,7 @@ fn parse_trimmed(data_type: &DataType, text: &str) -> Option<Value> {
             category: String::new(),
             namespaces: vec![],
         })),
+        DataType::Other(uri) if text.starts_with('<') => crate::xml::structured_value(uri, text).ok()?,
         DataType::Other(uri) => Value::Other(Arc::new(OtherValue {
             data_type: uri.clone(),
             content: normalised(text.to_owned()),

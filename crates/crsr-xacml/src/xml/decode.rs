@@ -1,0 +1,76 @@
+//! From bytes to a [`Source`], whose text is a valid document when written out as UTF-8.
+
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::source::{Place, Source};
+
+/// The largest file that is read whole.
+pub const MAX_FILE_BYTES: u64 = 512 << 20;
+
+/// Where the XML declaration names its encoding, without the quotes.
+fn declared_label(bytes: &[u8]) -> Option<Range<usize>> {
+    let declaration = &bytes[..bytes.starts_with(b"<?xml").then(|| memchr::memchr(b'>', bytes))??];
+    let quote_from = |at: usize| memchr::memchr2(b'"', b'\'', &declaration[at..]).map(|found| at + found);
+    let start = quote_from(declaration.windows(8).position(|word| word == b"encoding")?)? + 1;
+    Some(start..quote_from(start)?)
+}
+
+impl Source {
+    /// Reads and [decodes](Self::decode) a file of at most [`MAX_FILE_BYTES`].
+    pub fn read(path: &Path) -> Result<Self> {
+        let io = |error| Diagnostic::io(path, &error);
+        let file = File::open(path).map_err(io)?;
+        let mut size = file.metadata().map_err(io)?.len();
+        let mut bytes = Vec::new();
+        if size <= MAX_FILE_BYTES {
+            // A pipe claims no size, so the limit holds while reading too.
+            bytes.reserve(size as usize + 1);
+            size = file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(io)? as u64;
+        }
+        if size > MAX_FILE_BYTES {
+            return Err(Diagnostic::error("limit", format!("the file is over {} MB", MAX_FILE_BYTES >> 20))
+                .with_help("split it into several files")
+                .at_place(Place::file(path)));
+        }
+        Self::decode(path, &bytes)
+    }
+
+    /// Decodes text by its byte order mark, else by its XML declaration, else as UTF-8.
+    pub fn decode(path: impl Into<PathBuf>, bytes: &[u8]) -> Result<Self> {
+        let encoding = match declared_label(bytes) {
+            // A declaration that reads as ASCII is not in UTF-16, whatever it says.
+            Some(label) => Encoding::for_label(&bytes[label]).map(Encoding::output_encoding),
+            None => quick_xml::encoding::detect_encoding(bytes).map(|detected| detected.encoding()),
+        };
+        let (text, encoding, malformed) = encoding.unwrap_or(UTF_8).decode(bytes);
+        let source = Self::decoded(path, text.into_owned());
+        if !malformed {
+            return Ok(source);
+        }
+        let at = source.text().find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        Err(Diagnostic::error("encoding", format!("these bytes are not {} text", encoding.name()))
+            .with_help("save the file as UTF-8")
+            .at(&source, at..at + 1))
+    }
+
+    /// Wraps a decoded document, dropping its byte order mark and making its declaration say UTF-8.
+    pub fn decoded(path: impl Into<PathBuf>, mut text: String) -> Self {
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        let label = declared_label(text.as_bytes());
+        if let Some(label) = label.filter(|label| !text[label.clone()].eq_ignore_ascii_case("UTF-8")) {
+            // Padded, so that columns stay as they are in the file.
+            let (quote, padding) = (&text[label.end..=label.end], label.len().saturating_sub("UTF-8".len()));
+            let relabelled = format!("UTF-8{quote}{:padding$}", "");
+            text.replace_range(label.start..=label.end, &relabelled);
+        }
+        Self::new(path, text)
+    }
+}

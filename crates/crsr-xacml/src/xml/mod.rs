@@ -1,0 +1,13 @@
+//! XML plumbing for policies, requests and responses.
+//!
+//! Nothing is ever fetched or expanded: a DOCTYPE that declares anything is refused.
+
+mod content;
+mod cursor;
+mod decode;
+mod escape;
+
+pub(crate) use content::structured_value;
+pub use cursor::{Cursor, Element, MAX_NESTING};
+pub use decode::MAX_FILE_BYTES;
+pub use escape::{can_hold, escape, value_attributes, value_content};

@@ -1,0 +1,295 @@
+//! For a list of edits, the wires that say where the response changes.
+
+use crsr_xacml::combine::{Algorithm, Verdict};
+use crsr_xacml::edit::{self, Change, Edit, ExprAt, Piece};
+use crsr_xacml::logic::{Logic, OnError, Truth};
+use crsr_xacml::model::{Directive, Expr, MatchAt, NodeId};
+use crsr_xacml::response::Compare;
+use crsr_xacml::{Diagnostic, Result};
+use smallvec::SmallVec;
+
+use crate::atom::Atom;
+use crate::gates::{Circuit, Lit};
+use crate::wiring::Wiring;
+use crate::world::{Parts, Signal, World};
+
+/// The most gates that a circuit may have, which take about 4 GB.
+pub const MAX_GATES: usize = 100_000_000;
+
+/// Where two responses differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Difference {
+    /// In the decision, or in whether it is Permit if only that is compared.
+    pub decision: Lit,
+    /// In obligations and advice, if they are compared. It means nothing where `decision` is true.
+    pub directives: Lit,
+}
+
+impl Difference {
+    /// Where they differ at all.
+    pub fn any(self, circuit: &mut Circuit) -> Lit {
+        circuit.or(self.decision, self.directives)
+    }
+
+    /// Where a test would notice: one that expects only a decision sees no obligation.
+    pub fn noticed(self, circuit: &mut Circuit) -> Lit {
+        if self.directives == Lit::FALSE {
+            return self.decision;
+        }
+        let checks = circuit.input(Atom::ChecksDirectives);
+        let directives = circuit.and(self.directives, checks);
+        circuit.or(self.decision, directives)
+    }
+
+    fn select(circuit: &mut Circuit, condition: Lit, then: Self, otherwise: Self) -> Self {
+        Self {
+            decision: circuit.select(condition, then.decision, otherwise.decision),
+            directives: circuit.select(condition, then.directives, otherwise.directives),
+        }
+    }
+}
+
+/// Adds mutants of one policy to its circuit.
+pub struct Faults<'a> {
+    wiring: &'a Wiring,
+    compare: Compare,
+    follows_directives: bool,
+    /// As it is, and with every effect flipped; each built when first needed.
+    worlds: [Option<World<'a>>; 2],
+    /// For each rule: the difference when it surely, perhaps or never applies, by world and effect.
+    forced: Vec<[Option<Difference>; 12]>,
+}
+
+impl<'a> Faults<'a> {
+    /// Prepares to compare mutants with the policy of `wiring`.
+    pub fn new(wiring: &'a Wiring, compare: Compare) -> Self {
+        let follows_directives = compare == Compare::Response && wiring.directives().next().is_some();
+        Self {
+            wiring,
+            compare,
+            follows_directives,
+            worlds: [None, None],
+            forced: vec![[None; 12]; wiring.policy().nodes().len()],
+        }
+    }
+
+    /// The difference that each list of edits makes, in the order given.
+    pub fn differences<'e>(
+        &mut self,
+        circuit: &mut Circuit,
+        mutants: impl IntoIterator<Item = &'e [Edit]>,
+    ) -> Result<Vec<Difference>> {
+        let last_node = |edits: &[Edit]| if let Some(Edit::Node(id, _)) = edits.last() { id.0 } else { 0 };
+        let mutants: Vec<&[Edit]> = mutants.into_iter().collect();
+        // The mutants of one node share gates, which are then used close together.
+        let mut order: Vec<(u32, u32)> =
+            (0..).zip(&mutants).map(|(index, edits)| (last_node(edits), index)).collect();
+        order.sort();
+        let mut differences =
+            vec![Difference { decision: Lit::FALSE, directives: Lit::FALSE }; mutants.len()];
+        for (_, index) in order {
+            differences[index as usize] = self.difference(circuit, mutants[index as usize]);
+            if circuit.gate_count() > MAX_GATES {
+                let message = format!("comparing these mutants takes more than {MAX_GATES} gates");
+                return Err(Diagnostic::error("too-large", message)
+                    .with_help("use --sample, --operators or --compare decision"));
+            }
+        }
+        Ok(differences)
+    }
+
+    /// Where the policy's response changes under `edits`.
+    pub fn difference(&mut self, circuit: &mut Circuit, edits: &[Edit]) -> Difference {
+        let flipped = edit::flips_all(edits);
+        let added = added_directives(edits);
+        if self.compare == Compare::Response && !added.is_empty() {
+            let mut world = World::new(circuit, self.wiring, flipped, Some(&added));
+            let root = root_after(circuit, self.wiring, &mut world, edits);
+            return compare_root(circuit, self.wiring, &world, &root, self.compare);
+        }
+        if let Some(id) = self.only_rule(edits)
+            && let Some(parts) = local_parts(circuit, self.wiring, id, edits)
+        {
+            return self.rule_difference(circuit, id, flipped, &parts);
+        }
+        let (wiring, compare) = (self.wiring, self.compare);
+        let world = self.world(circuit, flipped);
+        let root = root_after(circuit, wiring, world, edits);
+        compare_root(circuit, wiring, world, &root, compare)
+    }
+
+    /// The policy's decision under `edits`.
+    pub fn verdict(&mut self, circuit: &mut Circuit, edits: &[Edit]) -> Verdict<Lit> {
+        let wiring = self.wiring;
+        let world = self.world(circuit, edit::flips_all(edits));
+        root_after(circuit, wiring, world, edits).verdict
+    }
+
+    fn world(&mut self, circuit: &mut Circuit, flipped: bool) -> &mut World<'a> {
+        let directives = self.follows_directives.then_some(&[][..]);
+        self.worlds[usize::from(flipped)]
+            .get_or_insert_with(|| World::new(circuit, self.wiring, flipped, directives))
+    }
+
+    /// The one rule that `edits` change, if its parent looks only at its value, not at its target.
+    fn only_rule(&self, edits: &[Edit]) -> Option<NodeId> {
+        let policy = self.wiring.policy();
+        let mut changed = changed_nodes(edits);
+        let id = changed
+            .next()
+            .filter(|&id| changed.all(|other| other == id) && policy.node(id).rule().is_some())?;
+        let algorithm = |(parent, _): &(NodeId, u32)| Some(policy.node(*parent).group()?.algorithm);
+        policy.uses()[id.index()]
+            .iter()
+            .all(|used| algorithm(used) != Some(Algorithm::OnlyOneApplicable))
+            .then_some(id)
+    }
+
+    /// A rule applies, fails or does not apply. What each does to the response is worked out once,
+    /// and all the rule's mutants choose among the three.
+    fn rule_difference(
+        &mut self,
+        circuit: &mut Circuit,
+        id: NodeId,
+        world_flipped: bool,
+        parts: &Parts<'_>,
+    ) -> Difference {
+        let applies = parts.target.and(circuit, parts.condition, OnError::InOrder);
+        let mut forced = |circuit: &mut Circuit, case: usize, target: Truth<Lit>| {
+            let slot = case * 4 + usize::from(world_flipped) * 2 + usize::from(parts.flipped);
+            self.forced[id.index()][slot].unwrap_or_else(|| {
+                let (wiring, compare) = (self.wiring, self.compare);
+                let world = self.world(circuit, world_flipped);
+                let root = world.root_with(
+                    circuit,
+                    &[(id, Parts { target, condition: Truth::constant(true), ..*parts })],
+                );
+                let difference = compare_root(circuit, wiring, world, &root, compare);
+                *self.forced[id.index()][slot].insert(difference)
+            })
+        };
+        let mut difference = forced(circuit, 0, Truth::constant(false));
+        if applies.maybe != applies.surely {
+            let failing = forced(circuit, 1, Truth::error());
+            difference = Difference::select(circuit, applies.maybe, failing, difference);
+        }
+        let applying = forced(circuit, 2, Truth::constant(true));
+        Difference::select(circuit, applies.surely, applying, difference)
+    }
+}
+
+fn changed_nodes(edits: &[Edit]) -> impl Iterator<Item = NodeId> {
+    edits.iter().filter_map(|edit| if let Edit::Node(id, _) = edit { Some(*id) } else { None })
+}
+
+fn added_directives(edits: &[Edit]) -> Vec<&Directive> {
+    let mut added = Vec::new();
+    for edit in edits {
+        let Edit::Node(_, Change::SetChildren(pieces)) = edit else { continue };
+        for piece in pieces {
+            if let Piece::New(rule) = piece {
+                added.extend(&rule.directives);
+            }
+        }
+    }
+    added
+}
+
+fn compare_root(
+    circuit: &mut Circuit,
+    wiring: &Wiring,
+    world: &World<'_>,
+    root: &Signal,
+    compare: Compare,
+) -> Difference {
+    Difference {
+        decision: circuit.decisions_differ(root.verdict, wiring.verdict(NodeId::ROOT), compare),
+        directives: world.directives_differ(circuit, root),
+    }
+}
+
+fn root_after(circuit: &mut Circuit, wiring: &Wiring, world: &mut World<'_>, edits: &[Edit]) -> Signal {
+    /// Past this, finding each node's changes by a scan costs more than copying the nodes.
+    const FEW_EDITS: usize = 8;
+    let mut ids: SmallVec<[NodeId; 4]> = changed_nodes(edits).collect();
+    ids.sort();
+    ids.dedup();
+    let local = |id| Some((id, local_parts(circuit, wiring, id, edits)?));
+    if edits.len() <= FEW_EDITS
+        && let Some(changed) = ids.into_iter().map(local).collect::<Option<SmallVec<[_; 2]>>>()
+    {
+        return world.root_with(circuit, &changed);
+    }
+    let (nodes, flipped) = (edit::edited_nodes(wiring.policy(), edits), edit::flips_all(edits));
+    let lowered = nodes.iter().map(|(id, node)| {
+        let children = node.group().and_then(|_| edit::children_of(edits, *id));
+        (*id, Parts { children, ..Parts::lowered(circuit, node, flipped) })
+    });
+    let changed: Vec<_> = lowered.collect();
+    world.root_with(circuit, &changed)
+}
+
+/// A node's parts without copying it, if the edits change its target and its condition once at most
+/// and leave its algorithm, variables and directives alone.
+fn local_parts<'a>(
+    circuit: &mut Circuit,
+    wiring: &'a Wiring,
+    id: NodeId,
+    edits: &'a [Edit],
+) -> Option<Parts<'a>> {
+    let mut parts = Parts::unedited(wiring, id, edit::flips_all(edits));
+    let (mut target, mut condition) = (None, None);
+    let formula = &wiring.node(id).target;
+    let path = |at: &MatchAt| [at.any_of, at.all_of, at.index];
+    for change in edit::changes_to(edits, id) {
+        let (part, truth) = match change {
+            Change::FlipEffect => {
+                parts.flipped = !parts.flipped;
+                continue;
+            }
+            Change::SetChildren(pieces) => {
+                parts.children = Some(pieces);
+                continue;
+            }
+            Change::SetTarget(new) => (&mut target, circuit.target_truth(new, parts.node.dialect)),
+            Change::RemoveMatch(at) => {
+                (&mut target, formula.with(circuit, &path(at)[..formula.emptied(&path(at))], None))
+            }
+            Change::ReplaceMatch(at, new) => {
+                let new = circuit.match_truth(new);
+                (&mut target, formula.with(circuit, &path(at), Some(new)))
+            }
+            Change::SetCondition(new) => {
+                (&mut condition, new.as_ref().map_or(Truth::constant(true), |new| circuit.truth(new)))
+            }
+            Change::ReplaceExpr(at, new) => {
+                (&mut condition, condition_with(circuit, wiring, id, at, Some(new))?)
+            }
+            Change::RemoveOperand(at) => (&mut condition, condition_with(circuit, wiring, id, at, None)?),
+            Change::SetAlgorithm(_) | Change::RemoveDirective(_) | Change::FlipDirective(_) => return None,
+        };
+        if part.replace(truth).is_some() {
+            return None;
+        }
+    }
+    Some(Parts {
+        target: target.unwrap_or(parts.target),
+        condition: condition.unwrap_or(parts.condition),
+        ..parts
+    })
+}
+
+/// A rule's condition with one part replaced or dropped; none if the part is in a variable.
+fn condition_with(
+    circuit: &mut Circuit,
+    wiring: &Wiring,
+    id: NodeId,
+    at: &ExprAt,
+    new: Option<&Expr>,
+) -> Option<Truth<Lit>> {
+    let formula = wiring.node(id).condition.as_ref().filter(|_| at.variable.is_none())?;
+    let (to_leaf, within_leaf) = at.path.split_at(formula.reach(&at.path));
+    let leaf = ExprAt { variable: None, path: to_leaf.into() }.find(wiring.policy().node(id))?;
+    let new = edit::replaced(leaf, &[(within_leaf, new)]).map(|new| circuit.truth(&new));
+    Some(formula.with(circuit, to_leaf, new))
+}

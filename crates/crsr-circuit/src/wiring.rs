@@ -1,0 +1,221 @@
+//! One unedited policy as wires.
+
+use crsr_xacml::combine::Verdict;
+use crsr_xacml::logic::{Logic, Truth};
+use crsr_xacml::model::{Body, Dialect, Directive, Effect, NodeId, Target};
+use crsr_xacml::response::Compare;
+use crsr_xacml::{Decision, Policy};
+
+use crate::directives::{Classes, Members, gather};
+use crate::faults::Difference;
+use crate::formula::Formula;
+use crate::gates::{Circuit, Lit};
+
+pub(crate) const EFFECTS: [Effect; 2] = [Effect::Permit, Effect::Deny];
+
+/// The wires of one policy in a [`Circuit`], which may hold others too.
+pub struct Wiring {
+    policy: Policy,
+    nodes: Vec<NodeWires>,
+    /// Children before their parents.
+    pub(crate) bottom_up: Vec<NodeId>,
+}
+
+pub(crate) struct NodeWires {
+    pub target: Formula,
+    pub condition: Option<Formula>,
+    verdict: Verdict<Lit>,
+    /// For each child, where the algorithm has not stopped before it.
+    open: Vec<Lit>,
+    reached: Lit,
+    /// By effect: where the node gives it, and so does each level above.
+    decides: [Lit; 2],
+}
+
+fn bottom_up(policy: &Policy) -> Vec<NodeId> {
+    let mut seen = vec![false; policy.nodes().len()];
+    let (mut order, mut path) =
+        (Vec::new(), vec![(NodeId::ROOT, policy.node(NodeId::ROOT).children().iter())]);
+    while let Some((id, children)) = path.last_mut() {
+        match children.find(|child| !std::mem::replace(&mut seen[child.node.index()], true)) {
+            Some(child) => path.push((child.node, policy.node(child.node).children().iter())),
+            None => {
+                order.push(*id);
+                path.pop();
+            }
+        }
+    }
+    order
+}
+
+impl Circuit {
+    /// The value of a target.
+    pub fn target_truth(&mut self, target: &Target, dialect: Dialect) -> Truth<Lit> {
+        Formula::of_target(self, target, dialect).truth()
+    }
+
+    /// Where a verdict is this decision.
+    pub fn is_decision(&mut self, verdict: Verdict<Lit>, decision: Decision) -> Lit {
+        match decision {
+            Decision::Permit => verdict.permit,
+            Decision::Deny => verdict.deny,
+            Decision::NotApplicable => !verdict.applies(self),
+            Decision::Indeterminate => verdict.fails(self),
+        }
+    }
+
+    /// Where two verdicts differ in the part of the decision that `compare` looks at.
+    pub(crate) fn decisions_differ(&mut self, a: Verdict<Lit>, b: Verdict<Lit>, compare: Compare) -> Lit {
+        if compare == Compare::Permit {
+            return self.xor(a.permit, b.permit);
+        }
+        let (a_fails, b_fails, b_applies) = (a.fails(self), b.fails(self), b.applies(self));
+        let undecided = self.select(a_fails, !b_fails, b_applies);
+        let unless_permit = self.select(a.deny, !b.deny, undecided);
+        self.select(a.permit, !b.permit, unless_permit)
+    }
+
+    /// A node's verdict once its obligations and advice have been evaluated.
+    pub(crate) fn after_directives(
+        &mut self,
+        verdict: Verdict<Lit>,
+        directives: &[Directive],
+    ) -> Verdict<Lit> {
+        directives.iter().fold(verdict, |verdict, directive| {
+            let fails: Vec<Lit> =
+                directive.assignments.iter().map(|assignment| self.fails(&assignment.expr)).collect();
+            let fails = self.any(&fails);
+            verdict.with_failed_directive(self, directive.effect, fails)
+        })
+    }
+}
+
+impl Wiring {
+    /// Adds `policy` to `circuit`.
+    pub fn new(circuit: &mut Circuit, policy: &Policy) -> Self {
+        let lower = |(_, node): (_, &crsr_xacml::model::Node)| NodeWires {
+            target: Formula::of_target(circuit, &node.target, node.dialect),
+            condition: node
+                .rule()
+                .and_then(|rule| rule.condition.as_ref())
+                .map(|expr| Formula::of_expr(circuit, expr)),
+            verdict: Verdict::not_applicable(),
+            open: Vec::new(),
+            reached: Lit::FALSE,
+            decides: [Lit::FALSE; 2],
+        };
+        let mut wiring = Self {
+            policy: policy.clone(),
+            nodes: policy.nodes().map(lower).collect(),
+            bottom_up: bottom_up(policy),
+        };
+        let order = wiring.bottom_up.clone();
+        order.iter().for_each(|&id| wiring.wire_verdict(circuit, id));
+        order.iter().rev().for_each(|&id| wiring.wire_context(circuit, id));
+        wiring
+    }
+
+    fn wire_verdict(&mut self, circuit: &mut Circuit, id: NodeId) {
+        let (node, mut open) = (self.policy.node(id), Vec::new());
+        let verdict = match &node.body {
+            Body::Rule(rule) => Verdict::of_rule(circuit, rule.effect, self.target(id), self.condition(id)),
+            Body::Broken(_) => Verdict::indeterminate(Lit::TRUE),
+            Body::Group(group) => {
+                let state = group.children.iter().fold(Verdict::not_applicable(), |state, child| {
+                    open.push(!group.algorithm.is_final(circuit, state));
+                    let next =
+                        group.algorithm.lift(circuit, self.verdict(child.node), self.target(child.node));
+                    group.algorithm.merge(circuit, state, next)
+                });
+                group.algorithm.finish(circuit, state).under_target(circuit, self.target(id), node.dialect)
+            }
+        };
+        self.nodes[id.index()].verdict = circuit.after_directives(verdict, &node.directives);
+        self.nodes[id.index()].open = open;
+    }
+
+    fn wire_context(&mut self, circuit: &mut Circuit, id: NodeId) {
+        let is_root = Lit::from(id == NodeId::ROOT);
+        let (mut reached, mut passed) = (is_root, [is_root; 2]);
+        for &(parent, position) in &self.policy.uses()[id.index()] {
+            let above = &self.nodes[parent.index()];
+            let entered = circuit.and(above.reached, above.target.truth().surely);
+            let [permit, deny] = &mut passed;
+            for (any, wire) in [(&mut reached, entered), (permit, above.decides[0]), (deny, above.decides[1])]
+            {
+                let here = circuit.and(wire, above.open[position as usize]);
+                *any = circuit.or(*any, here);
+            }
+        }
+        let wires = &mut self.nodes[id.index()];
+        wires.reached = reached;
+        wires.decides =
+            EFFECTS.map(|effect| circuit.and(passed[effect as usize], wires.verdict.gives(effect)));
+    }
+
+    pub(crate) fn node(&self, id: NodeId) -> &NodeWires {
+        &self.nodes[id.index()]
+    }
+
+    /// The policy.
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    /// The value of a node's target.
+    pub fn target(&self, id: NodeId) -> Truth<Lit> {
+        match self.policy.node(id).body {
+            Body::Broken(_) => Truth::error(),
+            _ => self.node(id).target.truth(),
+        }
+    }
+
+    /// The value of a rule's condition; true if there is none.
+    pub fn condition(&self, id: NodeId) -> Truth<Lit> {
+        self.node(id).condition.as_ref().map_or(Truth::constant(true), Formula::truth)
+    }
+
+    /// A node's own value, whether or not it is reached. The root's is the policy's decision.
+    pub fn verdict(&self, id: NodeId) -> Verdict<Lit> {
+        self.node(id).verdict
+    }
+
+    /// Where a node is evaluated: the targets above it match, and no algorithm stopped before it.
+    pub fn reached(&self, id: NodeId) -> Lit {
+        self.node(id).reached
+    }
+
+    /// Where a node is evaluated and gives `effect`, as does each level above it. That is where its
+    /// obligations and advice for `effect` are returned.
+    pub fn decides(&self, id: NodeId, effect: Effect) -> Lit {
+        self.node(id).decides[effect as usize]
+    }
+
+    /// Every obligation and advice, with its node.
+    pub(crate) fn directives(&self) -> impl Iterator<Item = (NodeId, &Directive)> {
+        self.policy
+            .nodes()
+            .flat_map(|(id, node)| node.directives.iter().map(move |directive| (id, directive)))
+    }
+
+    /// Where each class of directive is returned.
+    pub(crate) fn members(&self, circuit: &mut Circuit, classes: &mut Classes) -> Members {
+        gather(
+            circuit,
+            self.directives().map(|(id, d)| (classes.id(d), self.decides(id, d.effect))).collect(),
+        )
+    }
+
+    /// Where this policy's response and that of `other`, in the same circuit, differ.
+    pub fn difference(&self, circuit: &mut Circuit, other: &Self, compare: Compare) -> Difference {
+        let decision =
+            circuit.decisions_differ(self.verdict(NodeId::ROOT), other.verdict(NodeId::ROOT), compare);
+        if compare != Compare::Response {
+            return Difference { decision, directives: Lit::FALSE };
+        }
+        let mut classes =
+            Classes::new(self.directives().chain(other.directives()).map(|(_, directive)| directive));
+        let (these, those) = (self.members(circuit, &mut classes), other.members(circuit, &mut classes));
+        Difference { decision, directives: classes.differ(circuit, &these, &those) }
+    }
+}

@@ -1,0 +1,367 @@
+//! The base that mutants depart from: the policy as it is, or with every effect flipped.
+//!
+//! It keeps prefix and suffix folds in each group, so a changed node costs a few gates for each
+//! level above it, however many siblings it has.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crsr_xacml::combine::{Algorithm, Verdict};
+use crsr_xacml::edit::Piece;
+use crsr_xacml::logic::{Logic, Truth};
+use crsr_xacml::model::{Body, Directive, Effect, Node, NodeId};
+use foldhash::{HashMap, HashSet};
+
+use crate::chain::Chain;
+use crate::directives::{ClassId, Classes, Members, Returns};
+use crate::gates::{Circuit, Lit};
+use crate::wiring::{EFFECTS, Wiring};
+
+/// What a node, or a run of siblings, passes up.
+#[derive(Clone, Debug)]
+pub(crate) struct Signal {
+    pub verdict: Verdict<Lit>,
+    /// By effect.
+    returns: [Returns; 2],
+}
+
+impl Signal {
+    const fn of(verdict: Verdict<Lit>) -> Self {
+        Self { verdict, returns: [Returns::NONE, Returns::NONE] }
+    }
+
+    fn empty() -> Self {
+        Self::of(Verdict::not_applicable())
+    }
+
+    /// This run of siblings, followed by `next`.
+    fn merge(&self, circuit: &mut Circuit, algorithm: Algorithm, next: &Self) -> Self {
+        let verdict = algorithm.merge(circuit, self.verdict, next.verdict);
+        if next.returns.iter().all(Returns::is_none) {
+            return Self { verdict, returns: self.returns.clone() };
+        }
+        let open = !algorithm.is_final(circuit, self.verdict);
+        Self {
+            verdict,
+            returns: [0, 1].map(|effect| self.returns[effect].with(circuit, &next.returns[effect], open)),
+        }
+    }
+}
+
+/// A node as a mutant has it.
+pub(crate) struct Parts<'a> {
+    /// Gives the effect, algorithm and directives.
+    pub node: &'a Node,
+    pub target: Truth<Lit>,
+    pub condition: Truth<Lit>,
+    /// Whether a rule has the other effect than `node` says.
+    pub flipped: bool,
+    pub children: Option<&'a [Piece]>,
+}
+
+impl<'a> Parts<'a> {
+    pub fn unedited(wiring: &'a Wiring, id: NodeId, flipped: bool) -> Self {
+        let node = wiring.policy().node(id);
+        Self { node, target: wiring.target(id), condition: wiring.condition(id), flipped, children: None }
+    }
+
+    pub fn lowered(circuit: &mut Circuit, node: &'a Node, flipped: bool) -> Self {
+        let condition = node.rule().and_then(|rule| rule.condition.as_ref());
+        let condition = condition.map_or(Truth::constant(true), |expr| circuit.truth(expr));
+        Self {
+            node,
+            target: circuit.target_truth(&node.target, node.dialect),
+            condition,
+            flipped,
+            children: None,
+        }
+    }
+}
+
+/// How a world follows obligations and advice.
+struct Ledger {
+    classes: Classes,
+    /// The buckets with one directive, in a node with one path to the root.
+    lone: HashSet<u32>,
+    /// Where the unedited policy returns each of the others.
+    original: Members,
+}
+
+impl Ledger {
+    fn new(circuit: &mut Circuit, wiring: &Wiring, added: &[&Directive]) -> Self {
+        let policy = wiring.policy();
+        let mut classes =
+            Classes::new(wiring.directives().map(|(_, directive)| directive).chain(added.iter().copied()));
+        let mut is_shared = vec![false; policy.nodes().len()];
+        for &id in wiring.bottom_up.iter().rev() {
+            let uses = &policy.uses()[id.index()];
+            is_shared[id.index()] =
+                uses.len() > 1 || uses.iter().any(|(parent, _)| is_shared[parent.index()]);
+        }
+        let mut is_lone = HashMap::default();
+        let existing = wiring.directives().map(|(id, directive)| (directive, !is_shared[id.index()]));
+        for (directive, alone) in existing.chain(added.iter().map(|&directive| (directive, false))) {
+            is_lone.entry(classes.id(directive).bucket).and_modify(|lone| *lone = false).or_insert(alone);
+        }
+        let lone: HashSet<u32> =
+            is_lone.into_iter().filter_map(|(bucket, lone)| lone.then_some(bucket)).collect();
+        let mut original = wiring.members(circuit, &mut classes);
+        original.retain(|(class, _)| !lone.contains(&class.bucket));
+        Self { classes, lone, original }
+    }
+
+    /// Adds a node's own directives to `returns`. `before` is each of them in the unedited policy.
+    fn add(
+        &mut self,
+        circuit: &mut Circuit,
+        returns: &mut [Returns; 2],
+        now: &[Directive],
+        before: &[(ClassId, Lit)],
+    ) {
+        let mut lost: Vec<_> = before.iter().filter(|(class, _)| self.lone.contains(&class.bucket)).collect();
+        for directive in now {
+            let class = self.classes.id(directive);
+            let own = match lost
+                .iter()
+                .position(|(old, _)| old.bucket == class.bucket)
+                .map(|at| lost.swap_remove(at))
+            {
+                Some(&(old, was_returned)) => {
+                    let same = self.classes.same(circuit, class, old);
+                    Returns {
+                        changed_if_passed: !circuit.and(was_returned, same),
+                        changed_if_dropped: was_returned,
+                        others: Vec::new(),
+                    }
+                }
+                None => Returns { others: vec![(class, Lit::TRUE)], ..Returns::NONE },
+            };
+            returns[directive.effect as usize] =
+                returns[directive.effect as usize].with(circuit, &own, Lit::TRUE);
+        }
+        for &(_, was_returned) in lost {
+            returns[0] = returns[0].with(
+                circuit,
+                &Returns { changed_if_dropped: was_returned, ..Returns::NONE },
+                Lit::FALSE,
+            );
+        }
+    }
+}
+
+/// A node's signal, with the value of its target.
+type Emitted = (Signal, Truth<Lit>);
+
+pub(crate) struct World<'a> {
+    wiring: &'a Wiring,
+    flipped: bool,
+    /// None if obligations and advice are not compared.
+    ledger: Option<Ledger>,
+    emitted: Vec<Emitted>,
+    /// For each node, its place in `wiring.bottom_up`.
+    ranks: Vec<u32>,
+    chains: Vec<Option<Chain<Signal>>>,
+    /// The folds of runs of children that touch neither end.
+    middles: HashMap<(NodeId, Algorithm, Range<u32>), Signal>,
+}
+
+impl<'a> World<'a> {
+    /// With `added`, it follows obligations and advice: those of the policy, and these of new rules.
+    pub fn new(
+        circuit: &mut Circuit,
+        wiring: &'a Wiring,
+        flipped: bool,
+        added: Option<&[&Directive]>,
+    ) -> Self {
+        let count = wiring.policy().nodes().len();
+        let mut world = Self {
+            wiring,
+            flipped,
+            ledger: added.map(|added| Ledger::new(circuit, wiring, added)),
+            emitted: vec![(Signal::empty(), Truth::error()); count],
+            ranks: vec![0; count],
+            chains: (0..count).map(|_| None).collect(),
+            middles: HashMap::default(),
+        };
+        for (rank, &id) in (0..).zip(&wiring.bottom_up) {
+            if let Some(group) = wiring.policy().node(id).group() {
+                let algorithm = group.algorithm;
+                let lifted = group
+                    .children
+                    .iter()
+                    .map(|child| lift(circuit, algorithm, &world.emitted[child.node.index()]));
+                let lifted: Vec<Signal> = lifted.collect();
+                world.chains[id.index()] =
+                    Some(Chain::new(&lifted, Signal::empty(), |a, b| a.merge(circuit, algorithm, b)));
+            }
+            world.emitted[id.index()] =
+                world.emit(circuit, Some(id), &Parts::unedited(wiring, id, flipped), &[]);
+            world.ranks[id.index()] = rank;
+        }
+        world
+    }
+
+    /// What the root passes up when these nodes are as given.
+    pub fn root_with(&mut self, circuit: &mut Circuit, changed: &[(NodeId, Parts<'_>)]) -> Signal {
+        // Each node that is left to redo, by rank, with its new parts and its children that changed.
+        type Pending<'p> = (Option<&'p Parts<'p>>, smallvec::SmallVec<[(u32, Emitted); 2]>);
+        let mut pending: BTreeMap<u32, Box<Pending<'_>>> = BTreeMap::new();
+        for (id, parts) in changed {
+            pending.entry(self.ranks[id.index()]).or_default().0 = Some(parts);
+        }
+        while let Some((rank, mut redo)) = pending.pop_first() {
+            let id = self.wiring.bottom_up[rank as usize];
+            let unedited = Parts::unedited(self.wiring, id, self.flipped);
+            redo.1.sort_by_key(|(position, _)| *position);
+            let emitted = self.emit(circuit, Some(id), redo.0.unwrap_or(&unedited), &redo.1);
+            if id == NodeId::ROOT {
+                return emitted.0;
+            }
+            for &(parent, position) in &self.wiring.policy().uses()[id.index()] {
+                pending.entry(self.ranks[parent.index()]).or_default().1.push((position, emitted.clone()));
+            }
+        }
+        self.emitted[NodeId::ROOT.index()].0.clone()
+    }
+
+    /// Where the root's obligations and advice are not the unedited policy's.
+    pub fn directives_differ(&self, circuit: &mut Circuit, root: &Signal) -> Lit {
+        let Some(ledger) = &self.ledger else { return Lit::FALSE };
+        let all = root.returns[0].with(circuit, &root.returns[1], Lit::TRUE);
+        let others_differ = ledger.classes.differ(circuit, &all.others, &ledger.original);
+        circuit.or(all.changed_if_passed, others_differ)
+    }
+
+    /// `id` is none for a new rule. `changed` holds the children that changed, in order of position.
+    fn emit(
+        &mut self,
+        circuit: &mut Circuit,
+        id: Option<NodeId>,
+        parts: &Parts<'_>,
+        changed: &[(u32, Emitted)],
+    ) -> Emitted {
+        let Parts { node, target, .. } = *parts;
+        let Signal { verdict, mut returns } = match (&node.body, id) {
+            (Body::Rule(rule), _) => {
+                let effect = if parts.flipped { !rule.effect } else { rule.effect };
+                Signal::of(Verdict::of_rule(circuit, effect, target, parts.condition))
+            }
+            (Body::Group(group), Some(id)) => {
+                let whole = [Piece::Keep(0..group.children.len() as u32)];
+                let state =
+                    self.fold(circuit, id, group.algorithm, parts.children.unwrap_or(&whole), changed);
+                let verdict = group.algorithm.finish(circuit, state.verdict).under_target(
+                    circuit,
+                    target,
+                    node.dialect,
+                );
+                Signal { verdict, ..state }
+            }
+            _ => Signal::of(Verdict::indeterminate(Lit::TRUE)),
+        };
+        let verdict = circuit.after_directives(verdict, &node.directives);
+        if let Some(ledger) = &mut self.ledger {
+            let before = id
+                .iter()
+                .flat_map(|&id| self.wiring.policy().node(id).directives.iter().map(move |d| (id, d)));
+            let before: Members =
+                before.map(|(id, d)| (ledger.classes.id(d), self.wiring.decides(id, d.effect))).collect();
+            ledger.add(circuit, &mut returns, &node.directives, &before);
+            let kept = |effect: Effect| {
+                Returns::NONE.with(circuit, &returns[effect as usize], verdict.gives(effect))
+            };
+            returns = EFFECTS.map(kept);
+        }
+        (Signal { verdict, returns }, target)
+    }
+
+    fn fold(
+        &mut self,
+        circuit: &mut Circuit,
+        id: NodeId,
+        algorithm: Algorithm,
+        pieces: &[Piece],
+        changed: &[(u32, Emitted)],
+    ) -> Signal {
+        let mut runs = smallvec::SmallVec::<[Signal; 4]>::new();
+        for piece in pieces {
+            match piece {
+                Piece::New(rule) => {
+                    let parts = Parts::lowered(circuit, rule, false);
+                    let emitted = self.emit(circuit, None, &parts, &[]);
+                    runs.push(lift(circuit, algorithm, &emitted));
+                }
+                Piece::Keep(range) => {
+                    let mut from = range.start;
+                    for (position, emitted) in changed.iter().filter(|(position, _)| range.contains(position))
+                    {
+                        runs.extend(self.run(circuit, id, algorithm, from..*position));
+                        runs.push(lift(circuit, algorithm, emitted));
+                        from = position + 1;
+                    }
+                    runs.extend(self.run(circuit, id, algorithm, from..range.end));
+                }
+            }
+        }
+        let mut state = runs
+            .into_iter()
+            .rev()
+            .reduce(|later, run| run.merge(circuit, algorithm, &later))
+            .unwrap_or_else(Signal::empty);
+        if self.ledger.is_some() {
+            for gap in gaps(pieces, self.wiring.policy().node(id).children().len() as u32) {
+                let Some(dropped) = self.run(circuit, id, algorithm, gap) else { continue };
+                state.returns =
+                    [0, 1].map(|e| state.returns[e].with(circuit, &dropped.returns[e], Lit::FALSE));
+            }
+        }
+        state
+    }
+
+    /// The fold of some unchanged children; none if there are none.
+    fn run(
+        &mut self,
+        circuit: &mut Circuit,
+        id: NodeId,
+        algorithm: Algorithm,
+        range: Range<u32>,
+    ) -> Option<Signal> {
+        let group = self.wiring.policy().node(id).group().filter(|_| !range.is_empty())?;
+        let Range { start, end } = range;
+        let lifted = |circuit: &mut Circuit, position: u32| {
+            lift(circuit, algorithm, &self.emitted[group.children[position as usize].node.index()])
+        };
+        match self.chains[id.index()].as_ref().filter(|_| algorithm == group.algorithm) {
+            Some(chain) if start == 0 => return Some(chain.prefixes[end as usize].clone()),
+            Some(chain) if end as usize == group.children.len() => {
+                return Some(chain.suffixes[start as usize].clone());
+            }
+            _ if end - start == 1 => return Some(lifted(circuit, start)),
+            _ => {}
+        }
+        let known = [end, end - 1]
+            .into_iter()
+            .find_map(|end| Some((self.middles.get(&(id, algorithm, start..end))?.clone(), end)));
+        let (state, from) = known.unwrap_or((Signal::empty(), start));
+        let state = (from..end).fold(state, |state, position| {
+            let next = lifted(circuit, position);
+            state.merge(circuit, algorithm, &next)
+        });
+        self.middles.insert((id, algorithm, range), state.clone());
+        Some(state)
+    }
+}
+
+fn lift(circuit: &mut Circuit, algorithm: Algorithm, (signal, target): &Emitted) -> Signal {
+    Signal { verdict: algorithm.lift(circuit, signal.verdict, *target), returns: signal.returns.clone() }
+}
+
+/// The runs of children that `pieces` leave out.
+fn gaps(pieces: &[Piece], count: u32) -> Vec<Range<u32>> {
+    let kept = pieces
+        .iter()
+        .filter_map(|piece| if let Piece::Keep(range) = piece { Some(range.clone()) } else { None });
+    let mut kept: Vec<_> = kept.filter(|range| !range.is_empty()).chain([0..0, count..count]).collect();
+    kept.sort_by_key(|range| (range.start, range.end));
+    kept.windows(2).map(|pair| pair[0].end..pair[1].start).filter(|gap| !gap.is_empty()).collect()
+}

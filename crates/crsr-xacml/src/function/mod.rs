@@ -141,10 +141,11 @@ impl Function {
         table::all(dialect)
     }
 
-    /// The equality of a type outside the standard, which compares by structure.
-    pub fn structural_equality(id: &str, data_type: DataType) -> Self {
-        let signature = Signature::predicate(data_type.clone(), data_type);
-        Self::define(id.to_owned(), Operation::Equal, signature, None)
+    /// An equality, bag or set function, such as `equal` or `is-in`, of a type outside the standard.
+    pub fn structural(id: &str, data_type: &DataType, name: &str) -> Option<Self> {
+        let (_, operation, signature) =
+            table::generic_rows(data_type).into_iter().find(|row| row.0 == name)?;
+        Some(Self::define(id.to_owned(), operation, signature, None))
     }
 
     /// A function that the application supplies. It must give the same result for the same arguments.

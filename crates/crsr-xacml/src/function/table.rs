@@ -189,25 +189,7 @@ impl Table {
             T::IpAddress | T::DnsName => In2,
             _ => In1,
         };
-        let (one, bag) = (|| One(t.clone()), || Bag(t.clone()));
-        let fixed = |parameters, result| Signature { parameters, rest: None, result };
-        let mut rows = vec![
-            ("one-and-only", Operation::OneAndOnly, fixed(vec![bag()], one())),
-            ("bag-size", Operation::BagSize, fixed(vec![bag()], One(T::Integer))),
-            ("bag", Operation::Bag, Signature { parameters: vec![], rest: Some(one()), result: bag() }),
-        ];
-        if !matches!(t, T::IpAddress | T::DnsName) {
-            let of_bags = || fixed(vec![bag(), bag()], Type::BOOLEAN);
-            rows.extend([
-                ("equal", Operation::Equal, Signature::predicate(t.clone(), t.clone())),
-                ("is-in", Operation::IsIn, fixed(vec![one(), bag()], Type::BOOLEAN)),
-                ("intersection", Operation::Intersection, fixed(vec![bag(), bag()], bag())),
-                ("union", Operation::Union, two_or_more(bag())),
-                ("at-least-one-member-of", Operation::AtLeastOneMemberOf, of_bags()),
-                ("subset", Operation::Subset, of_bags()),
-                ("set-equals", Operation::SetEquals, of_bags()),
-            ]);
-        }
+        let mut rows = generic_rows(t);
         if matches!(t, T::String | T::Integer | T::Double | T::Time | T::Date | T::DateTime) {
             let orders = [
                 ("less-than", Relation::Less),
@@ -226,6 +208,30 @@ impl Table {
             self.plain(In3, &format!("string-from-{t}"), Operation::Convert, &[t], &T::String);
         }
     }
+}
+
+/// The equality, bag and set functions of any type, each named without the type.
+pub(super) fn generic_rows(t: &T) -> Vec<(&'static str, Operation, Signature)> {
+    let (one, bag) = (|| One(t.clone()), || Bag(t.clone()));
+    let fixed = |parameters, result| Signature { parameters, rest: None, result };
+    let mut rows = vec![
+        ("one-and-only", Operation::OneAndOnly, fixed(vec![bag()], one())),
+        ("bag-size", Operation::BagSize, fixed(vec![bag()], One(T::Integer))),
+        ("bag", Operation::Bag, Signature { parameters: vec![], rest: Some(one()), result: bag() }),
+    ];
+    if !matches!(t, T::IpAddress | T::DnsName) {
+        let of_bags = || fixed(vec![bag(), bag()], Type::BOOLEAN);
+        rows.extend([
+            ("equal", Operation::Equal, Signature::predicate(t.clone(), t.clone())),
+            ("is-in", Operation::IsIn, fixed(vec![one(), bag()], Type::BOOLEAN)),
+            ("intersection", Operation::Intersection, fixed(vec![bag(), bag()], bag())),
+            ("union", Operation::Union, two_or_more(bag())),
+            ("at-least-one-member-of", Operation::AtLeastOneMemberOf, of_bags()),
+            ("subset", Operation::Subset, of_bags()),
+            ("set-equals", Operation::SetEquals, of_bags()),
+        ]);
+    }
+    rows
 }
 
 fn two_or_more(of: Type) -> Signature {

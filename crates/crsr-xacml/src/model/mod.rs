@@ -16,7 +16,9 @@ pub use target::{AllOf, AnyOf, Match, MatchAt, Target};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::request::Request;
 use crate::source::{Place, Source, Span};
+use crate::value::{DataType, Value};
 
 /// The places where a node is used: each parent, with the node's position among its children.
 pub type Uses = smallvec::SmallVec<[(NodeId, u32); 1]>;
@@ -30,6 +32,8 @@ pub struct Policy {
     nodes: Arc<[Node]>,
     uses: Arc<[Uses]>,
     warnings: Arc<[Diagnostic]>,
+    /// Each vendor's type that is read as a standard one, with that type.
+    type_aliases: Arc<[(DataType, DataType)]>,
 }
 
 impl Policy {
@@ -41,7 +45,30 @@ impl Policy {
                 uses[child.node.index()].push((NodeId(parent), position));
             }
         }
-        Self { sources: sources.into(), nodes: nodes.into(), uses: uses.into(), warnings: warnings.into() }
+        Self {
+            sources: sources.into(),
+            nodes: nodes.into(),
+            uses: uses.into(),
+            warnings: warnings.into(),
+            type_aliases: Arc::default(),
+        }
+    }
+
+    pub(crate) fn with_type_aliases(self, aliases: Vec<(DataType, DataType)>) -> Self {
+        Self { type_aliases: aliases.into(), ..self }
+    }
+
+    /// Gives values of a vendor's type the standard type that the policy's [`Extensions`](crate::Extensions) map it to.
+    pub fn adapt(&self, request: &mut Request) -> Result<()> {
+        for (vendors, standard) in self.type_aliases.iter() {
+            for held in request.attributes.iter_mut().filter(|held| held.data_type == *vendors) {
+                held.data_type = standard.clone();
+                for value in &mut held.values {
+                    *value = Value::parse(standard, &value.to_string())?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The node with this id.

@@ -51,6 +51,7 @@ pub(super) enum Token<'a> {
     End,
 }
 
+#[derive(Clone)]
 pub(super) struct Binding<'a> {
     /// Of the element that declares it; the root's is 1.
     pub depth: usize,
@@ -59,6 +60,7 @@ pub(super) struct Binding<'a> {
 }
 
 /// A position in an XML document.
+#[derive(Clone)]
 pub struct Cursor<'a> {
     source: &'a Source,
     text: &'a str,
@@ -152,6 +154,16 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn skip(&mut self) -> Result<()> {
         self.leave(self.depth)
+    }
+
+    /// Steps into the next element of the document at any depth, passing over text.
+    pub fn next_element(&mut self) -> Result<Option<Element<'a>>> {
+        while self.depth > 0 {
+            if let Token::Start(element) = self.token()? {
+                return Ok(Some(element));
+            }
+        }
+        Ok(None)
     }
 
     /// How many elements are open; 1 inside the root.

@@ -10,4 +10,5 @@ mod escape;
 pub(crate) use content::structured_value;
 pub use cursor::{Cursor, Element, MAX_NESTING};
 pub use decode::MAX_FILE_BYTES;
+pub(crate) use escape::declarations;
 pub use escape::{can_hold, escape, value_attributes, value_content};

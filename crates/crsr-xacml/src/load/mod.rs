@@ -1,0 +1,144 @@
+//! From files to a [`Policy`]: finds what is referred to, reads it and links it.
+
+mod catalog;
+mod link;
+mod reference;
+
+use std::path::{Path, PathBuf};
+
+use catalog::Catalog;
+pub(crate) use link::too_deep;
+use link::{Linked, Linker};
+pub use link::{MAX_EXPANDED_NODES, MAX_POLICY_DEPTH};
+pub(crate) use reference::Reference;
+
+use crate::combine::Algorithm;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::function::Function;
+use crate::model::Policy;
+use crate::read::{Extensions, Vocabulary};
+use crate::source::Source;
+
+/// Reads policies, with options.
+///
+/// ```no_run
+/// let policy = crsr_xacml::Loader::new().references("shared-policies").load("root.xml")?;
+/// # Ok::<(), crsr_xacml::Diagnostic>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Loader {
+    references: Vec<PathBuf>,
+    excluded: Vec<PathBuf>,
+    algorithm: Option<Algorithm>,
+    vocabulary: Vocabulary,
+}
+
+impl Loader {
+    /// A loader that looks for referenced policies under the policy's own folder.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Looks for referenced policies in this file or under this folder, instead of the policy's own. May be repeated.
+    #[must_use]
+    pub fn references(mut self, path: impl Into<PathBuf>) -> Self {
+        self.references.push(path.into());
+        self
+    }
+
+    /// Passes over this file or folder when it searches a folder that holds it.
+    #[must_use]
+    pub fn exclude(mut self, path: impl Into<PathBuf>) -> Self {
+        self.excluded.push(path.into());
+        self
+    }
+
+    /// Combines the independent policies of a folder, in the order of their paths, with `algorithm`.
+    #[must_use]
+    pub fn combine_with(mut self, algorithm: Algorithm) -> Self {
+        self.algorithm = Some(algorithm);
+        self
+    }
+
+    /// Says what a vendor's identifiers mean.
+    #[must_use]
+    pub fn extensions(mut self, extensions: &Extensions) -> Self {
+        self.vocabulary.extensions = extensions.clone();
+        self
+    }
+
+    /// Adds a function, such as one from [`Function::custom`].
+    #[must_use]
+    pub fn function(mut self, function: Function) -> Self {
+        self.vocabulary.custom.push(function);
+        self
+    }
+
+    /// Loads a policy file, or a folder of them, with all that it refers to.
+    ///
+    /// A reference to a missing or broken policy is not an error here: see [`Policy::require_whole`].
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Policy> {
+        self.link(path.as_ref())?.into_policy()
+    }
+
+    /// Loads the first source, with the others to serve its references. It touches no file.
+    ///
+    /// After [`combine_with`](Self::combine_with), the sources are taken as the files of a folder.
+    pub fn load_sources(&self, sources: Vec<Source>) -> Result<Policy> {
+        self.vocabulary.validate()?;
+        let mut sources = sources.into_iter();
+        let root = sources.next().ok_or_else(|| Diagnostic::error("no-policy", "no policy was given"))?;
+        let linked = match self.algorithm {
+            None => Linker::new(&self.vocabulary, Catalog::of_sources(sources)).file(root),
+            Some(_) => Linker::new(&self.vocabulary, Catalog::of_sources([])).folder(
+                Path::new("policies"),
+                [root].into_iter().chain(sources).map(Ok),
+                self.algorithm,
+            ),
+        };
+        linked.into_policy()
+    }
+
+    /// Every error, warning and lint, in order of place; and the policy, if [`load`](Self::load) would give it.
+    pub fn check(&self, path: impl AsRef<Path>) -> (Option<Policy>, Vec<Diagnostic>) {
+        let Linked { policy, refusal, mut findings } = match self.link(path.as_ref()) {
+            Ok(linked) => linked,
+            Err(error) => return (None, vec![error]),
+        };
+        findings.extend(
+            policy.iter().flat_map(|policy| policy.broken().cloned().chain(crate::lint::lint(policy))),
+        );
+        findings.sort_by(|a, b| {
+            (a.place(), a.severity(), a.message()).cmp(&(b.place(), b.severity(), b.message()))
+        });
+        findings.dedup();
+        (policy.filter(|_| refusal.is_none()), findings)
+    }
+
+    fn link(&self, path: &Path) -> Result<Linked> {
+        self.vocabulary.validate()?;
+        for given in &self.references {
+            std::fs::metadata(given).map_err(|error| Diagnostic::io(given, &error))?;
+        }
+        if path.is_dir() {
+            let catalog = Catalog::under(self.references.clone(), &self.excluded);
+            let files = catalog::policies_in(path, &self.excluded);
+            return Ok(Linker::new(&self.vocabulary, catalog).folder(path, files, self.algorithm));
+        }
+        let own_folder = || vec![path.parent().unwrap_or(path).to_owned()];
+        let places = if self.references.is_empty() { own_folder() } else { self.references.clone() };
+        Ok(Linker::new(&self.vocabulary, Catalog::under(places, &self.excluded)).file(Source::read(path)?))
+    }
+}
+
+impl Policy {
+    /// Loads a policy file, looking for what it refers to under its folder.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        Loader::new().load(path)
+    }
+
+    /// Reads a policy from its text. Places in it name the file `policy.xml`.
+    pub fn from_xml(xml: &str) -> Result<Self> {
+        Loader::new().load_sources(vec![Source::decoded("policy.xml", xml.to_owned())])
+    }
+}

@@ -1,0 +1,293 @@
+//! The names by which tables and suites call a policy's attributes.
+//!
+//! A name is `role`, `subject.role`, the whole AttributeId, `subject.` before that, or the category's
+//! identifier and the AttributeId with a space between. `^type` and `@issuer` after it narrow it.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::cell::{Bags, Column};
+use super::layout::RESERVED;
+use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::function::Operation;
+use crate::model::{Attribute, Expr, ExprKind, Policy};
+use crate::name::{AttributeName, names};
+use crate::request::Request;
+use crate::value::{DataType, Value};
+
+/// Longer text is no name, and is not searched for one.
+const MAX_NAME_BYTES: usize = 2048;
+
+/// The attributes that a policy reads, by name.
+#[derive(Clone, Debug)]
+pub struct Vocabulary {
+    /// For each category and id, the ways in which the policy reads it.
+    readings: Vec<Vec<Arc<Attribute>>>,
+    /// Indexes of `readings`.
+    by_spelling: HashMap<String, Vec<usize>>,
+    by_folded_spelling: HashMap<String, Vec<usize>>,
+    /// The policy's strings that a spreadsheet would take for Booleans.
+    boolean_strings: Arc<[String]>,
+    /// Whether it looks at Content other than through selectors.
+    pub(super) reads_nodes: bool,
+}
+
+/// A name without its letter case and its word breaks.
+pub(super) fn fold(name: &str) -> String {
+    name.chars()
+        .filter(|&c| !c.is_whitespace() && c != '-' && c != '_')
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+/// From the shortest to the one that is never ambiguous.
+fn spellings(attribute: &Attribute) -> [String; 5] {
+    let (category, id) = (attribute.name.category(), attribute.name.id());
+    let last = match attribute.selector {
+        Some(_) => names::last_part(id.trim_end_matches("/text()")).trim_start_matches('@'),
+        None => names::last_part(id),
+    };
+    let short = names::short_category(category);
+    [last.into(), format!("{short}.{last}"), id.into(), format!("{short}.{id}"), format!("{category} {id}")]
+}
+
+/// What follows a name.
+#[derive(Clone, Copy, Default)]
+struct Qualifiers<'a> {
+    data_type: Option<&'a str>,
+    /// Empty for none at all.
+    issuer: Option<&'a str>,
+}
+
+impl<'a> Qualifiers<'a> {
+    fn parse(text: &'a str) -> Self {
+        let (data_type, issuer) =
+            text.split_once('@').map_or((text, None), |(before, after)| (before, Some(after)));
+        Self { data_type: data_type.strip_prefix('^'), issuer }
+    }
+
+    fn apply_issuer(self, attribute: &Attribute) -> Arc<Attribute> {
+        let issuer = self.issuer.filter(|issuer| !issuer.is_empty()).map(Box::from);
+        Arc::new(Attribute { issuer, ..attribute.clone() })
+    }
+}
+
+fn unknown(message: String, help: String) -> Diagnostic {
+    Diagnostic::error("unknown-attribute", message).with_help(help)
+}
+
+fn ambiguous(name: &str, choices: impl Iterator<Item = String>) -> Diagnostic {
+    Diagnostic::error("ambiguous-attribute", format!("{name:?} could be more than one attribute"))
+        .with_help(format!("write {}", choices.collect::<Vec<_>>().join(" or ")))
+}
+
+impl Vocabulary {
+    /// Names what `policy` reads.
+    pub fn new(policy: &Policy) -> Self {
+        let (mut readings, mut position) = (Vec::<Vec<_>>::new(), HashMap::default());
+        for attribute in policy.attributes() {
+            let at = *position.entry(attribute.name.clone()).or_insert(readings.len());
+            readings.resize_with(readings.len().max(at + 1), Vec::new);
+            readings[at].push(attribute);
+        }
+        let index = |key: fn(&str) -> String| {
+            let mut index = HashMap::<_, Vec<_>>::default();
+            for (at, attributes) in readings.iter().enumerate() {
+                for spelling in spellings(&attributes[0]) {
+                    let found = index.entry(key(&spelling)).or_default();
+                    found.extend((found.last() != Some(&at)).then_some(at));
+                }
+            }
+            index
+        };
+        let parts = || policy.nodes().flat_map(|(_, node)| node.expressions()).flat_map(Expr::parts);
+        let matches = || policy.nodes().flat_map(|(_, node)| node.target.matches()).map(|(_, test)| test);
+        let constants = matches().map(|test| &test.value).chain(parts().filter_map(Expr::constant));
+        let is_boolean =
+            |text: &&str| text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false");
+        let booleans: std::collections::BTreeSet<_> =
+            constants.filter_map(Value::as_text).filter(is_boolean).collect();
+        let applied = parts().filter_map(|part| match &part.kind {
+            ExprKind::Apply(function, _) | ExprKind::Function(function) => Some(function),
+            _ => None,
+        });
+        let on_nodes = [Operation::XPathNodeCount, Operation::XPathNodeEqual, Operation::XPathNodeMatch];
+        let mut functions = matches().map(|test| &test.function).chain(applied);
+        Self {
+            by_spelling: index(str::to_owned),
+            by_folded_spelling: index(fold),
+            boolean_strings: booleans.into_iter().map(str::to_owned).collect(),
+            reads_nodes: functions.any(|function| on_nodes.contains(&function.operation())),
+            readings,
+        }
+    }
+
+    /// Every attribute that the policy reads, those of one name together.
+    pub fn attributes(&self) -> impl Iterator<Item = &Arc<Attribute>> {
+        self.readings.iter().flatten()
+    }
+
+    /// The readings that `name` may mean, and what narrows them.
+    fn find<'n>(&self, name: &'n str) -> Option<(&[usize], Qualifiers<'n>)> {
+        let name = Some(name.trim()).filter(|name| name.len() <= MAX_NAME_BYTES)?;
+        let mut ends = [name.len()].into_iter().chain(name.rmatch_indices(['^', '@']).map(|(at, _)| at));
+        ends.find_map(|end| {
+            let (base, rest) = name.split_at(end);
+            let found = self.by_spelling.get(base).or_else(|| self.by_folded_spelling.get(&fold(base)))?;
+            Some((&found[..], Qualifiers::parse(rest)))
+        })
+    }
+
+    /// Whether `name` is a name of some attribute that the policy reads, even an ambiguous one.
+    pub fn knows(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    /// Whether `name` is a whole AttributeId that is not even near one that the policy reads.
+    pub(super) fn is_foreign(&self, name: &str) -> bool {
+        let is_near = |attribute: &Arc<Attribute>| {
+            let id = attribute.name.id();
+            names::last_part(id).eq_ignore_ascii_case(names::last_part(name))
+                || strsim::osa_distance(id, name) <= 2
+        };
+        let is_uri = name.starts_with("urn:") || name.contains("://");
+        is_uri && name.len() <= MAX_NAME_BYTES && !self.knows(name) && !self.attributes().any(is_near)
+    }
+
+    /// What a column or key called `name` gives values to. An error has no place yet.
+    ///
+    /// A name that the policy reads under several types or issuers reaches each of them.
+    pub fn column(&self, name: &str) -> Result<Column> {
+        let attributes = match (self.find(name), self_described(name)) {
+            (Some((found, qualifiers)), described) => self
+                .narrow(name, self.only(name, found)?, qualifiers)
+                .or_else(|error| described.ok_or(error))?,
+            (None, Some(described)) => described,
+            (None, None) => return Err(self.misspelt(name)),
+        };
+        Ok(Column { attributes, boolean_strings: self.boolean_strings.clone() })
+    }
+
+    fn misspelt(&self, name: &str) -> Diagnostic {
+        let name = &name[..name.floor_char_boundary(200)];
+        let shortest: Vec<_> = self.readings.iter().map(|all| self.base_name(&all[0])).collect();
+        let whole = self.readings.iter().map(|all| all[0].name.id());
+        let help = match nearest(name, shortest.iter().map(String::as_str).chain(whole)) {
+            Some(meant) => format!("did you mean {meant}?"),
+            None if shortest.is_empty() => "it reads none".to_owned(),
+            None if shortest.len() > 12 => format!("it reads {} and others", shortest[..12].join(", ")),
+            None => format!("it reads {}", shortest.join(", ")),
+        };
+        unknown(format!("the policy reads no attribute called {name:?}"), help)
+    }
+
+    fn only(&self, name: &str, found: &[usize]) -> Result<&[Arc<Attribute>]> {
+        let only = match found {
+            [only] => Some(only),
+            // Where `role` is both a whole id and the end of another, no category tells them apart.
+            _ => found.iter().find(|&&at| {
+                let own = &self.readings[at][0];
+                spellings(own)[2..].iter().any(|whole| whole == name.split(['^', '@']).next().unwrap_or(name))
+                    && found
+                        .iter()
+                        .all(|&other| self.readings[other][0].name.category() == own.name.category())
+            }),
+        };
+        let choices = || found.iter().take(12).map(|&at| self.base_name(&self.readings[at][0]));
+        only.map(|&at| &self.readings[at][..]).ok_or_else(|| ambiguous(name, choices()))
+    }
+
+    /// The attributes to give a value so that each of `readings` that `qualifiers` leave finds it once.
+    fn narrow(
+        &self,
+        name: &str,
+        readings: &[Arc<Attribute>],
+        qualifiers: Qualifiers<'_>,
+    ) -> Result<Vec<Arc<Attribute>>> {
+        let is_wanted = |data_type: &DataType| {
+            qualifiers.data_type.is_none_or(|wanted| wanted == data_type.name() || wanted == data_type.uri())
+        };
+        let mut types: Vec<_> =
+            readings.iter().map(|one| &one.data_type).filter(|one| is_wanted(one)).collect();
+        types.sort();
+        types.dedup();
+        let mut attributes = Vec::new();
+        for data_type in types {
+            let of_type = readings.iter().filter(|one| one.data_type == *data_type);
+            let (issued, unissued): (Vec<_>, Vec<_>) = of_type.partition(|one| one.issuer.is_some());
+            let first = issued.iter().chain(&unissued).take(1);
+            // A designator without an issuer finds the values of every issuer.
+            match (qualifiers.issuer, issued.len(), unissued.len()) {
+                (Some(_), ..) => attributes.extend(first.map(|one| qualifiers.apply_issuer(one))),
+                (None, 0, _) => attributes.extend(unissued.into_iter().cloned()),
+                (None, 1, _) | (None, _, 0) => attributes.extend(issued.into_iter().cloned()),
+                (None, ..) => {
+                    let issuers =
+                        issued.iter().chain(&unissued).map(|one| one.issuer.as_deref().unwrap_or_default());
+                    return Err(ambiguous(name, issuers.map(|issuer| format!("{name}@{issuer}"))));
+                }
+            }
+        }
+        if attributes.is_empty() {
+            let types: Vec<_> = readings.iter().map(|one| one.data_type.name()).collect();
+            return Err(unknown(
+                format!("the policy never reads {name:?}"),
+                format!("it is read as {}", types.join(", ")),
+            ));
+        }
+        Ok(attributes)
+    }
+
+    /// The shortest spelling that means this category and id alone.
+    fn base_name(&self, attribute: &Attribute) -> String {
+        let [shorter @ .., whole] = spellings(attribute);
+        let is_its_own = |spelling: &String| {
+            let found = self.by_spelling.get(spelling).map_or(&[][..], Vec::as_slice);
+            matches!(found, [only] if self.readings[*only][0].name == attribute.name)
+                && !RESERVED.contains(&&*fold(spelling))
+                && !spelling.is_empty()
+        };
+        shorter.into_iter().find(is_its_own).unwrap_or(whole)
+    }
+
+    /// The shortest name whose [`column`](Self::column) is this attribute alone.
+    pub fn name(&self, attribute: &Attribute) -> String {
+        let (base, data_type) = (self.base_name(attribute), &attribute.data_type);
+        let issuer = attribute.issuer.as_deref().unwrap_or_default();
+        let qualified = [
+            base.clone(),
+            format!("{base}^{data_type}"),
+            format!("{base}@{issuer}"),
+            format!("{base}^{data_type}@{issuer}"),
+        ];
+        let means_it = |name: &String| {
+            let narrowed = self
+                .find(name)
+                .map(|(found, qualifiers)| self.narrow(name, self.only(name, found)?, qualifiers));
+            matches!(narrowed, Some(Ok(all)) if matches!(&all[..], [only] if **only == *attribute))
+        };
+        let [.., whole] = spellings(attribute);
+        qualified
+            .into_iter()
+            .find(means_it)
+            .unwrap_or_else(|| format!("{whole}^{}@{issuer}", data_type.uri()))
+    }
+
+    /// The request that has these cells under these names. An error has no place yet.
+    pub fn request<'a>(&self, cells: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Request> {
+        let columns: Vec<_> =
+            cells.into_iter().map(|(name, cell)| Ok((self.column(name)?, cell))).collect::<Result<_>>()?;
+        let mut bags = Bags::default();
+        columns.iter().try_for_each(|(column, cell)| column.read(cell, &mut bags))?;
+        bags.into_request()
+    }
+}
+
+/// The attribute of a name that spells out its category, id and type, and so needs no policy.
+fn self_described(name: &str) -> Option<Vec<Arc<Attribute>>> {
+    let (whole, rest) = name.split_at(name.find('^')?);
+    let ((category, id), qualifiers) = (whole.split_once(' ')?, Qualifiers::parse(rest));
+    let data_type = DataType::from_uri(qualifiers.data_type.filter(|uri| uri.contains(':'))?);
+    Some(vec![qualifiers.apply_issuer(&Attribute::designator(AttributeName::new(category, id), data_type))])
+}

@@ -1,0 +1,3 @@
+//! Test suites for a policy, and how much of a policy a suite covers.
+
+pub mod coverage;

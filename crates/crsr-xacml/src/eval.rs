@@ -110,6 +110,7 @@ pub struct Context<'a> {
     clock: std::cell::OnceCell<DateTime>,
     /// The variables evaluated so far, by address. Each is held so that its address is not reused.
     variables: RefCell<Option<Box<VariableValues>>>,
+    documents: crate::xpath::Documents,
 }
 
 type VariableValues = foldhash::HashMap<*const Variable, (Arc<Variable>, Evaluated<Vec<Value>>)>;
@@ -118,7 +119,13 @@ impl<'a> Context<'a> {
     /// Prepares to evaluate on `request`.
     #[inline]
     pub fn new(request: &'a Request, environment: &'a Environment) -> Self {
-        Self { request, environment, clock: std::cell::OnceCell::new(), variables: RefCell::new(None) }
+        Self {
+            request,
+            environment,
+            clock: std::cell::OnceCell::new(),
+            variables: RefCell::new(None),
+            documents: Default::default(),
+        }
     }
 
     /// The request.
@@ -129,8 +136,8 @@ impl<'a> Context<'a> {
     /// The values of an attribute: from the request, else from the clock or the provider.
     #[inline]
     pub fn bag(&self, attribute: &Attribute) -> Evaluated<Cow<'a, [Value]>> {
-        if attribute.selector.is_some() {
-            return Err(Status::processing("AttributeSelector is not supported"));
+        if let Some(path) = &attribute.selector {
+            return self.documents.select(self.request, attribute, path).map(Cow::Owned);
         }
         match self.request.bag(attribute) {
             bag if bag.is_empty() => self.supply(attribute).map(Cow::Owned),
@@ -286,7 +293,10 @@ impl<'a> Context<'a> {
 
     /// Applies a function of single values, which may read the request's content.
     fn call(&self, function: &Function, arguments: &[&Value]) -> Evaluated<Value> {
-        function.call(arguments)
+        match function.reads_content() {
+            true => self.documents.call(self.request, function, arguments),
+            false => function.call(arguments),
+        }
     }
 
     fn test(&self, function: &Function, arguments: &[&Value]) -> Evaluated<bool> {

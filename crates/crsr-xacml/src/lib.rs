@@ -20,6 +20,7 @@ mod source;
 pub mod suite;
 pub mod value;
 pub mod xml;
+mod xpath;
 
 pub use diagnostic::{Diagnostic, Excerpt, Result, Severity, nearest};
 pub use eval::{AttributeProvider, Environment};

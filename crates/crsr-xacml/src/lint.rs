@@ -5,5 +5,7 @@ use crate::model::Policy;
 
 /// Every finding that needs no solver.
 pub fn lint(policy: &Policy) -> Vec<Diagnostic> {
-    policy.warnings().to_vec()
+    let attributes = policy.attributes();
+    let faults = attributes.iter().filter_map(|attribute| crate::xpath::fault(attribute.selector.as_ref()?));
+    faults.map(|fault| Diagnostic::warning("invalid-xpath", fault)).collect()
 }

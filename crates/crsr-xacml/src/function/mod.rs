@@ -30,6 +30,8 @@ struct Definition {
     operation: Operation,
     signature: Signature,
     custom: Option<Box<CustomBody>>,
+    /// For an XPath function that takes its paths as strings: the prefixes in scope where it is named.
+    namespaces: Vec<(String, String)>,
 }
 
 type CustomBody = dyn Fn(&[&[Value]]) -> Result<Vec<Value>, Status> + Send + Sync;
@@ -165,7 +167,43 @@ impl Function {
         signature: Signature,
         custom: Option<Box<CustomBody>>,
     ) -> Self {
-        Self(Arc::new(Definition { id, legacy_id: None, since: Dialect::V1, operation, signature, custom }))
+        Self(Arc::new(Definition {
+            id,
+            legacy_id: None,
+            since: Dialect::V1,
+            operation,
+            signature,
+            custom,
+            namespaces: Vec::new(),
+        }))
+    }
+
+    /// This XPath function, with the prefixes that its paths may use.
+    pub(crate) fn with_namespaces(&self, namespaces: Vec<(String, String)>) -> Self {
+        let Definition { id, since, operation, signature, .. } = &*self.0;
+        let (id, since, operation, signature) = (id.clone(), *since, *operation, signature.clone());
+        Self(Arc::new(Definition {
+            id,
+            legacy_id: None,
+            since,
+            operation,
+            signature,
+            custom: None,
+            namespaces,
+        }))
+    }
+
+    pub(crate) fn namespaces(&self) -> &[(String, String)] {
+        &self.0.namespaces
+    }
+
+    /// Whether it reads the request's content, and so cannot be applied by [`call`](Self::call).
+    #[inline]
+    pub fn reads_content(&self) -> bool {
+        matches!(
+            self.operation(),
+            Operation::XPathNodeCount | Operation::XPathNodeEqual | Operation::XPathNodeMatch
+        )
     }
 
     /// Its identifier in a policy of `dialect`.
@@ -232,7 +270,8 @@ impl PartialEq for Function {
         Arc::ptr_eq(&self.0, &other.0)
             || (self.0.id == other.0.id
                 && self.operation() == other.operation()
-                && self.signature() == other.signature())
+                && self.signature() == other.signature()
+                && self.namespaces() == other.namespaces())
     }
 }
 

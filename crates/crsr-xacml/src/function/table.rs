@@ -87,6 +87,7 @@ impl Table {
             operation,
             signature,
             custom: None,
+            namespaces: Vec::new(),
         })));
     }
 

@@ -184,7 +184,8 @@ impl<'a> Linker<'a> {
 
     fn read(&mut self, source: Source) -> usize {
         let document = self.sources.len();
-        self.documents.push(read::read(&source, SourceId(document as u32), self.vocabulary, &mut self.arena));
+        let (source, read) = read::read(source, SourceId(document as u32), self.vocabulary, &mut self.arena);
+        self.documents.push(read);
         self.sources.push(source);
         document
     }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::vocabulary::unknown_type;
 use super::{Reader, SECTIONS, Section};
 use crate::diagnostic::Result;
-use crate::function::Function;
+use crate::function::{Function, Operation};
 use crate::model::{Attribute, AttributeUse, Dialect};
 use crate::name::AttributeName;
 use crate::value::{DataType, Value};
-use crate::xml::Element;
+use crate::xml::{Element, Token};
 
 impl<'a> Reader<'a> {
     /// The function that the attribute `name` of `element` names.
@@ -24,6 +24,9 @@ impl<'a> Reader<'a> {
         let found =
             self.vocabulary.function(&id, self.dialect).or_else(|| Function::by_id(&id, self.dialect));
         let function = found.map_or_else(|| self.misnumbered_function(element, &id), Ok)?;
+        if function.reads_content() && function.since() < Dialect::V3 {
+            return Ok(function.with_namespaces(self.cursor.prefixes()));
+        }
         self.known.functions.insert(key, function.clone());
         Ok(function)
     }
@@ -63,6 +66,9 @@ impl<'a> Reader<'a> {
                 data_type
             }
         };
+        if self.in_assignment && data_type == DataType::String {
+            return self.message();
+        }
         self.cursor.value(element, &data_type).map_err(|error| {
             let written = &self.cursor.source().text()[element.tag_end..self.cursor.position()];
             match written.contains("${") || written.contains("{{") {
@@ -70,6 +76,41 @@ impl<'a> Reader<'a> {
                 false => error,
             }
         })
+    }
+
+    /// A string that is only passed on, and may hold markup, such as a link in a message for people.
+    fn message(&mut self) -> Result<Value> {
+        let (mut text, depth) = (String::new(), self.cursor.depth());
+        while self.cursor.depth() >= depth {
+            match self.cursor.exact_token()? {
+                Token::Text(more) => text.push_str(&more),
+                Token::Start(inner) => {
+                    let message = format!("<{}> stands in a string; only its text is kept", inner.name);
+                    self.warn(
+                        &inner,
+                        "markup-in-string",
+                        message,
+                        "to keep the markup, wrap the value in <![CDATA[ and ]]>",
+                    );
+                }
+                Token::End => {}
+            }
+        }
+        Ok(text.as_str().into())
+    }
+
+    /// Reads a pattern that is typed as the URIs that it is to match as the string that it must be.
+    pub(super) fn retype_pattern(&mut self, element: &Element<'_>, function: &Function, first: &mut Value) {
+        if let (Operation::RegexpMatch, Value::AnyUri(pattern)) = (function.operation(), &*first) {
+            *first = Value::String(pattern.clone());
+            let message = format!("the pattern of {function} is typed anyURI, and is read as a string");
+            self.warn(
+                element,
+                "pattern-type",
+                message,
+                "other engines refuse it; give it the DataType string",
+            );
+        }
     }
 
     /// Reads `element` if it is a designator or selector. An earlier version's selector is filed under `category`.

@@ -170,10 +170,13 @@ impl<'a> Reader<'a> {
                 _ => arguments.push(self.argument(&child, element)?),
             }
         }
-        let Some((function, arguments)) = function.zip(arguments.into_iter().collect::<Option<Vec<_>>>())
+        let Some((function, mut arguments)) = function.zip(arguments.into_iter().collect::<Option<Vec<_>>>())
         else {
             return Ok(None);
         };
+        if let Some(Expr { kind: ExprKind::Value(first), .. }) = arguments.first_mut() {
+            self.retype_pattern(element, &function, first);
+        }
         function.check(&arguments).map_err(|error| self.cursor.locate(error, element))?;
         Ok(Some(ExprKind::Apply(function, arguments.into())))
     }

@@ -168,6 +168,10 @@ impl<'a> Reader<'a> {
                 directives.extend(more);
                 directives.sort_by_key(|directive| directive.kind);
             }
+            "Condition" if name != "Rule" => {
+                let message = format!("only a <Rule> can have a <Condition>, not a <{name}>");
+                return Err(self.error(element, "policy-condition", message, "move it into each rule"));
+            }
             "PolicyIssuer" => {
                 let message =
                     "the policy is taken as trusted: its issuer's authority is not checked".to_owned();

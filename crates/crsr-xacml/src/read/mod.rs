@@ -10,6 +10,7 @@ mod dialect;
 mod directive;
 mod expr;
 mod group;
+mod hoisted;
 mod target;
 mod variables;
 mod vocabulary;
@@ -58,8 +59,26 @@ impl Read {
     }
 }
 
-/// Adds the nodes of `source` to `arena`.
-pub(crate) fn read(source: &Source, id: SourceId, vocabulary: &Vocabulary, arena: &mut Arena) -> Read {
+/// Adds the nodes of `source` to `arena`, and gives the source that their spans refer to.
+pub(crate) fn read(
+    source: Source,
+    id: SourceId,
+    vocabulary: &Vocabulary,
+    arena: &mut Arena,
+) -> (Source, Read) {
+    let held = arena.nodes.len();
+    let first = read_as_written(&source, id, vocabulary, arena);
+    let is_hoisted = first.findings.iter().any(|finding| finding.code() == "policy-condition");
+    let Some(lowered) = is_hoisted.then(|| hoisted::lowered(&source)).flatten() else {
+        return (source, first);
+    };
+    arena.nodes.truncate(held);
+    arena.references.retain(|node, _| node.index() < held);
+    let second = read_as_written(&lowered, id, vocabulary, arena);
+    (lowered, second)
+}
+
+fn read_as_written(source: &Source, id: SourceId, vocabulary: &Vocabulary, arena: &mut Arena) -> Read {
     let (cursor, top) = match Cursor::open(source) {
         Ok(opened) => opened,
         Err(error) => return Read { root: None, findings: vec![error] },

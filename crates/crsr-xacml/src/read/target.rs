@@ -184,7 +184,7 @@ impl<'a> Reader<'a> {
                 ));
             }
         }
-        let (Some((value, value_span)), Some((attribute, attribute_span))) = (value, attribute) else {
+        let (Some((mut value, value_span)), Some((attribute, attribute_span))) = (value, attribute) else {
             let help = format!("it takes an <AttributeValue>, then an <{}>", section.designator);
             return Err(self.error(
                 element,
@@ -193,6 +193,7 @@ impl<'a> Reader<'a> {
                 help,
             ));
         };
+        self.retype_pattern(element, &function, &mut value);
         function
             .check_match(&value, &attribute.attribute.data_type)
             .map_err(|error| self.cursor.locate(error, element))?;

@@ -57,6 +57,16 @@ impl<'a> Reader<'a> {
     /// Reads a `<VariableDefinition>` where it stands.
     pub(super) fn definition(&mut self, element: &Element<'a>) -> Result<()> {
         let id = self.variable_id(element)?;
+        if *id == *super::hoisted::VARIABLE {
+            let message =
+                "XACML gives a <Policy> no <Condition>; this one is read as part of each rule's".to_owned();
+            self.warn(
+                element,
+                "policy-condition",
+                message,
+                "other engines refuse or ignore it; move it into each rule",
+            );
+        }
         match self.scope.variables.get(&id) {
             Some(&(first, _)) if first != element.start => {
                 let message = format!(

@@ -45,7 +45,7 @@ impl Element<'_> {
     }
 }
 
-pub(super) enum Token<'a> {
+pub(crate) enum Token<'a> {
     Start(Element<'a>),
     Text(Cow<'a, str>),
     End,
@@ -57,6 +57,13 @@ pub(super) struct Binding<'a> {
     pub depth: usize,
     pub prefix: &'a str,
     pub uri: Cow<'a, str>,
+}
+
+/// The names that stand before a colon in `text`, sorted, each once.
+pub(crate) fn prefixes_used(text: &str) -> impl Iterator<Item = &str> {
+    let is_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+    let names = text.match_indices(':').filter_map(|(at, _)| text[..at].rsplit(|c| !is_name(c)).next());
+    names.filter(|name| !name.is_empty()).collect::<std::collections::BTreeSet<_>>().into_iter()
 }
 
 /// A position in an XML document.
@@ -257,16 +264,17 @@ impl<'a> Cursor<'a> {
 
     /// The prefixes that `text` uses, sorted, each with its namespace at the element last opened.
     pub fn prefixes_in(&self, text: &str) -> Vec<(String, String)> {
-        let is_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-        let before_colons =
-            text.match_indices(':').filter_map(|(at, _)| text[..at].rsplit(|c| !is_name(c)).next());
-        let prefixes: std::collections::BTreeSet<_> = before_colons.filter(|name| !name.is_empty()).collect();
-        let bound = prefixes.into_iter().map(|prefix| (prefix.to_owned(), self.namespace(prefix).to_owned()));
+        let bound = prefixes_used(text).map(|prefix| (prefix.to_owned(), self.namespace(prefix).to_owned()));
         bound.filter(|(_, uri)| !uri.is_empty()).collect()
     }
 
+    /// Every prefix that is bound at the element last opened, with its namespace.
+    pub(crate) fn prefixes(&self) -> Vec<(String, String)> {
+        self.prefixes_in(&self.bindings.iter().flat_map(|binding| [binding.prefix, ": "]).collect::<String>())
+    }
+
     /// The next token, with white space kept.
-    pub(super) fn exact_token(&mut self) -> Result<Token<'a>> {
+    pub(crate) fn exact_token(&mut self) -> Result<Token<'a>> {
         self.reader.config_mut().trim_text_start = false;
         self.token()
     }

@@ -8,6 +8,9 @@ mod decode;
 mod escape;
 
 pub(crate) use content::structured_value;
+pub(crate) use cursor::Token;
+#[cfg(feature = "xpath")]
+pub(crate) use cursor::prefixes_used;
 pub use cursor::{Cursor, Element, MAX_NESTING};
 pub use decode::MAX_FILE_BYTES;
 pub(crate) use escape::declarations;

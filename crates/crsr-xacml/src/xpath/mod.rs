@@ -1,0 +1,192 @@
+//! AttributeSelector and the XPath functions.
+//!
+//! A request's content is parsed at most once a decision. Plain paths, which name only children,
+//! descendants, attributes and text, are followed here; any other goes to a full XPath engine.
+//! A prefix that the policy does not bind means what it means in the request.
+
+#[cfg(feature = "xpath")]
+mod engine;
+#[cfg(not(feature = "xpath"))]
+#[path = "no_engine.rs"]
+mod engine;
+mod plain;
+mod tree;
+mod write;
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use plain::PlainPath;
+use tree::Tree;
+
+use crate::eval::Evaluated;
+use crate::function::{Function, Operation};
+use crate::message::{Format, write_request};
+use crate::model::{Attribute, Dialect};
+use crate::name::AttributeName;
+use crate::request::Request;
+use crate::response::Status;
+use crate::value::{DataType, Value, XPathValue};
+
+/// Why `path` is no usable XPath expression, if it is not.
+pub(crate) fn fault(path: &XPathValue) -> Option<String> {
+    PlainPath::parse(&path.path).map_or_else(|| engine::fault(path), |_| None)
+}
+
+/// What a path is applied to.
+#[derive(Clone, PartialEq, Eq)]
+enum Origin<'a> {
+    /// A category's content, from its document node.
+    Content(Cow<'a, str>),
+    /// Before XACML 3.0: the whole request as that version writes it, from its `<Request>`.
+    Request(Dialect),
+}
+
+impl<'a> Origin<'a> {
+    fn of(path: &'a XPathValue) -> Self {
+        let mut texts = path.namespaces.iter().map(|(_, uri)| uri).chain([&path.path]);
+        match &*path.category {
+            "" if texts.any(|text| text.contains("xacml:1.0:context")) => Self::Request(Dialect::V1),
+            "" => Self::Request(Dialect::V2),
+            category => Self::Content(category.into()),
+        }
+    }
+
+    fn into_owned(self) -> Origin<'static> {
+        match self {
+            Self::Content(category) => Origin::Content(category.into_owned().into()),
+            Self::Request(dialect) => Origin::Request(dialect),
+        }
+    }
+}
+
+/// One piece of XML, in each form that has been needed.
+struct Document {
+    tree: Tree,
+    /// Whether a relative path starts at the root element instead of the document node.
+    starts_at_root: bool,
+    full: engine::Parsed,
+}
+
+/// The documents of one request.
+#[derive(Default)]
+pub(crate) struct Documents(RefCell<Vec<(Origin<'static>, Evaluated<Rc<Document>>)>>);
+
+impl Documents {
+    /// None if the request has no such content.
+    fn get(&self, request: &Request, path: &XPathValue) -> Evaluated<Option<Rc<Document>>> {
+        let origin = Origin::of(path);
+        if let Some((_, known)) = self.0.borrow().iter().find(|(known, _)| *known == origin) {
+            return known.clone().map(Some);
+        }
+        let xml = match &origin {
+            Origin::Request(dialect) => Cow::Owned(as_written_before_v3(request, *dialect)),
+            Origin::Content(category) => {
+                match request.contents.iter().find(|content| content.category == **category) {
+                    Some(content) => Cow::Borrowed(content.xml.as_str()),
+                    None => return Ok(None),
+                }
+            }
+        };
+        let starts_at_root = matches!(origin, Origin::Request(_));
+        let document = Tree::parse(&xml)
+            .map(|tree| Rc::new(Document { tree, starts_at_root, full: engine::Parsed::default() }))
+            .map_err(|error| {
+                Status::SyntaxError(format!("the content is not XML: {}", error.message()).into())
+            });
+        self.0.borrow_mut().push((origin.into_owned(), document.clone()));
+        document.map(Some)
+    }
+
+    /// The values of a selector (7.3.7).
+    pub fn select(
+        &self,
+        request: &Request,
+        attribute: &Attribute,
+        path: &XPathValue,
+    ) -> Evaluated<Vec<Value>> {
+        let Some(document) = self.get(request, path)? else { return Ok(Vec::new()) };
+        let convert = |text: &str| {
+            Value::parse(&attribute.data_type, text)
+                .map_err(|invalid| Status::processing(invalid.to_string()))
+        };
+        let context =
+            attribute.context_selector.as_deref().map(|id| context_path(request, path, id)).transpose()?;
+        let (tree, top) = (&document.tree, usize::from(document.starts_at_root));
+        let follow = |path: &XPathValue, from| {
+            Some(PlainPath::parse(&path.path)?.follow(tree, &path.namespaces, from))
+        };
+        let start = context.as_deref().map_or(Some(Ok(top)), |context| follow(context, top).map(only_node));
+        match start.transpose()?.and_then(|start| follow(path, start)) {
+            Some(nodes) => nodes.into_iter().map(|node| convert(&tree.string_value(node))).collect(),
+            None => {
+                engine::texts(&document, context.as_deref(), path)?.iter().map(|text| convert(text)).collect()
+            }
+        }
+    }
+
+    /// How many nodes `path` selects.
+    pub fn count(&self, request: &Request, path: &XPathValue) -> Evaluated<usize> {
+        let Some(document) = self.get(request, path)? else { return Ok(0) };
+        match PlainPath::parse(&path.path) {
+            Some(plain) => {
+                Ok(plain.follow(&document.tree, &path.namespaces, document.starts_at_root.into()).len())
+            }
+            None => engine::texts(&document, None, path).map(|texts| texts.len()),
+        }
+    }
+
+    /// Applies one of the XPath functions (A.3.15).
+    pub fn call(&self, request: &Request, function: &Function, arguments: &[&Value]) -> Evaluated<Value> {
+        let path = |value: &&Value| match value {
+            Value::XPath(path) => (**path).clone(),
+            text => XPathValue {
+                path: text.to_string(),
+                category: String::new(),
+                namespaces: function.namespaces().to_vec(),
+            },
+        };
+        match &arguments.iter().map(path).collect::<Vec<_>>()[..] {
+            [path] => Ok(Value::Integer(self.count(request, path)? as i128)),
+            [first, second] if first.category != second.category => Ok(Value::Boolean(false)),
+            [first, second] => {
+                // Only one of two paths into the request may show which version they expect.
+                let telling = if Origin::of(second) == Origin::Request(Dialect::V1) { second } else { first };
+                let Some(document) = self.get(request, telling)? else { return Ok(Value::Boolean(false)) };
+                engine::meet(&document, first, second, function.operation() == Operation::XPathNodeMatch)
+                    .map(Value::Boolean)
+            }
+            _ => Err(function.misapplied()),
+        }
+    }
+}
+
+/// The request without what only XACML 3.0 can say.
+fn as_written_before_v3(request: &Request, dialect: Dialect) -> String {
+    let mut plain = Request { return_policy_ids: false, ..request.clone() };
+    plain.attributes.iter_mut().for_each(|held| held.include_in_result = false);
+    plain.contents.retain(|content| content.category == crate::names::RESOURCE);
+    write_request(&plain, Format::Xml(dialect))
+}
+
+fn context_designator(path: &XPathValue, id: &str) -> Attribute {
+    Attribute::designator(AttributeName::new(&path.category, id), DataType::XPathExpression)
+}
+
+/// The path in the request's attribute `id`, which picks the node that `path` starts from.
+fn context_path(request: &Request, path: &XPathValue, id: &str) -> Evaluated<std::sync::Arc<XPathValue>> {
+    match &*request.bag(&context_designator(path, id)) {
+        [Value::XPath(context)] => Ok(context.clone()),
+        _ => Err(Status::SyntaxError(format!("the request must give one xpathExpression as {id}").into())),
+    }
+}
+
+fn only_node<T: Copy>(nodes: Vec<T>) -> Evaluated<T> {
+    match nodes[..] {
+        [only] => Ok(only),
+        _ => Err(Status::SyntaxError(
+            format!("the context selector selects {} nodes, not one", nodes.len()).into(),
+        )),
+    }
+}

@@ -1,0 +1,214 @@
+//! Builds a request in which given designators and selectors find given values.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::plain::{PlainPath, Step};
+use super::tree::Kind;
+use super::{Documents, context_designator};
+use crate::model::Attribute;
+use crate::names;
+use crate::request::{Content, Request};
+use crate::value::{Value, XPathValue};
+use crate::xml::{can_hold, declarations, escape};
+
+/// Where in a category's content a selector's values go.
+struct Route<'a> {
+    category: &'a str,
+    /// The root element, if the path names it.
+    root: Option<Step<'a>>,
+    /// The steps below the root.
+    steps: Vec<Step<'a>>,
+}
+
+impl<'a> Route<'a> {
+    fn of(attribute: &'a Attribute) -> Option<Self> {
+        let selector = attribute.selector.as_ref()?;
+        let path = PlainPath::parse(&selector.path)?;
+        let (mut steps, mut category) = (&path.steps[..], &*selector.category);
+        if category.is_empty() {
+            // Before XACML 3.0 a path leads through the request to the resource's content.
+            let inside = steps.iter().position(|step| step.name == "ResourceContent").map(|at| at + 1);
+            let is_outside = |step: &Step<'_>| {
+                step.namespace(&selector.namespaces).is_some_and(|uri| uri.contains(":context"))
+            };
+            steps = &steps[inside.or((steps[0].is_deep && !is_outside(&steps[0])).then_some(0))?..];
+            category = names::RESOURCE;
+        }
+        let (first, last) = (steps.first()?, steps.len() - 1);
+        let names_root = !first.is_deep && (path.is_absolute || attribute.context_selector.is_none());
+        let is_possible = steps[..last].iter().all(|step| step.kind == Kind::Element)
+            && (!names_root || first.kind == Kind::Element);
+        is_possible.then(|| Self {
+            category,
+            root: names_root.then_some(*first),
+            steps: steps[usize::from(names_root)..].to_vec(),
+        })
+    }
+}
+
+#[derive(Default)]
+struct Element {
+    name: String,
+    /// As XML.
+    attributes: String,
+    text: String,
+    children: Vec<Element>,
+}
+
+fn qualified(step: &Step<'_>) -> String {
+    match (step.prefix, step.name) {
+        (_, "*") => "item".to_owned(),
+        ("", name) => name.to_owned(),
+        (prefix, name) => format!("{prefix}:{name}"),
+    }
+}
+
+impl Element {
+    /// The element that holds a value is always new; those above it are shared.
+    fn add(&mut self, steps: &[Step<'_>], text: &str) {
+        match steps {
+            [step] if step.kind == Kind::Attribute => {
+                self.attributes += &format!(" {}=\"{}\"", qualified(step), escape(text))
+            }
+            [step, rest @ ..] if step.kind == Kind::Element => {
+                let (name, is_holder) = (qualified(step), rest.iter().all(|step| step.kind != Kind::Element));
+                let shared = self
+                    .children
+                    .iter()
+                    .position(|child| !is_holder && child.name == name && !child.children.is_empty());
+                let at = shared.unwrap_or_else(|| {
+                    self.children.push(Self { name, ..Self::default() });
+                    self.children.len() - 1
+                });
+                self.children[at].add(rest, text);
+            }
+            _ => self.text += &escape(text),
+        }
+    }
+
+    fn xml(&self, declared: &str) -> String {
+        let Self { name, attributes, text, children } = self;
+        let children: String = children.iter().map(|child| child.xml("")).collect();
+        format!("<{name}{declared}{attributes}>{text}{children}</{name}>")
+    }
+}
+
+/// One category's content as it is built.
+#[derive(Default)]
+struct Draft {
+    root: Element,
+    namespaces: BTreeMap<String, String>,
+}
+
+impl Draft {
+    fn add(&mut self, route: &Route<'_>, selector: &XPathValue, value: &Value) {
+        for step in route.root.iter().chain(&route.steps).filter(|step| !matches!(step.prefix, "" | "xml")) {
+            let uri = step
+                .namespace(&selector.namespaces)
+                .map_or_else(|| format!("urn:example:{}", step.prefix), String::from);
+            self.namespaces.entry(step.prefix.to_owned()).or_insert(uri);
+        }
+        self.root.add(&route.steps, &value.to_string());
+    }
+
+    fn content(&self, category: &str) -> Content {
+        let declared =
+            format!(" xmlns=\"\"{}", declarations(&self.namespaces.clone().into_iter().collect::<Vec<_>>()));
+        Content { category: category.to_owned(), xml: self.root.xml(&declared) }
+    }
+}
+
+/// The values of `wanted` that `found` lacks, each as often as it is lacking.
+fn lacking<'a>(wanted: &'a [Value], found: &[Value]) -> Vec<&'a Value> {
+    let mut spare: Vec<_> = found.iter().collect();
+    wanted
+        .iter()
+        .filter(|value| {
+            spare.iter().position(|found| found == value).map(|at| spare.swap_remove(at)).is_none()
+        })
+        .collect()
+}
+
+impl Attribute {
+    /// Whether [`Request::from_bags`] can give it values: it is a designator, or a selector with a plain path.
+    pub fn can_be_written(&self) -> bool {
+        self.selector.is_none() || Route::of(self).is_some()
+    }
+}
+
+impl Request {
+    /// A request in which each designator, and each selector with a plain path, finds the given values.
+    ///
+    /// One that covers another finds the other's values too: a designator without an Issuer, or
+    /// `//name` beside `//patient/name`. There is no such request if a value cannot be written in XML,
+    /// if an attribute with values [cannot be written](Attribute::can_be_written), or if paths conflict.
+    pub fn from_bags<'a>(bags: impl IntoIterator<Item = (&'a Attribute, &'a [Value])>) -> Option<Self> {
+        let (mut selectors, designators): (Vec<_>, Vec<_>) =
+            bags.into_iter().partition(|(attribute, _)| attribute.selector.is_some());
+        if !selectors
+            .iter()
+            .chain(&designators)
+            .flat_map(|(_, values)| *values)
+            .all(|value| value.as_text().is_none_or(can_hold))
+        {
+            return None;
+        }
+        let mut request = Self::default();
+        let has_issuer = |(attribute, _): &&(&Attribute, _)| attribute.issuer.is_some();
+        for (attribute, values) in
+            designators.iter().filter(has_issuer).chain(designators.iter().filter(|bag| !has_issuer(bag)))
+        {
+            lacking(values, &request.bag(attribute))
+                .into_iter()
+                .for_each(|value| request.add(attribute, value.clone()));
+        }
+        // The longest paths first, since a shorter one may find their values.
+        selectors.sort_by_cached_key(|(attribute, _)| {
+            std::cmp::Reverse(Route::of(attribute).map(|route| route.steps.len()))
+        });
+        request.add_contents(&selectors).map(|()| request)
+    }
+
+    fn add_contents(&mut self, selectors: &[(&Attribute, &[Value])]) -> Option<()> {
+        let (mut drafts, mut routes) = (BTreeMap::<&str, Draft>::new(), Vec::new());
+        for &(attribute, values) in selectors.iter().filter(|(_, values)| !values.is_empty()) {
+            let route = Route::of(attribute)?;
+            let root = &mut drafts.entry(route.category).or_default().root;
+            match route.root.filter(|step| step.name != "*") {
+                Some(step) => root.name = qualified(&step),
+                None if root.name.is_empty() => root.name = "content".to_owned(),
+                None => {}
+            }
+            routes.push((attribute, attribute.selector.as_ref()?, values, route));
+        }
+        for (attribute, _) in selectors {
+            self.add_context(attribute, |category| drafts.contains_key(category));
+        }
+        for (attribute, selector, values, route) in &routes {
+            let found = Documents::default().select(self, attribute, selector).unwrap_or_default();
+            let draft = drafts.get_mut(route.category)?;
+            lacking(values, &found).into_iter().for_each(|value| draft.add(route, selector, value));
+            self.contents = drafts.iter().map(|(category, draft)| draft.content(category)).collect();
+        }
+        let documents = Documents::default();
+        let mut found = routes
+            .iter()
+            .map(|(attribute, selector, values, _)| (values, documents.select(self, attribute, selector)));
+        found.all(|(values, found)| found.is_ok_and(|found| lacking(values, &found).is_empty())).then_some(())
+    }
+
+    /// Points a selector's ContextSelectorId at the root element of its content, if it will have any.
+    fn add_context(&mut self, attribute: &Attribute, has_content: impl Fn(&str) -> bool) {
+        let (Some(selector), Some(id)) = (&attribute.selector, &attribute.context_selector) else { return };
+        let designator = context_designator(selector, id);
+        if has_content(&selector.category) && self.bag(&designator).is_empty() {
+            let root = XPathValue {
+                path: "/*".to_owned(),
+                category: selector.category.clone(),
+                namespaces: Vec::new(),
+            };
+            self.add(&designator, Value::XPath(Arc::new(root)));
+        }
+    }
+}

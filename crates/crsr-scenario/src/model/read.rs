@@ -1,0 +1,229 @@
+//! Reads a model file, and checks every name in it.
+
+use std::path::{Path, PathBuf};
+
+use crsr_xacml::{Result, Severity, names::last_part};
+
+use super::form::{HANDLER, MODEL, OPERATION};
+use super::{Clause, Effect, Handler, Model, Operation, Parameter, Type, Types};
+use crate::expr::{Env, Expr, Scope, Target};
+use crate::policies::{Inputs, Policies, names};
+use crate::request::RequestForm;
+use crate::value::Value;
+use crate::yaml::{Content, Entry, Fields, Node};
+
+/// A model's YAML, with what it extends merged in.
+pub(crate) struct Document(pub Node);
+
+/// How deep `extends` merges: the model, a section such as `operations`, and one operation.
+const MERGED_LEVELS: usize = 3;
+
+impl Document {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::extended(Node::read(path)?, &mut Vec::new())
+    }
+
+    fn extended(node: Node, bases: &mut Vec<PathBuf>) -> Result<Self> {
+        let Some(extends) = MODEL.read(&node)?.get("extends") else { return Ok(Self(node)) };
+        let path = extends.path()?;
+        let identity = path.canonicalize().unwrap_or_default();
+        if bases.contains(&identity) {
+            return Err(extends
+                .at
+                .error("reference-cycle", "this model extends itself")
+                .with_help("remove one `extends`"));
+        }
+        bases.push(identity);
+        let base = Self::extended(Node::read(&path)?, bases)?;
+        Ok(Self(merge(&base.0, &node, MERGED_LEVELS)))
+    }
+}
+
+/// `over` on top of `base`, whose order of keys is kept.
+fn merge(base: &Node, over: &Node, levels: usize) -> Node {
+    let (Content::Map(kept), Content::Map(added), 1..) = (&base.content, &over.content, levels) else {
+        return over.clone();
+    };
+    let mut entries = kept.to_vec();
+    for entry in added.iter() {
+        // Elsewhere than under `operations`, an entry of a section is one value.
+        let levels = if levels == MERGED_LEVELS && &*entry.name != "operations" { 1 } else { levels - 1 };
+        match entries.iter_mut().find(|held| held.name == entry.name) {
+            Some(held) => *held = Entry { value: merge(&held.value, &entry.value, levels), ..entry.clone() },
+            None => entries.push(entry.clone()),
+        }
+    }
+    Node { at: over.at.clone(), content: Content::Map(entries.into()) }
+}
+
+impl Model {
+    /// Reads the model at `path`, with its policy.
+    pub fn read(path: &Path, inputs: Inputs<'_>) -> Result<Self> {
+        let document = Document::read(path)?;
+        let mut policies = Policies::new(document.0.get("now"), inputs)?;
+        if let Some(policy) = document.0.get("policy") {
+            policies.add(policy, inputs)?;
+        }
+        Self::build(document, policies)
+    }
+
+    pub(crate) fn build(Document(document): Document, policies: Policies) -> Result<Self> {
+        let fields = Fields { node: &document };
+        let mut model = Self {
+            name: fields.read("model", Node::text)?.unwrap_or_default().to_owned(),
+            document: document.clone(),
+            policies,
+            actors: fields
+                .items("actors")
+                .iter()
+                .map(|actor| actor.text().map(Value::from))
+                .collect::<Result<_>>()?,
+            types: Types::default(),
+            scope: Scope::default(),
+            initial: Default::default(),
+            operations: Vec::new(),
+            handlers: Vec::new(),
+            invariants: Vec::new(),
+            warnings: Vec::new(),
+        };
+        model.read_state(fields)?;
+        for entry in fields.entries("types")? {
+            model.types.add(entry, &model.scope)?;
+        }
+        for entry in fields.entries("operations")? {
+            model.operations.push(model.read_operation(entry)?);
+        }
+        for entry in fields.entries("obligations")? {
+            model.read_handler(entry)?;
+        }
+        for entry in fields.entries("invariants")? {
+            model.invariants.push(Clause {
+                name: Some(entry.name.clone()),
+                test: Expr::condition(&entry.value, &model.scope)?,
+            });
+        }
+        Ok(model)
+    }
+
+    /// A first value may use the definitions and the variables above it.
+    fn read_state(&mut self, fields: Fields<'_>) -> Result<()> {
+        for entry in fields.entries("state")? {
+            self.scope.add_state(&entry.name, &entry.key.at)?;
+        }
+        for entry in fields.entries("define")? {
+            self.scope.define(entry)?;
+        }
+        let mut values = Vec::new();
+        for entry in fields.entries("state")? {
+            values.push(Expr::template(&entry.value, &self.scope)?.value(Env::new(&values, &[]))?);
+        }
+        self.initial = values.into_iter().collect();
+        Ok(())
+    }
+
+    /// The actor that `node` names.
+    pub fn actor(&self, node: &Node) -> Result<Value> {
+        let (name, known) = (node.text()?, self.document.get("actors").map_or(&[][..], Node::items));
+        let unknown = || node.at.unknown("unknown-actor", "actor", name, known.iter().flat_map(Node::text));
+        Some(Value::from(name)).filter(|actor| self.actors.contains(actor)).ok_or_else(unknown)
+    }
+
+    fn read_operation(&self, entry: &Entry) -> Result<Operation> {
+        let fields = OPERATION.read(&entry.value)?;
+        let mut actors: Vec<Value> =
+            fields.items("actors").iter().map(|actor| self.actor(actor)).collect::<Result<_>>()?;
+        if actors.is_empty() {
+            actors = if self.actors.is_empty() { vec![Value::Null] } else { self.actors.clone() };
+        }
+        let mut scope = self.scope.clone();
+        scope.shadow("actor", &entry.key.at)?;
+        let inputs = fields
+            .entries("in")?
+            .iter()
+            .map(|input| self.read_parameter(input, &mut scope))
+            .collect::<Result<_>>()?;
+        let pre = Clause::read_all(fields.get("pre"), &scope)?;
+        let authorize = fields.read("authorize", |node| RequestForm::read(node, &scope, &self.policies))?;
+        let (outputs, returns) = self.read_outputs(fields, &mut scope)?;
+        let modifies = |node: &Node| node.items().iter().map(|part| Target::compile(part, &scope)).collect();
+        Ok(Operation {
+            name: entry.name.clone(),
+            at: entry.key.at.clone(),
+            actors,
+            inputs,
+            outputs,
+            returns,
+            pre,
+            authorize,
+            effect: fields.read("effect", |node| Effect::read(node, &scope))?,
+            modifies: fields.read("modifies", modifies)?,
+            post: Clause::read_all(fields.get("post"), &scope.with_before())?,
+        })
+    }
+
+    fn read_parameter(&self, Entry { name, key, value }: &Entry, scope: &mut Scope) -> Result<Parameter> {
+        let computed = value.text().ok().and_then(|text| text.strip_prefix('$'));
+        let values = computed.map(|_| Expr::template(value, scope)).transpose()?;
+        let kind = if computed.is_some() { Type::Any } else { self.types.read(value, scope)? };
+        scope.shadow(name, &key.at)?;
+        let test = computed
+            .map(|values| Expr::compile(&format!("{name} in ({values})"), &value.at, scope))
+            .transpose()?;
+        let among = values.zip(test.map(|test| Clause { name: None, test }));
+        Ok(Parameter { name: name.clone(), kind, among, at: key.at.clone() })
+    }
+
+    /// Each value under `returns` may use the outputs above its own.
+    fn read_outputs(&self, fields: Fields<'_>, scope: &mut Scope) -> Result<(Vec<Parameter>, Vec<Expr>)> {
+        let declared = fields.entries("out")?;
+        let names = || declared.iter().map(|output| &*output.name);
+        if let Some(entry) =
+            fields.entries("returns")?.iter().find(|entry| names().all(|name| *name != *entry.name))
+        {
+            return Err(entry.key.at.unknown("unknown-parameter", "output", &entry.name, names()));
+        }
+        let (mut outputs, mut returns) = (Vec::new(), Vec::new());
+        for Entry { name, key, value } in declared {
+            if let Some(node) = fields.get("returns") {
+                returns.push(Expr::template(Fields { node }.require(name)?, scope)?);
+            }
+            outputs.push(Parameter {
+                name: name.clone(),
+                kind: self.types.read(value, scope)?,
+                among: None,
+                at: key.at.clone(),
+            });
+            scope.shadow(name, &key.at)?;
+        }
+        Ok((outputs, returns))
+    }
+
+    fn read_handler(&mut self, entry: &Entry) -> Result<()> {
+        let mut scope = self.scope.clone();
+        for name in ["assignments", "decision", "actor"] {
+            scope.shadow(name, &entry.key.at)?;
+        }
+        let effect = HANDLER
+            .read(&entry.value)?
+            .read("effect", |node| Effect::read(node, &scope))?
+            .unwrap_or_default();
+        let declared = self.declared_assignments(&entry.key)?;
+        self.handlers.push(Handler { name: entry.name.clone(), effect, declared });
+        Ok(())
+    }
+
+    /// The assignments of the obligation that `node` names, each an empty list.
+    ///
+    /// One that no policy returns gets a warning, not an error: the policy may be what is wrong.
+    pub(crate) fn declared_assignments(&mut self, node: &Node) -> Result<crate::value::Map> {
+        let name = node.text()?;
+        let directives = || self.policies.directives().filter(|directive| names(name, &directive.id));
+        if directives().next().is_none() {
+            let known = self.policies.directives().map(|directive| last_part(&directive.id));
+            let unknown = node.at.unknown("unknown-obligation", "obligation", name, known);
+            self.warnings.push(unknown.with_severity(Severity::Warning));
+        }
+        let assignments = directives().flat_map(|directive| directive.assignments.iter());
+        Ok(assignments.map(|assignment| (last_part(&assignment.id).into(), Value::List([].into()))).collect())
+    }
+}

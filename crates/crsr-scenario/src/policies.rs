@@ -1,0 +1,92 @@
+//! The policies that a suite or model names, and the attributes that they read.
+
+use std::path::{Path, PathBuf};
+
+use crsr_xacml::model::Directive;
+use crsr_xacml::suite::Vocabulary;
+use crsr_xacml::value::DateTime;
+use crsr_xacml::{Environment, Pdp, Policy, Result};
+
+use crate::yaml::Node;
+
+/// What reading a suite or model needs from outside its files.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    /// Loads the policy at a path.
+    pub load: &'a dyn Fn(&Path) -> Result<Policy>,
+    /// The time, unless the file states one. Without either, the clock is read once.
+    pub now: Option<DateTime>,
+}
+
+impl Default for Inputs<'_> {
+    fn default() -> Self {
+        Self { load: &|path| Policy::from_file(path), now: None }
+    }
+}
+
+/// A policy, ready to decide.
+pub struct Loaded {
+    /// Its file.
+    pub path: PathBuf,
+    /// Its PDP.
+    pub pdp: Pdp,
+    /// The names of its attributes.
+    pub vocabulary: Vocabulary,
+}
+
+/// Policies in the order in which they were named. The first decides until a step replaces it.
+pub struct Policies {
+    loaded: Vec<Loaded>,
+    now: DateTime,
+}
+
+impl Policies {
+    /// No policies yet, at the time that `stated` gives, or else `inputs`.
+    pub fn new(stated: Option<&Node>, inputs: Inputs<'_>) -> Result<Self> {
+        let stated =
+            stated.map(|node| crate::request::instant(node.text()?).map_err(|error| node.at.locate(error)));
+        Ok(Self { loaded: Vec::new(), now: stated.transpose()?.or(inputs.now).unwrap_or_else(DateTime::now) })
+    }
+
+    /// Loads the policy that `node` names, unless it is here already, and returns its index.
+    pub fn add(&mut self, node: &Node, inputs: Inputs<'_>) -> Result<usize> {
+        if let Some(index) = self.find(node)? {
+            return Ok(index);
+        }
+        let path = node.path()?;
+        let policy = (inputs.load)(&path)?;
+        let (pdp, vocabulary) =
+            (Pdp::with_environment(&policy, Environment::at(self.now)), Vocabulary::new(&policy));
+        self.loaded.push(Loaded { path, pdp, vocabulary });
+        Ok(self.loaded.len() - 1)
+    }
+
+    /// The index of the policy that `node` names, if it was added.
+    pub fn find(&self, node: &Node) -> Result<Option<usize>> {
+        let path = node.path()?.canonicalize().ok();
+        Ok(self.loaded.iter().position(|loaded| loaded.path.canonicalize().ok() == path))
+    }
+
+    /// All of them.
+    pub fn all(&self) -> &[Loaded] {
+        &self.loaded
+    }
+
+    /// The time at which they decide.
+    pub fn now(&self) -> DateTime {
+        self.now
+    }
+
+    /// Every obligation and advice that any of them may return.
+    pub fn directives(&self) -> impl Iterator<Item = &Directive> {
+        self.loaded
+            .iter()
+            .flat_map(|loaded| loaded.pdp.policy().nodes())
+            .flat_map(|(_, node)| &node.directives)
+    }
+}
+
+/// Whether `name` is the identifier `id` or its last part.
+pub(crate) fn names(name: &str, id: &str) -> bool {
+    name == id || name == crsr_xacml::names::last_part(id)
+}

@@ -1,0 +1,5 @@
+//! Tests of the public interface.
+
+mod expressions;
+mod models;
+mod support;

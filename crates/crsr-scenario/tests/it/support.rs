@@ -1,0 +1,23 @@
+//! Files for tests.
+
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+/// A file under the project's examples.
+pub fn example(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(path)
+}
+
+/// A folder with these files, and with the bank's and the university's.
+pub fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    for path in ["bank/bank.xml", "bank/bank.model.yaml", "univ/univ.xml"] {
+        let name = Path::new(path).file_name().expect("a file name");
+        std::fs::copy(example(path), folder.path().join(name)).expect("a copy");
+    }
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).expect("a written file");
+    }
+    folder
+}

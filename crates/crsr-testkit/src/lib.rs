@@ -1,5 +1,8 @@
 //! What the tests and benchmarks of every crate share.
 
+pub mod naive;
+pub mod random;
+
 use std::path::PathBuf;
 
 /// The folder of public XACML data that `CRSR_CORPUS` names.

@@ -44,7 +44,8 @@ fn disjunction(values: Vec<Truth>) -> Truth {
 fn at_least(needed: usize, values: Vec<Truth>, dialect: Dialect) -> Truth {
     let count = |wanted: &[Truth]| values.iter().filter(|value| wanted.contains(value)).count();
     if dialect == Dialect::V3 {
-        return (count(&[Some(true)]) >= needed || count(&[Some(true), None]) < needed).then(|| count(&[Some(true)]) >= needed);
+        return (count(&[Some(true)]) >= needed || count(&[Some(true), None]) < needed)
+            .then(|| count(&[Some(true)]) >= needed);
     }
     let mut found = 0;
     for (index, value) in values.iter().enumerate() {
@@ -72,14 +73,17 @@ impl Evaluator<'_> {
             (_, Some(false)) => NotApplicable,
             (Body::Broken(_), _) => Indeterminate,
             (Body::Rule(rule), None) => MightGive(rule.effect),
-            (Body::Rule(rule), _) => match rule.condition.as_ref().map_or(Some(true), |c| self.holds(c, node.dialect)) {
-                Some(true) => Gives(rule.effect),
-                Some(false) => NotApplicable,
-                None => MightGive(rule.effect),
-            },
+            (Body::Rule(rule), _) => {
+                match rule.condition.as_ref().map_or(Some(true), |c| self.holds(c, node.dialect)) {
+                    Some(true) => Gives(rule.effect),
+                    Some(false) => NotApplicable,
+                    None => MightGive(rule.effect),
+                }
+            }
             (Body::Group(_), None) if node.dialect < Dialect::V3 => Indeterminate,
             (Body::Group(group), target) => {
-                let children: Vec<&Node> = group.children.iter().map(|child| self.policy.node(child.node)).collect();
+                let children: Vec<&Node> =
+                    group.children.iter().map(|child| self.policy.node(child.node)).collect();
                 match (self.combine(group.algorithm, &children, &mut evaluated), target) {
                     (Gives(effect), None) => MightGive(effect),
                     (combined, _) => combined,
@@ -92,8 +96,15 @@ impl Evaluator<'_> {
         for directive in node.directives.iter().filter(|directive| directive.effect == effect) {
             let mut assignments = Vec::new();
             for a in directive.assignments.iter() {
-                let Some(values) = self.values(&a.expr, node.dialect) else { return (MightGive(effect), Vec::new()) };
-                let assigned = |value| Assigned { id: a.id.clone(), category: a.category.clone(), issuer: a.issuer.clone(), value };
+                let Some(values) = self.values(&a.expr, node.dialect) else {
+                    return (MightGive(effect), Vec::new());
+                };
+                let assigned = |value| Assigned {
+                    id: a.id.clone(),
+                    category: a.category.clone(),
+                    issuer: a.issuer.clone(),
+                    value,
+                };
                 assignments.extend(values.into_iter().map(assigned));
             }
             returned.push(Returned { kind: directive.kind, id: directive.id.clone(), assignments });
@@ -102,7 +113,12 @@ impl Evaluator<'_> {
     }
 
     /// Appendix C. `evaluated` gets each child that the pseudo-code evaluates.
-    fn combine(&self, algorithm: Algorithm, children: &[&Node], evaluated: &mut Vec<(Extended, Vec<Returned>)>) -> Extended {
+    fn combine(
+        &self,
+        algorithm: Algorithm,
+        children: &[&Node],
+        evaluated: &mut Vec<(Extended, Vec<Returned>)>,
+    ) -> Extended {
         let mut until = |children: &[&Node], stop: &dyn Fn(Extended) -> bool| {
             let mut seen = Vec::new();
             for child in children {
@@ -116,12 +132,17 @@ impl Evaluator<'_> {
         };
         let is_error = |value: Extended| matches!(value, MightGive(_) | Indeterminate);
         let untracked = |value: Extended| if is_error(value) { Indeterminate } else { value };
-        let first_of = |seen: Vec<Extended>, order: &[Extended]| order.iter().copied().find(|v| seen.contains(v)).unwrap_or(NotApplicable);
+        let first_of = |seen: Vec<Extended>, order: &[Extended]| {
+            order.iter().copied().find(|v| seen.contains(v)).unwrap_or(NotApplicable)
+        };
         match algorithm {
             Algorithm::Overrides(wins) => {
                 let seen = until(children, &|value| value == Gives(wins));
                 let opposed = seen.contains(&Gives(!wins)) || seen.contains(&MightGive(!wins));
-                match first_of(seen, &[Gives(wins), Indeterminate, MightGive(wins), Gives(!wins), MightGive(!wins)]) {
+                match first_of(
+                    seen,
+                    &[Gives(wins), Indeterminate, MightGive(wins), Gives(!wins), MightGive(!wins)],
+                ) {
                     MightGive(effect) if effect == wins && opposed => Indeterminate,
                     value => value,
                 }
@@ -133,18 +154,32 @@ impl Evaluator<'_> {
             Algorithm::LegacyPolicyOverrides(Effect::Deny) => {
                 let denies = |value| value == Gives(Effect::Deny) || is_error(value);
                 let seen = until(children, &denies);
-                if seen.iter().copied().any(denies) { Gives(Effect::Deny) } else { first_of(seen, &[Gives(Effect::Permit)]) }
+                if seen.iter().copied().any(denies) {
+                    Gives(Effect::Deny)
+                } else {
+                    first_of(seen, &[Gives(Effect::Permit)])
+                }
             }
             Algorithm::LegacyPolicyOverrides(Effect::Permit) => {
-                let seen = until(children, &|value| value == Gives(Effect::Permit)).into_iter().map(untracked).collect();
+                let seen = until(children, &|value| value == Gives(Effect::Permit))
+                    .into_iter()
+                    .map(untracked)
+                    .collect();
                 first_of(seen, &[Gives(Effect::Permit), Gives(Effect::Deny), Indeterminate])
             }
             Algorithm::Unless(wins) => {
-                if until(children, &|value| value == Gives(wins)).contains(&Gives(wins)) { Gives(wins) } else { Gives(!wins) }
+                if until(children, &|value| value == Gives(wins)).contains(&Gives(wins)) {
+                    Gives(wins)
+                } else {
+                    Gives(!wins)
+                }
             }
-            Algorithm::FirstApplicable => until(children, &|value| value != NotApplicable).pop().map_or(NotApplicable, untracked),
+            Algorithm::FirstApplicable => {
+                until(children, &|value| value != NotApplicable).pop().map_or(NotApplicable, untracked)
+            }
             Algorithm::OnlyOneApplicable => {
-                let applicable: Vec<&Node> = children.iter().copied().filter(|child| self.target(child) != Some(false)).collect();
+                let applicable: Vec<&Node> =
+                    children.iter().copied().filter(|child| self.target(child) != Some(false)).collect();
                 match applicable[..] {
                     [] => NotApplicable,
                     [only] if self.target(only).is_some() => untracked(until(&[only], &|_| true)[0]),
@@ -156,9 +191,14 @@ impl Evaluator<'_> {
 
     fn target(&self, node: &Node) -> Truth {
         let all_of = |tests: &[Match]| conjunction(tests.iter().map(|test| self.matches(test)).collect());
-        let any_ofs = node.target.any_ofs.iter().map(|any| disjunction(any.all_ofs.iter().map(|all| all_of(&all.matches)).collect()));
+        let any_ofs = node
+            .target
+            .any_ofs
+            .iter()
+            .map(|any| disjunction(any.all_ofs.iter().map(|all| all_of(&all.matches)).collect()));
         let any_ofs: Vec<Truth> = any_ofs.collect();
-        let fails = matches!(node.body, Body::Broken(_)) || (node.dialect < Dialect::V3 && any_ofs.contains(&None));
+        let fails =
+            matches!(node.body, Body::Broken(_)) || (node.dialect < Dialect::V3 && any_ofs.contains(&None));
         conjunction(any_ofs).filter(|_| !fails)
     }
 
@@ -169,7 +209,9 @@ impl Evaluator<'_> {
     fn bag(&self, used: &AttributeUse) -> Option<Vec<Value>> {
         let wanted = &used.attribute;
         let found = self.request.attributes.iter().filter(|held| {
-            held.name == wanted.name && held.data_type == wanted.data_type && wanted.issuer.iter().all(|i| held.issuer.as_ref() == Some(i))
+            held.name == wanted.name
+                && held.data_type == wanted.data_type
+                && wanted.issuer.iter().all(|i| held.issuer.as_ref() == Some(i))
         });
         let values: Vec<Value> = found.flat_map(|held| held.values.iter().cloned()).collect();
         (!values.is_empty() || !used.must_be_present).then_some(values)
@@ -187,16 +229,25 @@ impl Evaluator<'_> {
             ExprKind::Function(_) => return Some(Vec::new()),
             ExprKind::Apply(function, arguments) => (function, arguments),
         };
-        let truths = |operands: &[Expr]| operands.iter().map(|operand| self.holds(operand, dialect)).collect::<Vec<_>>();
+        let truths = |operands: &[Expr]| {
+            operands.iter().map(|operand| self.holds(operand, dialect)).collect::<Vec<_>>()
+        };
         let truth = match function.operation() {
             Operation::And(_) => at_least(arguments.len(), truths(arguments), dialect),
             Operation::Or(_) => at_least(1, truths(arguments), dialect),
             Operation::NOf(_) => {
                 let [Value::Integer(needed)] = self.values(&arguments[0], dialect)?[..] else { return None };
-                at_least(usize::try_from(needed).ok().filter(|&n| n < arguments.len())?, truths(&arguments[1..]), dialect)
+                at_least(
+                    usize::try_from(needed).ok().filter(|&n| n < arguments.len())?,
+                    truths(&arguments[1..]),
+                    dialect,
+                )
             }
             _ => {
-                let bags = arguments.iter().map(|argument| self.values(argument, dialect)).collect::<Option<Vec<_>>>()?;
+                let bags = arguments
+                    .iter()
+                    .map(|argument| self.values(argument, dialect))
+                    .collect::<Option<Vec<_>>>()?;
                 return apply(function, arguments.first(), &bags);
             }
         };
@@ -212,21 +263,30 @@ fn apply(function: &Function, first: Option<&Expr>, bags: &[Vec<Value>]) -> Opti
         let firsts = values.iter().enumerate().filter(|(index, value)| !has(&values[..*index], value));
         firsts.map(|(_, value)| value.clone()).collect()
     };
-    let over = |quantifier, values| if quantifier == Quantifier::Any { disjunction(values) } else { conjunction(values) };
+    let over = |quantifier, values| {
+        if quantifier == Quantifier::Any { disjunction(values) } else { conjunction(values) }
+    };
     let boolean = |truth| vec![Value::Boolean(truth)];
     Some(match (function.operation(), first.map(|first| &first.kind), bags) {
         (Operation::OneAndOnly, _, [bag]) => Some(bag.clone()).filter(|bag| bag.len() == 1)?,
         (Operation::BagSize, _, [bag]) => vec![Value::Integer(bag.len() as i128)],
         (Operation::Bag, ..) => bags.concat(),
         (Operation::Union, ..) => distinct(bags.concat()),
-        (Operation::Intersection, _, [a, b]) => distinct(a.iter().filter(|value| has(b, value)).cloned().collect()),
-        (Operation::IsIn | Operation::AtLeastOneMemberOf, _, [a, b]) => boolean(a.iter().any(|value| has(b, value))),
+        (Operation::Intersection, _, [a, b]) => {
+            distinct(a.iter().filter(|value| has(b, value)).cloned().collect())
+        }
+        (Operation::IsIn | Operation::AtLeastOneMemberOf, _, [a, b]) => {
+            boolean(a.iter().any(|value| has(b, value)))
+        }
         (Operation::Subset, _, [a, b]) => boolean(subset(a, b)),
         (Operation::SetEquals, _, [a, b]) => boolean(subset(a, b) && subset(b, a)),
-        (Operation::Map, Some(ExprKind::Function(f)), [_, bag]) => bag.iter().map(|value| f.call(&[value]).ok()).collect::<Option<_>>()?,
-        (Operation::Quantified(outer, inner), Some(ExprKind::Function(f)), [_, a, b]) => {
-            boolean(over(outer, a.iter().map(|x| over(inner, b.iter().map(|y| test(f, x, y)).collect())).collect())?)
+        (Operation::Map, Some(ExprKind::Function(f)), [_, bag]) => {
+            bag.iter().map(|value| f.call(&[value]).ok()).collect::<Option<_>>()?
         }
+        (Operation::Quantified(outer, inner), Some(ExprKind::Function(f)), [_, a, b]) => boolean(over(
+            outer,
+            a.iter().map(|x| over(inner, b.iter().map(|y| test(f, x, y)).collect())).collect(),
+        )?),
         _ => vec![function.call(&bags.iter().map(|single| &single[0]).collect::<Vec<_>>()).ok()?],
     })
 }

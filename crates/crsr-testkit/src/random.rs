@@ -20,11 +20,34 @@ struct Field {
     values: &'static [&'static str],
 }
 
-static ROLE: Field = Field { section: "Subject", category: names::SUBJECT, id: "role", data_type: DataType::String, values: &["a", "b", "ab", "B"] };
-static OWNER: Field = Field { section: "Resource", category: names::RESOURCE, id: "owner", data_type: DataType::String, values: &["a", "b", "z"] };
-static VERB: Field = Field { section: "Action", category: names::ACTION, id: "verb", data_type: DataType::String, values: &["read", "write", "z"] };
-static LEVEL: Field =
-    Field { section: "Environment", category: names::ENVIRONMENT, id: "level", data_type: DataType::Integer, values: &["0", "1", "2", "3"] };
+static ROLE: Field = Field {
+    section: "Subject",
+    category: names::SUBJECT,
+    id: "role",
+    data_type: DataType::String,
+    values: &["a", "b", "ab", "B"],
+};
+static OWNER: Field = Field {
+    section: "Resource",
+    category: names::RESOURCE,
+    id: "owner",
+    data_type: DataType::String,
+    values: &["a", "b", "z"],
+};
+static VERB: Field = Field {
+    section: "Action",
+    category: names::ACTION,
+    id: "verb",
+    data_type: DataType::String,
+    values: &["read", "write", "z"],
+};
+static LEVEL: Field = Field {
+    section: "Environment",
+    category: names::ENVIRONMENT,
+    id: "level",
+    data_type: DataType::Integer,
+    values: &["0", "1", "2", "3"],
+};
 static FIELDS: [&Field; 4] = [&ROLE, &OWNER, &VERB, &LEVEL];
 
 const ISSUER: &str = "hr";
@@ -49,7 +72,14 @@ pub struct Shape {
 
 impl Default for Shape {
     fn default() -> Self {
-        Self { dialect: Dialect::V3, depth: 2, width: 3, conditions: true, directives: true, references: true }
+        Self {
+            dialect: Dialect::V3,
+            depth: 2,
+            width: 3,
+            conditions: true,
+            directives: true,
+            references: true,
+        }
     }
 }
 
@@ -64,7 +94,8 @@ impl Shape {
 
 /// The name and text of each file of a random policy, the root's first.
 pub fn files(seed: u64, shape: Shape) -> Vec<(String, String)> {
-    let mut writer = Writer { rng: ChaCha8Rng::seed_from_u64(seed), shape, elements: 0, variables: 0, shared: Vec::new() };
+    let mut writer =
+        Writer { rng: ChaCha8Rng::seed_from_u64(seed), shape, elements: 0, variables: 0, shared: Vec::new() };
     let mut texts = Vec::new();
     for depth in (0..shape.depth).filter(|_| shape.references) {
         texts.push(writer.group(depth, &format!("shared-{depth}")));
@@ -93,7 +124,10 @@ pub fn requests(seed: u64, count: usize) -> Vec<Request> {
         for field in FIELDS {
             for _ in 0..[0, 1, 1, 1, 1, 2, 2, 3][rng.random_range(0..8)] {
                 let text = field.values[rng.random_range(0..field.values.len())];
-                let mut attribute = Attribute::designator(AttributeName::new(field.category, field.id), field.data_type.clone());
+                let mut attribute = Attribute::designator(
+                    AttributeName::new(field.category, field.id),
+                    field.data_type.clone(),
+                );
                 attribute.issuer = (field.id == ROLE.id && rng.random_bool(0.4)).then(|| ISSUER.into());
                 request.add(&attribute, Value::parse(&field.data_type, text).expect("a listed value"));
             }
@@ -136,15 +170,26 @@ impl Writer {
     }
 
     fn group(&mut self, depth: usize, id: &str) -> String {
-        let (level, name, combines) = if depth == 0 { (Level::Policy, "Policy", "Rule") } else { (Level::PolicySet, "PolicySet", "Policy") };
-        let algorithms = [Dialect::V2, self.shape.dialect].map(|dialect| Algorithm::choices(level, dialect)).concat();
+        let (level, name, combines) = if depth == 0 {
+            (Level::Policy, "Policy", "Rule")
+        } else {
+            (Level::PolicySet, "PolicySet", "Policy")
+        };
+        let algorithms =
+            [Dialect::V2, self.shape.dialect].map(|dialect| Algorithm::choices(level, dialect)).concat();
         let algorithm = self.pick(&algorithms).uri(level);
         let namespace = if self.is_v3() { "3.0:core:schema:wd-17" } else { "2.0:policy:schema:os" };
-        let attributes = format!(r#" xmlns="urn:oasis:names:tc:xacml:{namespace}" {name}Id="{id}" Version="1.0" {combines}CombiningAlgId="{algorithm}""#);
+        let attributes = format!(
+            r#" xmlns="urn:oasis:names:tc:xacml:{namespace}" {name}Id="{id}" Version="1.0" {combines}CombiningAlgId="{algorithm}""#
+        );
         let mut content = self.target(&[0, 0, 1]);
         if depth == 0 && self.shape.conditions {
             content += &self.repeat(&[0, 0, 1, 2], |writer| {
-                let definition = element("VariableDefinition", &format!(r#" VariableId="v{}""#, writer.variables), &writer.boolean(1));
+                let definition = element(
+                    "VariableDefinition",
+                    &format!(r#" VariableId="v{}""#, writer.variables),
+                    &writer.boolean(1),
+                );
                 writer.variables += 1;
                 definition
             });
@@ -160,14 +205,21 @@ impl Writer {
     fn member(&mut self, depth: usize) -> String {
         if !self.shared.is_empty() && self.rng.random_bool(0.35) {
             let shared = self.pick(&self.shared.clone());
-            return format!("<{0}>shared-{shared}</{0}>\n", if shared == 0 { "PolicyIdReference" } else { "PolicySetIdReference" });
+            return format!(
+                "<{0}>shared-{shared}</{0}>\n",
+                if shared == 0 { "PolicyIdReference" } else { "PolicySetIdReference" }
+            );
         }
         let (depth, id) = (self.rng.random_range(0..depth), self.fresh_id());
         self.group(depth, &id)
     }
 
     fn rule(&mut self) -> String {
-        let attributes = format!(r#" RuleId="{}" Effect="{}""#, self.fresh_id(), self.pick(&[Effect::Permit, Effect::Deny]));
+        let attributes = format!(
+            r#" RuleId="{}" Effect="{}""#,
+            self.fresh_id(),
+            self.pick(&[Effect::Permit, Effect::Deny])
+        );
         let mut content = self.target(&[0, 1, 1, 2, 2]);
         if self.shape.conditions && self.rng.random_bool(0.45) {
             content += &element("Condition", "", &self.boolean(2));
@@ -184,12 +236,23 @@ impl Writer {
         sections.sort();
         let content = sections.into_iter().map(|section| {
             let field = FIELDS[section];
-            let (any_of, all_of) = if self.is_v3() { ("AnyOf".to_owned(), "AllOf") } else { (format!("{}s", field.section), field.section) };
+            let (any_of, all_of) = if self.is_v3() {
+                ("AnyOf".to_owned(), "AllOf")
+            } else {
+                (format!("{}s", field.section), field.section)
+            };
             let one_match = |writer: &mut Self| {
-                let field = if writer.is_v3() && writer.rng.random_bool(0.3) { writer.pick(&FIELDS) } else { field };
+                let field =
+                    if writer.is_v3() && writer.rng.random_bool(0.3) { writer.pick(&FIELDS) } else { field };
                 writer.one_match(field)
             };
-            element(&any_of, "", &self.repeat(&[1, 1, 2, 3], |writer| element(all_of, "", &writer.repeat(&[1, 1, 1, 2], one_match))))
+            element(
+                &any_of,
+                "",
+                &self.repeat(&[1, 1, 2, 3], |writer| {
+                    element(all_of, "", &writer.repeat(&[1, 1, 1, 2], one_match))
+                }),
+            )
         });
         element("Target", "", &content.collect::<String>())
     }
@@ -197,14 +260,20 @@ impl Writer {
     fn one_match(&mut self, field: &Field) -> String {
         let name = format!("{}Match", if self.is_v3() { "" } else { field.section });
         let function = self.predicate(field);
-        element(&name, &format!(r#" MatchId="{}""#, self.id(&function)), &(self.value(field) + &self.designator(field)))
+        element(
+            &name,
+            &format!(r#" MatchId="{}""#, self.id(&function)),
+            &(self.value(field) + &self.designator(field)),
+        )
     }
 
     /// The name of a test of two values of the field's type.
     fn predicate(&mut self, field: &Field) -> String {
         let name = match self.rng.random_range(0..10) {
             0 if field.data_type == DataType::String => "regexp-match",
-            1 if field.data_type == DataType::String && self.is_v3() => self.pick(&["starts-with", "equal-ignore-case"]),
+            1 if field.data_type == DataType::String && self.is_v3() => {
+                self.pick(&["starts-with", "equal-ignore-case"])
+            }
             0..=2 => self.pick(&ORDERS),
             _ => "equal",
         };
@@ -212,7 +281,10 @@ impl Writer {
     }
 
     fn id(&self, function: &str) -> String {
-        Function::by_name(function, self.shape.dialect).expect("a standard function").id(self.shape.dialect).to_owned()
+        Function::by_name(function, self.shape.dialect)
+            .expect("a standard function")
+            .id(self.shape.dialect)
+            .to_owned()
     }
 
     fn apply(&self, function: &str, arguments: &[String]) -> String {
@@ -229,10 +301,22 @@ impl Writer {
     }
 
     fn designator(&mut self, field: &Field) -> String {
-        let name = if self.is_v3() { format!(r#"AttributeDesignator Category="{}""#, field.category) } else { format!("{}AttributeDesignator", field.section) };
-        let issuer = if field.id == ROLE.id && self.rng.random_bool(0.1) { format!(r#" Issuer="{ISSUER}""#) } else { String::new() };
+        let name = if self.is_v3() {
+            format!(r#"AttributeDesignator Category="{}""#, field.category)
+        } else {
+            format!("{}AttributeDesignator", field.section)
+        };
+        let issuer = if field.id == ROLE.id && self.rng.random_bool(0.1) {
+            format!(r#" Issuer="{ISSUER}""#)
+        } else {
+            String::new()
+        };
         let required = self.rng.random_bool(0.25);
-        format!(r#"<{name} AttributeId="{}" DataType="{}"{issuer} MustBePresent="{required}"/>"#, field.id, field.data_type.uri())
+        format!(
+            r#"<{name} AttributeId="{}" DataType="{}"{issuer} MustBePresent="{required}"/>"#,
+            field.id,
+            field.data_type.uri()
+        )
     }
 
     /// Another field of the same type, or the same one.
@@ -244,7 +328,9 @@ impl Writer {
     fn read_bag(&mut self, field: &'static Field) -> String {
         let bag = self.designator(field);
         match self.rng.random_range(0..10) {
-            0 if field.data_type == DataType::String => self.apply("map", &[self.function("string-normalize-to-lower-case"), bag]),
+            0 if field.data_type == DataType::String => {
+                self.apply("map", &[self.function("string-normalize-to-lower-case"), bag])
+            }
             1 => {
                 let other = self.constant_bag(field);
                 self.apply(&format!("{}-intersection", field.data_type), &[bag, other])
@@ -277,7 +363,12 @@ impl Writer {
     fn boolean(&mut self, depth: usize) -> String {
         let operands = |writer: &mut Self| writer.repeat(&[1, 2, 2, 3], |writer| writer.boolean(depth - 1));
         let (name, arguments) = match self.rng.random_range(0..if depth == 0 { 4 } else { 9 }) {
-            0 if self.variables > 0 => return format!(r#"<VariableReference VariableId="v{}"/>"#, self.rng.random_range(0..self.variables)),
+            0 if self.variables > 0 => {
+                return format!(
+                    r#"<VariableReference VariableId="v{}"/>"#,
+                    self.rng.random_range(0..self.variables)
+                );
+            }
             0..=3 => return self.comparison(),
             4 => ("not", self.boolean(depth - 1)),
             5 => ("n-of", self.value(&LEVEL) + &operands(self)),
@@ -289,22 +380,31 @@ impl Writer {
     fn comparison(&mut self) -> String {
         let field = self.pick(&FIELDS);
         let (kind, rival) = (self.rng.random_range(0..6), self.rival(field));
-        let (first_is_bag, second_is_bag) = [(false, false), (false, false), (false, true), (false, true), (true, true), (true, true)][kind];
-        let (first_varies, second_varies) = self.pick(&[(true, false), (true, false), (false, true), (false, true), (true, true)]);
+        let (first_is_bag, second_is_bag) =
+            [(false, false), (false, false), (false, true), (false, true), (true, true), (true, true)][kind];
+        let (first_varies, second_varies) =
+            self.pick(&[(true, false), (true, false), (false, true), (false, true), (true, true)]);
         let mut operand = |field, is_bag, varies| match (is_bag, varies) {
             (true, true) => self.read_bag(field),
             (true, false) => self.constant_bag(field),
             (false, true) => self.read_one(field),
             (false, false) => self.value(field),
         };
-        let arguments = operand(field, first_is_bag, first_varies) + &operand(rival, second_is_bag, second_varies);
+        let arguments =
+            operand(field, first_is_bag, first_varies) + &operand(rival, second_is_bag, second_varies);
         let (predicate, data_type) = (self.predicate(field), &field.data_type);
         let (name, predicate) = match kind {
             0 | 1 => (predicate, String::new()),
             2 => (format!("{data_type}-is-in"), String::new()),
             3 => (self.pick(&["any-of", "all-of"]).to_owned(), self.function(&predicate)),
-            4 => (format!("{data_type}-{}", self.pick(&["at-least-one-member-of", "subset", "set-equals"])), String::new()),
-            _ => (self.pick(&["any-of-any", "all-of-any", "any-of-all", "all-of-all"]).to_owned(), self.function(&predicate)),
+            4 => (
+                format!("{data_type}-{}", self.pick(&["at-least-one-member-of", "subset", "set-equals"])),
+                String::new(),
+            ),
+            _ => (
+                self.pick(&["any-of-any", "all-of-any", "any-of-all", "all-of-all"]).to_owned(),
+                self.function(&predicate),
+            ),
         };
         self.apply(&name, &[predicate, arguments])
     }
@@ -313,20 +413,37 @@ impl Writer {
         let kinds = [("Obligation", "FulfillOn"), ("Advice", "AppliesTo")];
         let (kinds, suffix) = if self.is_v3() { (&kinds[..], "Expression") } else { (&kinds[..1], "") };
         let lists = kinds.iter().map(|(kind, applies)| {
-            let list = self.repeat(if self.shape.directives { &[0, 0, 0, 0, 1, 2] } else { &[0] }, |writer| {
-                let id = if writer.rng.random() { writer.fresh_id() } else { writer.pick(&["log", "warn"]).to_owned() };
-                let attributes = format!(r#" {kind}Id="{id}" {applies}="{}""#, writer.pick(&[Effect::Permit, Effect::Deny]));
-                element(&format!("{kind}{suffix}"), &attributes, &writer.repeat(&[0, 1, 1, 2], Self::assignment))
-            });
+            let list =
+                self.repeat(if self.shape.directives { &[0, 0, 0, 0, 1, 2] } else { &[0] }, |writer| {
+                    let id = if writer.rng.random() {
+                        writer.fresh_id()
+                    } else {
+                        writer.pick(&["log", "warn"]).to_owned()
+                    };
+                    let attributes = format!(
+                        r#" {kind}Id="{id}" {applies}="{}""#,
+                        writer.pick(&[Effect::Permit, Effect::Deny])
+                    );
+                    element(
+                        &format!("{kind}{suffix}"),
+                        &attributes,
+                        &writer.repeat(&[0, 1, 1, 2], Self::assignment),
+                    )
+                });
             if list.is_empty() { list } else { element(&format!("{kind}{suffix}s"), "", &list) }
         });
         lists.collect()
     }
 
     fn assignment(&mut self) -> String {
-        let (id, field) = (format!(r#" AttributeId="{}""#, self.pick(&["who", "why"])), self.pick(&[&ROLE, &OWNER]));
+        let (id, field) =
+            (format!(r#" AttributeId="{}""#, self.pick(&["who", "why"])), self.pick(&[&ROLE, &OWNER]));
         if !self.is_v3() {
-            return element("AttributeAssignment", &format!(r#"{id} DataType="{}""#, field.data_type.uri()), self.pick(&["a", "b"]));
+            return element(
+                "AttributeAssignment",
+                &format!(r#"{id} DataType="{}""#, field.data_type.uri()),
+                self.pick(&["a", "b"]),
+            );
         }
         let expr = match self.rng.random_range(0..8) {
             0 | 1 => self.designator(field),

@@ -1,0 +1,3 @@
+//! The jobs that users ask for, each built from the kill engine and the solver.
+
+pub mod score;

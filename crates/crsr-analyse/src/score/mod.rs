@@ -1,0 +1,132 @@
+//! Scores a suite: runs it against every mutant, then proves which survivors no request could kill.
+
+mod result;
+mod set_aside;
+
+use crsr_circuit::{Circuit, Difference, Faults, Lit, Wiring};
+use crsr_kill::{BLOCK, Run, Tally, Watcher};
+use crsr_mutate::Mutant;
+use crsr_solve::{Answer, Settings, Solver};
+use crsr_xacml::response::{Case, Compare};
+use crsr_xacml::suite::Suite;
+use crsr_xacml::{Diagnostic, Outcome, Pdp, Result};
+use rayon::prelude::*;
+pub use result::{Counts, Fate, MAX_WITNESS_FILES, Proofs, Score, Witness};
+pub use set_aside::{SetAside, set_aside};
+
+/// A policy's mutants as one circuit, ready to be run against requests and then proved.
+pub struct Scorer<'a> {
+    pdp: &'a Pdp,
+    mutants: &'a [Mutant],
+    compare: Compare,
+    circuit: Circuit,
+    differences: Vec<Difference>,
+    run: Run<'a>,
+}
+
+impl<'a> Scorer<'a> {
+    /// Prepares to score `mutants` of the PDP's policy.
+    pub fn new(pdp: &'a Pdp, mutants: &'a [Mutant], compare: Compare) -> Result<Self> {
+        let mut circuit = Circuit::default();
+        let wiring = Wiring::new(&mut circuit, pdp.policy());
+        let differences =
+            Faults::new(&wiring, compare).differences(&mut circuit, mutants.iter().map(Mutant::edits))?;
+        let noticed: Vec<Lit> =
+            differences.iter().map(|difference| difference.noticed(&mut circuit)).collect();
+        let run = Run::new(&mut circuit, &wiring, pdp, &noticed, &[]);
+        Ok(Self { pdp, mutants, compare, circuit, differences, run })
+    }
+
+    /// Whether tallies get a picture of the matrix, which the HTML report draws.
+    #[must_use]
+    pub fn with_picture(self, draws: bool) -> Self {
+        Self { run: self.run.with_picture(draws), ..self }
+    }
+
+    /// Streams a suite past every mutant. A suite with no request is an error, not a score of zero.
+    pub fn run_suite(&self, suite: &Suite, watcher: &mut dyn Watcher) -> Result<Tally> {
+        require_requests(self.run.tally(suite.batches(BLOCK).map(|batch| move || batch?.read()), watcher)?)
+    }
+
+    /// Runs requests that are in memory past every mutant.
+    pub fn run_cases(&self, cases: &[Case], watcher: &mut dyn Watcher) -> Result<Tally> {
+        self.run.tally(cases.chunks(BLOCK).map(|block| move || Ok(block.to_vec())), watcher)
+    }
+
+    /// Gives each mutant its fate. With `settings`, each unkilled one gets a witness or a proof.
+    pub fn finish(mut self, tally: Tally, settings: Option<&Settings>) -> Score<'a> {
+        let fate = |(killer, &kills): (&Option<_>, _)| match killer {
+            Some(first) => Fate::Killed { kills, first: Clone::clone(first) },
+            None => Fate::Survived { witness: None },
+        };
+        let fates = tally.killers.iter().zip(&tally.counts).map(fate).collect();
+        let proofs = match settings {
+            None => Proofs::Skipped,
+            Some(settings) if settings.domain.is_empty() => Proofs::AllRequests,
+            Some(_) => Proofs::WithinDomain,
+        };
+        let Self { pdp, mutants, compare, .. } = self;
+        let mut score = Score {
+            pdp,
+            mutants,
+            compare,
+            fates,
+            witnesses: Vec::new(),
+            proofs,
+            set_aside: Vec::new(),
+            tally,
+        };
+        if let Some(settings) = settings {
+            self.prove(&mut score, settings);
+        }
+        score
+    }
+
+    fn prove(&mut self, score: &mut Score<'_>, settings: &Settings) {
+        let open: Vec<usize> =
+            (0..self.mutants.len()).filter(|&at| !matches!(score.fates[at], Fate::Killed { .. })).collect();
+        if open.is_empty() {
+            return;
+        }
+        let goals: Vec<Lit> = open.iter().map(|&at| self.differences[at].any(&mut self.circuit)).collect();
+        let settled = Solver::new(&[self.pdp.policy()], settings).settle(&mut self.circuit, &goals, &[]);
+        let outcomes: Vec<Outcome> =
+            settled.requests.par_iter().map(|request| self.pdp.decide(request)).collect();
+        let Self { pdp, mutants, compare, .. } = *self;
+        let confirm = |(&at, answer): (&usize, &Answer<usize>)| match answer {
+            Answer::Impossible => Fate::Equivalent,
+            Answer::Undecided(reason) => Fate::Undecided { reason: reason.to_string() },
+            &Answer::Witness(found) => {
+                let mutated = pdp.decide_edited(mutants[at].edits(), &settled.requests[found]);
+                match compare.differ(&outcomes[found], &mutated) {
+                    true => Fate::Survived { witness: Some(found) },
+                    false => {
+                        Fate::Undecided { reason: "the PDP did not confirm the solver's request".to_owned() }
+                    }
+                }
+            }
+        };
+        let fates: Vec<Fate> = open.par_iter().zip(&settled.answers).map(confirm).collect();
+        open.into_iter().zip(fates).for_each(|(at, fate)| score.fates[at] = fate);
+
+        // Numbered in the order in which survivors are shown, so that the first ones have files.
+        let mut numbers = vec![None; settled.requests.len()];
+        for at in score.survivors() {
+            if let Fate::Survived { witness: Some(found) } = &mut score.fates[at] {
+                *found = *numbers[*found].get_or_insert_with(|| {
+                    let (request, outcome) = (settled.requests[*found].clone(), outcomes[*found].clone());
+                    score.witnesses.push(Witness::new(score.witnesses.len(), request, outcome));
+                    score.witnesses.len() - 1
+                });
+            }
+        }
+    }
+}
+
+fn require_requests(tally: Tally) -> Result<Tally> {
+    let none = || {
+        Diagnostic::error("no-requests", "there are no requests")
+            .with_help("requests are .xml, .json, .jsonl and .csv files")
+    };
+    if tally.requests == 0 { Err(none()) } else { Ok(tally) }
+}

@@ -1,0 +1,147 @@
+//! The CSV files of a kill run.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use crsr_analyse::score::{Counts, Fate, Score};
+use crsr_kill::Plane;
+use crsr_mutate::Mutant;
+use crsr_xacml::{Policy, Span};
+
+/// `text` as a cell that a spreadsheet will not run: a formula gets an apostrophe in front.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let is_formula = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']);
+    if is_formula { format!("'{text}").into() } else { text.into() }
+}
+
+/// The `file` and `line` cells of spans in one policy.
+pub struct Places<'a> {
+    policy: &'a Policy,
+    files: Vec<String>,
+    line: itoa::Buffer,
+}
+
+impl<'a> Places<'a> {
+    /// Prepares for the spans of `policy`.
+    pub fn new(policy: &'a Policy) -> Self {
+        let files =
+            policy.sources().iter().map(|source| inert(&source.path().to_string_lossy()).into_owned());
+        Self { policy, files: files.collect(), line: itoa::Buffer::new() }
+    }
+
+    /// The two cells; empty for an element that no file holds.
+    pub fn cells(&mut self, span: Span) -> [&str; 2] {
+        match self.policy.source(span) {
+            Some(source) => {
+                [&self.files[span.source.0 as usize], self.line.format(source.line(span.start as usize))]
+            }
+            None => ["", ""],
+        }
+    }
+}
+
+/// Writes `results.csv`: a row for each mutant.
+pub fn write_results(out: impl Write, score: &Score<'_>) -> io::Result<()> {
+    let (mut table, mut row) = (csv::Writer::from_writer(out), csv::ByteRecord::new());
+    table.write_record([
+        "id",
+        "family",
+        "operator",
+        "file",
+        "line",
+        "status",
+        "kills",
+        "killed_by",
+        "witness",
+    ])?;
+    let (mut places, mut number) = (Places::new(score.policy()), itoa::Buffer::new());
+    for (index, (mutant, fate)) in score.mutants.iter().zip(&score.fates).enumerate() {
+        let (kills, killer) = if let Fate::Killed { kills, first } = fate {
+            (*kills, inert(&first.id))
+        } else {
+            (0, "".into())
+        };
+        let witness = score.witness(index).and_then(|witness| witness.file.as_deref()).unwrap_or_default();
+        let ([file, line], kills) = (places.cells(mutant.span), number.format(kills));
+        row.clear();
+        row.extend([
+            mutant.id(),
+            mutant.family().name(),
+            mutant.operator.name(),
+            file,
+            line,
+            fate.status(),
+            kills,
+            &killer,
+            witness,
+        ]);
+        table.write_byte_record(&row)?;
+    }
+    table.flush()
+}
+
+/// Writes `summary.csv`: a row for each operator, and one for each family's total.
+pub fn write_summary(out: impl Write, score: &Score<'_>) -> io::Result<()> {
+    let mut table = csv::Writer::from_writer(out);
+    table.write_record([
+        "family",
+        "operator",
+        "mutants",
+        "killed",
+        "survived",
+        "equivalent",
+        "undecided",
+        "score",
+        "lower_bound",
+    ])?;
+    let by_operator = score.by_operator();
+    for (family, total) in score.by_family() {
+        let operators = by_operator.iter().filter(|(operator, _)| operator.family() == family);
+        for (operator, counts) in
+            operators.map(|(operator, counts)| (operator.name(), counts)).chain([("all", &total)])
+        {
+            let Counts { mutants, killed, survived, equivalent, undecided } = counts;
+            let (percent, is_bound) = (counts.score_text(2), score.is_lower_bound(counts));
+            table.serialize((
+                family.name(),
+                operator,
+                mutants,
+                killed,
+                survived,
+                equivalent,
+                undecided,
+                percent,
+                is_bound,
+            ))?;
+        }
+    }
+    table.flush()
+}
+
+/// Writes the header of `matrix.csv`.
+pub fn write_matrix_header(out: impl Write, mutants: &[Mutant]) -> io::Result<()> {
+    let mut table = csv::Writer::from_writer(out);
+    table.write_record(["request"].into_iter().chain(mutants.iter().map(Mutant::id)))?;
+    table.flush()
+}
+
+/// Writes a row of `matrix.csv` for each request of a block. `matrix` has a plane for each mutant.
+pub fn write_matrix_rows(mut out: impl Write, ids: &[String], matrix: &[Plane]) -> io::Result<()> {
+    let mut cells = b",0".repeat(matrix.len());
+    for (word, ids) in ids.chunks(64).enumerate() {
+        // One word of each plane is small enough to stay in cache for its 64 rows.
+        let words: Vec<u64> = matrix.iter().map(|plane| plane.0[word]).collect();
+        for (bit, id) in ids.iter().enumerate() {
+            let mut name = csv::Writer::from_writer(Vec::new());
+            name.write_record([inert(id).as_bytes()])?;
+            let name = name.into_inner().map_err(|error| error.into_error())?;
+            for (cell, word) in cells.chunks_exact_mut(2).zip(&words) {
+                cell[1] = b'0' + (word >> bit & 1) as u8;
+            }
+            [name.strip_suffix(b"\n").unwrap_or(&name), &cells, b"\n"]
+                .into_iter()
+                .try_for_each(|part| out.write_all(part))?;
+        }
+    }
+    Ok(())
+}

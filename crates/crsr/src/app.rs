@@ -1,0 +1,119 @@
+//! What every command starts from: the settings, the clock, and the means to read a policy and to print.
+
+use std::path::{Path, PathBuf};
+
+use crsr_xacml::combine::Algorithm;
+use crsr_xacml::model::{Dialect, Level};
+use crsr_xacml::suite::Suite;
+use crsr_xacml::value::DateTime;
+use crsr_xacml::{Diagnostic, Environment, Loader, Policy, Result};
+use serde::Serialize;
+
+use crate::config::Config;
+use crate::console;
+use crate::options::{Format, GlobalArgs, PolicyArgs};
+
+const DEFAULT_OUT: &str = "crsr.out";
+
+/// The general options, merged with the settings file.
+pub struct App {
+    pub config: Config,
+    pub format: Format,
+    pub quiet: bool,
+    /// Has the one instant that serves the whole run.
+    pub environment: Environment,
+}
+
+impl App {
+    pub fn new(global: GlobalArgs) -> Result<Self> {
+        let config = Config::find(global.config.as_deref())?;
+        if let Some(jobs) = global.jobs.or(config.jobs) {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get());
+            pool.build_global()
+                .map_err(|error| Diagnostic::error("threads", error.to_string()).with_help("lower --jobs"))?;
+        }
+        let now = global
+            .now
+            .as_ref()
+            .or(config.now.as_ref())
+            .map_or_else(|| Ok(DateTime::now()), |text| parse_now(text))?;
+        let (format, quiet) =
+            (global.format.or(config.format).unwrap_or_default(), global.quiet || config.quiet);
+        Ok(Self { config, format, quiet, environment: Environment::at(now) })
+    }
+
+    /// The folder of `mutate`, `kill` and `show`.
+    pub fn out_folder(&self, flag: Option<&Path>) -> PathBuf {
+        flag.or(self.config.out.as_deref()).unwrap_or(Path::new(DEFAULT_OUT)).to_owned()
+    }
+
+    /// A loader with the user's references, algorithm and extensions.
+    pub fn loader(&self, args: &PolicyArgs) -> Result<Loader> {
+        let PolicyArgs { refs, combine } = args.or(&self.config);
+        let loader =
+            refs.into_iter().fold(Loader::new().extensions(&self.config.extensions), Loader::references);
+        Ok(match combine {
+            Some(name) => loader.combine_with(algorithm_named(&name)?),
+            None => loader,
+        })
+    }
+
+    /// Reads a policy to score or prove, which is refused unless every reference resolves.
+    pub fn load_whole(&self, path: &Path, args: &PolicyArgs) -> Result<Policy> {
+        let policy = self.loader(args)?.load(path)?;
+        policy.require_whole()?;
+        Ok(policy)
+    }
+
+    /// Lists the requests at `paths`, and warns of any file or column that is passed over.
+    pub fn open_suite(&self, paths: &[PathBuf], policy: &Policy) -> Result<Suite> {
+        Suite::open(paths, policy)
+            .inspect(|suite| suite.warnings().iter().for_each(|warning| self.warn(warning)))
+    }
+
+    /// Prints the command's result: `json` or `text`, as `--format` asks.
+    pub fn print<J: Serialize>(&self, json: impl FnOnce() -> J, text: impl FnOnce() -> String) -> Result<()> {
+        match self.format {
+            Format::Json => console::print_json(&json()),
+            Format::Text => console::print(&text()).map(drop),
+        }
+    }
+
+    /// Prints an account of work whose result is in files. `--quiet` leaves out its text form.
+    pub fn summarise<J: Serialize>(
+        &self,
+        json: impl FnOnce() -> J,
+        text: impl FnOnce() -> String,
+    ) -> Result<()> {
+        if self.quiet && self.format == Format::Text { Ok(()) } else { self.print(json, text) }
+    }
+
+    /// Prints a warning on standard error, unless `--quiet`.
+    pub fn warn(&self, warning: &Diagnostic) {
+        if !self.quiet {
+            console::diagnose(warning);
+        }
+    }
+}
+
+fn parse_now(text: &str) -> Result<DateTime> {
+    text.trim().replacen(' ', "T", 1).parse().map_err(|_| {
+        Diagnostic::error("invalid-value", format!("--now {text:?} is not a date and time"))
+            .with_help("write it like 2024-03-31T09:30:00Z")
+    })
+}
+
+/// A policy-combining algorithm by its XACML 3.0 name, or by its identifier in any version.
+fn algorithm_named(name: &str) -> Result<Algorithm> {
+    let [current, legacy] =
+        [Dialect::V3, Dialect::V2].map(|dialect| Algorithm::choices(Level::PolicySet, dialect));
+    let plain = name.trim().replace("ordered-", "").replace(":1.1:", ":1.0:");
+    let is_named = |known: &&Algorithm| {
+        known.name().eq_ignore_ascii_case(&plain) || known.uri(Level::PolicySet) == plain
+    };
+    current.iter().chain(&legacy).find(is_named).copied().ok_or_else(|| {
+        let names: Vec<_> = current.iter().map(|known| known.name()).collect();
+        Diagnostic::error("unknown-algorithm", format!("--combine {name:?} is no policy-combining algorithm"))
+            .with_help(format!("use one of {}", names.join(", ")))
+    })
+}

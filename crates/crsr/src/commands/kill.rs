@@ -1,0 +1,236 @@
+//! `crsr kill`: scores requests against a policy's mutants.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crsr_analyse::score::{Score, Scorer, set_aside};
+use crsr_kill::{Plane, Tally, Watcher};
+use crsr_mutate::{Mutant, Mutants};
+use crsr_report::{summary, tables};
+use crsr_xacml::message::{self, Format};
+use crsr_xacml::model::NodeId;
+use crsr_xacml::response::Case;
+use crsr_xacml::suite::Suite;
+use crsr_xacml::{Diagnostic, Pdp, Policy, Result};
+use rayon::prelude::*;
+
+use super::Exit;
+use crate::app::App;
+use crate::console::Progress;
+use crate::manifest::{self, Manifest};
+use crate::options::{CompareArg, MutantArgs, PolicyArgs, ProofArgs};
+use crate::output::Output;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  crsr kill policy.xml --requests tests/ --fail-under 90
+  crsr mutate policy.xml && crsr kill")]
+pub struct Args {
+    /// A policy file or folder [default: that of the last `crsr mutate` in the output folder]
+    policy: Option<PathBuf>,
+    /// Request files, folders or tables, or - for standard input [default: those made with the mutants]
+    #[arg(long, short, value_name = "PATH", num_args = 1..)]
+    requests: Vec<PathBuf>,
+    /// Where to write the results [default: crsr.out]
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    compare: CompareArg,
+    /// Exit with 1 if any family's score is under this
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    fail_under: Option<f64>,
+    /// Also write matrix.csv, with a row for each request and a column for each mutant
+    #[arg(long)]
+    matrix: bool,
+    /// Skip the solver, and call every unkilled mutant a survivor
+    #[arg(long)]
+    no_prove: bool,
+    #[command(flatten)]
+    mutants: MutantArgs,
+    #[command(flatten)]
+    proofs: ProofArgs,
+    #[command(flatten)]
+    reading: PolicyArgs,
+}
+
+fn percent(text: &str) -> std::result::Result<f64, String> {
+    let number = text.trim().trim_end_matches('%').parse().ok();
+    number
+        .filter(|number| (0.0..=100.0).contains(number))
+        .ok_or_else(|| "write a percentage from 0 to 100".to_owned())
+}
+
+enum Requests {
+    Read(Suite),
+    Made(Vec<Case>),
+}
+
+pub fn run(args: &Args, app: &App) -> Result<Exit> {
+    let folder = app.out_folder(args.out.as_deref());
+    let (policy, manifest) = subject(args, app, &folder)?;
+    let settings = args.proofs.resolve(&app.config, &policy)?;
+    let progress = Progress::new(app.quiet);
+    progress.stage("Making mutants", None);
+
+    let pdp = Pdp::with_environment(&policy, app.environment.clone());
+    let mut mutants = Mutants::generate(&policy, &manifest.options)?;
+    let aside = set_aside(&policy, &mut mutants, &app.config.set_aside)?;
+    let (scorer, requests) = rayon::join(
+        || Scorer::new(&pdp, &mutants, args.compare.resolve(&app.config)),
+        || requests(args, app, &folder, &pdp),
+    );
+    let (requests, scorer) = (requests?, scorer?);
+
+    let output = Output::open(&folder, "kill")?;
+    let tally = match args.matrix {
+        true => output
+            .stream("matrix.csv", |out| Ok(tally(&scorer, &requests, &progress, Some((out, &mutants)))))?,
+        false => tally(&scorer, &requests, &progress, None),
+    }?;
+    if tally.failed > 0 {
+        drop(progress);
+        let next = "Correct the expectations, or see where the policy is wrong with `crsr repair`.";
+        app.print(
+            || summary::failures_json(&tally),
+            || format!("{}{next}\n", summary::failures_text(&tally)),
+        )?;
+        return Ok(Exit::Finding);
+    }
+
+    progress.stage("Proving survivors", None);
+    let proves = !(args.no_prove || app.config.no_prove);
+    let score = Score { set_aside: aside, ..scorer.finish(tally, proves.then_some(&settings)) };
+    progress.stage("Writing results", None);
+    output.write(manifest::OF_KILL, manifest.to_json(&folder)?)?;
+    write_results(&output, &score)?;
+    let warnings = output.commit(&["kill"])?;
+    drop(progress);
+    warnings.iter().for_each(|warning| app.warn(warning));
+    report(args, app, &score, &folder)
+}
+
+/// The policy and how to mutate it: as the arguments say, or as the last `mutate` did.
+fn subject(args: &Args, app: &App, folder: &Path) -> Result<(Policy, Manifest)> {
+    let earlier =
+        args.policy.is_none().then(|| Manifest::read(folder, &[manifest::OF_MUTATE])).transpose()?;
+    let (path, reading, options) = match &earlier {
+        Some(earlier) => {
+            let reading =
+                if args.reading == PolicyArgs::default() { &earlier.reading } else { &args.reading };
+            (earlier.policy.clone(), reading.clone(), args.mutants.over(earlier.options.clone())?)
+        }
+        None => (
+            args.policy.clone().unwrap_or_default(),
+            args.reading.or(&app.config),
+            args.mutants.resolve(&app.config)?,
+        ),
+    };
+    let policy = app.load_whole(&path, &reading)?;
+    if let Some(earlier) = earlier.filter(|earlier| !earlier.describes(&policy)) {
+        app.warn(&Diagnostic::warning(
+            "policy-changed",
+            format!("{} has changed, so it is mutated again", path.display()),
+        ));
+        let _ = earlier; // REDO
+    }
+    let manifest = Manifest::new(&path, reading, &policy, options);
+    Ok((policy, manifest))
+}
+
+fn requests(args: &Args, app: &App, folder: &Path, pdp: &Pdp) -> Result<Requests> {
+    let made = [folder.join("requests")];
+    let paths = match (&args.requests[..], &app.config.requests[..]) {
+        ([], []) if args.policy.is_some() => return Ok(Requests::Made(Vec::new())),
+        ([], []) => &made,
+        ([], paths) | (paths, _) => paths,
+    };
+    app.open_suite(paths, pdp.policy()).map(Requests::Read)
+}
+
+/// Moves the progress bar, and writes the matrix as it goes by.
+struct Onlooker<'a> {
+    progress: &'a Progress,
+    matrix: Option<&'a mut (dyn Write + Send)>,
+}
+
+fn matrix_error(error: io::Error) -> Diagnostic {
+    Diagnostic::io(Path::new("matrix.csv"), &error)
+}
+
+impl Watcher for Onlooker<'_> {
+    fn wants_matrix(&self) -> bool {
+        self.matrix.is_some()
+    }
+
+    fn block(&mut self, ids: &[String], matrix: &[Plane]) -> Result<()> {
+        self.progress.advance(ids.len() as u64);
+        self.matrix
+            .as_mut()
+            .map_or(Ok(()), |out| tables::write_matrix_rows(out, ids, matrix).map_err(matrix_error))
+    }
+}
+
+fn tally<'a>(
+    scorer: &Scorer<'_>,
+    requests: &Requests,
+    progress: &'a Progress,
+    mut matrix: Option<(&'a mut (dyn Write + Send), &[Mutant])>,
+) -> Result<Tally> {
+    if let Some((out, mutants)) = &mut matrix {
+        tables::write_matrix_header(out, mutants).map_err(matrix_error)?;
+    }
+    let mut onlooker = Onlooker { progress, matrix: matrix.map(|(out, _)| out) };
+    match requests {
+        Requests::Read(suite) => {
+            progress.stage("Running requests", suite.size_hint());
+            scorer.run_suite(suite, &mut onlooker)
+        }
+        Requests::Made(cases) => {
+            progress.stage("Running requests", Some(cases.len() as u64));
+            scorer.run_cases(cases, &mut onlooker)
+        }
+    }
+}
+
+fn write_results(output: &Output, score: &Score<'_>) -> Result<()> {
+    output.stream("results.csv", |out| tables::write_results(out, score))?;
+    output.stream("summary.csv", |out| tables::write_summary(out, score))?;
+    let format = Format::Xml(score.policy().node(NodeId::ROOT).dialect);
+    score.witnesses.par_iter().try_for_each(|witness| {
+        let Some(file) = &witness.file else { return Ok(()) };
+        output.write(file, message::write_request(&witness.request, format))?;
+        output.write(
+            &file.replace(".xml", ".response.xml"),
+            message::write_response(std::slice::from_ref(&witness.outcome), format),
+        )
+    })
+}
+
+/// Prints the summary, and judges the weakest family against `--fail-under`.
+fn report(args: &Args, app: &App, score: &Score<'_>, folder: &Path) -> Result<Exit> {
+    let threshold = args.fail_under.or(app.config.fail_under);
+    let shortfall =
+        score.weakest().zip(threshold).filter(|((_, counts), threshold)| counts.score() < Some(*threshold));
+    let next = match score.fates.iter().any(|fate| fate.status() == "survived") {
+        true => {
+            " Next: `crsr show ID` for one mutant, `crsr generate POLICY --extend PATH` for the missing requests."
+        }
+        false => "",
+    };
+    let json = || {
+        let mut json = summary::json(score);
+        json["passed"] = shortfall.is_none().into();
+        json
+    };
+    app.summarise(json, || {
+        format!("{}\nResults are in {}.{next}\n", summary::text(score), folder.display())
+    })?;
+    let Some(((family, counts), threshold)) = shortfall else { return Ok(Exit::Done) };
+    let percent = counts.score_text(2).unwrap_or_default();
+    crate::console::diagnose(&Diagnostic::error(
+        "low-score",
+        format!("the {family} score is {percent}%, under {threshold}%"),
+    ));
+    Ok(Exit::Finding)
+}

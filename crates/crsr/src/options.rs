@@ -1,0 +1,151 @@
+//! The options that several commands share. Each can also stand in `crsr.toml`; the flag wins.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use crsr_mutate::{Operator, Options};
+use crsr_solve::{Domain, Settings};
+use crsr_xacml::response::Compare;
+use crsr_xacml::{Policy, Result};
+
+use crate::config::Config;
+
+/// How results are printed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// The options of every command.
+#[derive(Args)]
+#[command(next_help_heading = "General options")]
+pub struct GlobalArgs {
+    /// How to print results [default: text]
+    #[arg(long, global = true, ignore_case = true)]
+    pub format: Option<Format>,
+    /// Print no progress, warnings or summaries
+    #[arg(long, short, global = true)]
+    pub quiet: bool,
+    /// Number of threads [default: one a core]
+    #[arg(long, short, global = true, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// The time for requests that state none, as in 2024-03-31T09:30:00Z [default: when the run starts]
+    #[arg(long, global = true, value_name = "DATETIME")]
+    pub now: Option<String>,
+    /// Settings file [default: crsr.toml in this folder or the nearest above]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+/// How a policy is read.
+#[derive(Args, Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[command(next_help_heading = "Policy options")]
+pub struct PolicyArgs {
+    /// Where referenced policies are; may be repeated [default: the policy's folder]
+    #[arg(long, value_name = "PATH")]
+    pub refs: Vec<PathBuf>,
+    /// How to combine a folder of independent policies, such as deny-overrides
+    #[arg(long, value_name = "ALGORITHM")]
+    pub combine: Option<String>,
+}
+
+impl PolicyArgs {
+    /// These, with the settings file's for those not given.
+    pub fn or(&self, config: &Config) -> Self {
+        let refs = if self.refs.is_empty() { &config.refs } else { &self.refs };
+        Self { refs: refs.clone(), combine: self.combine.clone().or_else(|| config.combine.clone()) }
+    }
+}
+
+/// Which mutants are made.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Mutant options")]
+pub struct MutantArgs {
+    /// Operators, families (crsr, classic, element) or sets (xpa, xacmut), with commas between [default: all]
+    #[arg(long, value_name = "LIST")]
+    pub operators: Vec<String>,
+    /// Widen CR to every combination of bits, and SR, CPO and CRO to every pair
+    #[arg(long)]
+    pub exhaustive: bool,
+    /// Keep only N mutants, drawn uniformly
+    #[arg(long, value_name = "N")]
+    pub sample: Option<NonZeroUsize>,
+    /// Seed for every random choice [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+impl MutantArgs {
+    /// `base`, with whatever the flags say instead.
+    pub fn over(&self, base: Options) -> Result<Options> {
+        let is_chosen = !self.operators.is_empty();
+        Ok(Options {
+            operators: if is_chosen {
+                Operator::parse_list(&self.operators.join(","))?
+            } else {
+                base.operators
+            },
+            exhaustive: self.exhaustive || base.exhaustive,
+            sample: self.sample.map(NonZeroUsize::get).or(base.sample),
+            seed: self.seed.unwrap_or(base.seed),
+        })
+    }
+
+    /// The flags, then the settings file, then the defaults.
+    pub fn resolve(&self, config: &Config) -> Result<Options> {
+        let Config { exhaustive, sample, seed, .. } = *config;
+        let settings = Self { operators: config.operators.clone(), exhaustive, sample, seed };
+        self.over(settings.over(Options::default())?)
+    }
+}
+
+/// What counts as a difference between two responses.
+#[derive(Args)]
+pub struct CompareArg {
+    /// What counts as a different result: the whole response, the decision, or Permit or not [default: response]
+    #[arg(long, value_name = "MODE", ignore_case = true, help_heading = None, value_parser = compare_parser())]
+    compare: Option<Compare>,
+}
+
+fn compare_parser() -> impl TypedValueParser<Value = Compare> {
+    let by_name =
+        |name: String| Compare::ALL.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(&name));
+    PossibleValuesParser::new(Compare::ALL.map(Compare::name))
+        .map(move |name| by_name(name).unwrap_or_default())
+}
+
+impl CompareArg {
+    /// The flag, then the settings file, then the default.
+    pub fn resolve(&self, config: &Config) -> Compare {
+        self.compare.or(config.compare).unwrap_or_default()
+    }
+}
+
+/// What the solver may assume, and how hard it tries.
+#[derive(Args)]
+#[command(next_help_heading = "Proof options")]
+pub struct ProofArgs {
+    /// What every real request is known to satisfy; proofs then cover only such requests
+    #[arg(long, value_name = "FILE")]
+    pub domain: Option<PathBuf>,
+    /// Conflicts that the solver may spend on one question before it calls it undecided
+    #[arg(long, value_name = "N")]
+    pub budget: Option<u64>,
+}
+
+impl ProofArgs {
+    /// The flags, then the settings file, then the defaults.
+    pub fn resolve(&self, config: &Config, policy: &Policy) -> Result<Settings> {
+        let mut settings = Settings::default();
+        if let Some(path) = self.domain.as_ref().or(config.domain.as_ref()) {
+            settings.domain = Domain::from_file(path, policy)?;
+        }
+        settings.budget = self.budget.or(config.budget).unwrap_or(settings.budget);
+        Ok(settings)
+    }
+}

@@ -1,0 +1,1 @@
+//! `crsr bench`.

@@ -1,0 +1,33 @@
+//! What holds for every command.
+
+use crate::sandbox::Sandbox;
+
+fn commands(sandbox: &Sandbox) -> Vec<String> {
+    let help = sandbox.crsr("--help").exits(0).stdout;
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    listed
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|name| *name != "help")
+        .map(String::from)
+        .collect()
+}
+
+#[test]
+fn completions_and_manual_pages_cover_every_command() {
+    let sandbox = Sandbox::with(&[]);
+    let script = sandbox.crsr("completions bash").exits(0).stdout;
+    for command in commands(&sandbox) {
+        assert!(script.contains(&format!("crsr,{command})")), "{command}");
+        sandbox.crsr(&format!("man {command}")).exits(0).prints(&format!(".TH crsr-{command} 1"));
+    }
+    sandbox.crsr("man nothing").exits(2).complains("no command");
+}
+
+#[test]
+fn a_misspelt_setting_is_an_error_with_its_line() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("crsr.toml", "seed = 1\nfail-undr = 80\n");
+    sandbox.crsr("man").exits(2).complains("crsr.toml:2:1").complains("fail-undr");
+    assert_eq!(sandbox.crsr("man --format json").exits(2).json()["error"]["line"], 2);
+}

@@ -1,0 +1,19 @@
+//! Tests that drive the real binary.
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod bench;
+mod check;
+mod diff;
+mod encode;
+mod eval;
+mod explore;
+mod general;
+mod generate;
+mod kill;
+mod monitor;
+mod mutate;
+mod output;
+mod repair;
+mod sandbox;
+mod show;
+mod test;

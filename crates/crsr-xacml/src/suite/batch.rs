@@ -15,6 +15,7 @@ use super::stream::{Line, Stream, not_text};
 use super::table::Row;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::message::{POLICY_AS_REQUEST, read_plain_request, read_requests, read_response};
+use crate::model::Policy;
 use crate::request::{Request, RequestAttribute};
 use crate::response::{Case, Expectation, Outcome};
 use crate::source::{Place, Source};
@@ -24,6 +25,7 @@ const BUFFER_BYTES: usize = 32 << 10;
 
 /// A piece of a [`Suite`](super::Suite) that has not been read yet. It can be sent to another thread.
 pub struct Batch {
+    pub(super) policy: Policy,
     pub(super) parts: Vec<Part>,
 }
 
@@ -100,6 +102,11 @@ impl Batch {
                     }
                 }
             }
+        }
+        for Case { request, place, .. } in &mut cases {
+            self.policy
+                .adapt(request)
+                .map_err(|error| place.take().into_iter().fold(error, Diagnostic::at_place))?;
         }
         Ok(cases)
     }

@@ -245,7 +245,7 @@ impl Folder {
     }
 }
 
-impl Opener<'_> {
+impl Opener {
     /// `inside` holds the real paths of the folders that the walk is in.
     pub(super) fn add_folder(&mut self, path: &Path, prefix: &str, inside: &mut Vec<PathBuf>) -> Result<()> {
         let real = path.canonicalize().map_err(|error| Diagnostic::io(path, &error))?;

@@ -35,6 +35,7 @@ use crate::source::Place;
 
 /// Requests from files, folders and standard input, in a fixed order and with distinct ids.
 pub struct Suite {
+    policy: Policy,
     inputs: Vec<Input>,
     warnings: Vec<Diagnostic>,
 }
@@ -50,8 +51,7 @@ enum Input {
 }
 
 /// A suite being listed.
-struct Opener<'a> {
-    policy: &'a Policy,
+struct Opener {
     /// Made only if there is a table.
     vocabulary: Option<Vocabulary>,
     suite: Suite,
@@ -60,8 +60,10 @@ struct Opener<'a> {
 impl Suite {
     /// Lists the requests at `paths`: each a file, a folder or `-`. Tables are read in `policy`'s terms.
     pub fn open(paths: &[PathBuf], policy: &Policy) -> Result<Self> {
-        let mut opener =
-            Opener { policy, vocabulary: None, suite: Self { inputs: vec![], warnings: vec![] } };
+        let mut opener = Opener {
+            vocabulary: None,
+            suite: Self { policy: policy.clone(), inputs: vec![], warnings: vec![] },
+        };
         let responses: Vec<_> = paths.iter().map(|path| folder::response_beside(path)).collect();
         // A shell's `*.xml` names the responses too, and a path given twice counts once.
         let mut taken: foldhash::HashSet<PathBuf> = paths
@@ -99,7 +101,7 @@ impl Suite {
     ///
     /// A batch may give more cases than that (Multiple Decision) or fewer (policies in a folder).
     pub fn batches(&self, size: usize) -> impl Iterator<Item = Result<Batch>> + Send {
-        queue::Queue::new(&self.inputs, size.max(1))
+        queue::Queue::new(self, size.max(1))
     }
 
     /// Every case, in memory. It is an error if there is none.
@@ -118,7 +120,7 @@ fn no_requests(skipped: Option<&Diagnostic>) -> Diagnostic {
         .with_help(skipped.map_or_else(|| help.to_owned(), |warning| format!("{help}; {warning}")))
 }
 
-impl Opener<'_> {
+impl Opener {
     fn add_path(&mut self, path: &Path, response: Option<folder::Pairing>) -> Result<()> {
         let stream = if path == Path::new("-") {
             Stream::piped(Path::new("stdin"), std::io::stdin().lock())?
@@ -149,7 +151,7 @@ impl Opener<'_> {
                 Input::Lines(stream, responses.map(Arc::new))
             }
             Form::Table => {
-                let vocabulary = self.vocabulary.get_or_insert_with(|| Vocabulary::new(self.policy));
+                let vocabulary = self.vocabulary.get_or_insert_with(|| Vocabulary::new(&self.suite.policy));
                 let layout = Layout::new(&stream, vocabulary, &mut self.suite.warnings)?;
                 Input::Table(stream, Arc::new(layout))
             }

@@ -8,13 +8,15 @@ use super::folder::Folder;
 use super::layout::Layout;
 use super::stream::{Line, Lines, Stream};
 use super::table::Table;
-use super::{Input, no_requests};
+use super::{Input, Suite, no_requests};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::model::Policy;
 
 /// A batch takes no more lines or rows once it holds this much text.
 const BATCH_BYTES: usize = 8 << 20;
 
 pub(super) struct Queue<'a> {
+    policy: &'a Policy,
     inputs: std::slice::Iter<'a, Input>,
     size: usize,
     current: Option<Current<'a>>,
@@ -57,8 +59,9 @@ impl Room {
 }
 
 impl<'a> Queue<'a> {
-    pub fn new(inputs: &'a [Input], size: usize) -> Self {
-        Self { inputs: inputs.iter(), size, current: None, has_begun: false, seen: Seen::default() }
+    pub fn new(suite: &'a Suite, size: usize) -> Self {
+        let (policy, inputs) = (&suite.policy, suite.inputs.iter());
+        Self { policy, inputs, size, current: None, has_begun: false, seen: Seen::default() }
     }
 
     fn open(&mut self, input: &'a Input) -> Result<Current<'a>> {
@@ -113,9 +116,9 @@ impl Iterator for Queue<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         match self.fill() {
-            Ok(parts) => (!parts.is_empty()).then_some(Ok(Batch { parts })),
+            Ok(parts) => (!parts.is_empty()).then(|| Ok(Batch { policy: self.policy.clone(), parts })),
             Err(error) => {
-                *self = Self::new(&[], self.size);
+                (self.inputs, self.current) = ([].iter(), None);
                 Some(Err(error))
             }
         }

@@ -7,6 +7,7 @@ use crsr_xacml::model::{Attribute, ExprKind};
 use crsr_xacml::{AttributeName, Policy, Value, names};
 use foldhash::{HashMap, HashSet};
 
+use crate::values::step;
 use crate::walk::{is_equality, is_pattern_test, walk};
 
 const RECIPIENT: &str = "urn:oasis:names:tc:xacml:1.0:subject-category:recipient-subject";
@@ -60,6 +61,24 @@ impl<'p> Constants<'p> {
         Self { pools, other_cases }
     }
 
+    fn values<'a>(&'a self, attribute: &'a Attribute, test: Operation) -> &'a [&'a Value] {
+        pool(attribute, test).and_then(|pool| self.pools.get(&pool)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the policy compares `attribute` with `value`.
+    pub fn uses(&self, attribute: &Attribute, value: &Value) -> bool {
+        self.values(attribute, Operation::Equal).binary_search_by_key(&value.key(), |used| used.key()).is_ok()
+    }
+
+    /// For an attribute of an ordered type, the values just below and just above all its constants.
+    pub fn just_beyond(&self, attribute: &Attribute) -> Vec<Value> {
+        let values = self.values(attribute, Operation::Equal);
+        [(values.first(), -1), (values.last(), 1)]
+            .into_iter()
+            .filter_map(|(end, units)| step(end?, units))
+            .collect()
+    }
+
     /// The other constants that could take the place of `value` in this test, from the next in order.
     pub fn siblings<'a>(
         &'a self,
@@ -67,8 +86,7 @@ impl<'p> Constants<'p> {
         test: Operation,
         value: &'a Value,
     ) -> impl Iterator<Item = &'a Value> + Clone {
-        let values =
-            pool(attribute, test).and_then(|pool| self.pools.get(&pool)).map_or(&[][..], Vec::as_slice);
+        let values = self.values(attribute, test);
         let (before, after) = values.split_at(values.partition_point(|other| other.key() <= value.key()));
         after.iter().chain(before).copied().filter(|other| other.key() != value.key())
     }

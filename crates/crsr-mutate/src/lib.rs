@@ -11,9 +11,11 @@ mod id;
 mod mutant;
 mod operator;
 mod operators;
+pub mod requests;
 mod space;
 mod values;
 mod walk;
+pub mod xml;
 
 pub use mutant::{MAX_SPELT_BITS, Mutant, Mutants, Options};
 pub use operator::{Family, Operator};

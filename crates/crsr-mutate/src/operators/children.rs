@@ -1,5 +1,6 @@
 //! Operators that remove, add or move one child of a group.
 
+use crsr_xacml::Span;
 use crsr_xacml::combine::Algorithm;
 use crsr_xacml::edit::{Change, Piece};
 use crsr_xacml::model::{Body, Effect, Node, NodeId};
@@ -17,6 +18,15 @@ pub(super) fn keeping<const N: usize>(pieces: [Piece; N]) -> Change {
 }
 
 impl Sites<'_> {
+    /// Whether `span` holds a nested policy that is also referred to, which would dangle without it.
+    fn is_needed_text(&self, span: Span) -> bool {
+        let shared = self.shared.get_or_init(|| {
+            let shared = self.policy.nodes().filter(|(id, _)| self.policy.uses()[id.index()].len() > 1);
+            shared.map(|(_, node)| node.span).collect()
+        });
+        shared.range(Span { end: span.start, ..span }..Span { start: span.end, ..span }).next().is_some()
+    }
+
     /// The site of each child of `parent`. A policy may be the child of several sets, or twice of one.
     pub(super) fn child_sites(&self, parent: NodeId) -> impl Iterator<Item = Site> {
         let mut seen = Occurrences::default();
@@ -34,7 +44,9 @@ impl Seeder<'_, '_> {
     pub(super) fn remove_children(&mut self) {
         let end = self.node.children().len() as u32;
         for (at, site) in (0..).zip(self.sites.child_sites(self.whole.node)) {
-            self.push(site, keeping([0..at, at + 1..end].map(Piece::Keep)));
+            if !self.sites.is_needed_text(site.span) {
+                self.push(site, keeping([0..at, at + 1..end].map(Piece::Keep)));
+            }
         }
     }
 

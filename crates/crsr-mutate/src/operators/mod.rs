@@ -9,6 +9,7 @@ mod target;
 mod vector;
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crsr_encode::Encoding;
@@ -31,6 +32,8 @@ pub(crate) struct Sites<'p> {
     constants: OnceCell<Constants<'p>>,
     misplaced: OnceCell<HashMap<Arc<Attribute>, Misplaced>>,
     never: OnceCell<Match>,
+    /// The elements that are used more than once.
+    shared: OnceCell<BTreeSet<Span>>,
     /// For each policy and policy set, a hash of all that is in it.
     wholes: Vec<OnceCell<Fingerprint>>,
 }
@@ -75,6 +78,7 @@ impl<'p> Sites<'p> {
             constants: OnceCell::new(),
             misplaced: OnceCell::new(),
             never: OnceCell::new(),
+            shared: OnceCell::new(),
             wholes: vec![OnceCell::new(); policy.nodes().len()],
         }
     }

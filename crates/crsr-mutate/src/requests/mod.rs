@@ -1,0 +1,91 @@
+//! The requests that are made along with the mutants.
+//!
+//! Each use of a node gives a few requests that reach it, and each of those gives a few with one
+//! value changed. A shared policy is explored where it is first used and only entered at its other
+//! uses, so the count is linear in the policy however many paths lead through it.
+
+mod condition;
+mod draft;
+mod examples;
+
+use crsr_xacml::model::{AnyOf, Expr, Node, NodeId};
+use crsr_xacml::{Decision, Pdp, Policy, Request};
+use indexmap::IndexSet;
+
+use crate::constants::Constants;
+use draft::Draft;
+
+/// How many of an ancestor's alternatives each rule is tried with. The ancestor's own requests have them all.
+const MAX_INHERITED_WAYS: usize = 8;
+
+/// How often a request is given the attributes that it turned out to lack.
+const MAX_FILLINGS: usize = 16;
+
+/// Requests that satisfy each rule's targets and condition in each way, and each of those with one
+/// value changed. There are no duplicates, and the same policy gives the same list.
+pub fn made_with(policy: &Policy) -> Vec<Request> {
+    let (constants, pdp) = (Constants::new(policy), Pdp::new(policy));
+    let blank = Draft::with_clock(&constants, &policy.attributes());
+    let mut requests = IndexSet::<_, foldhash::fast::RandomState>::default();
+    // Rules first, so that a request comes with the rule that it is about.
+    let (rules, groups): (Vec<_>, Vec<_>) = policy.nodes().partition(|(_, node)| node.rule().is_some());
+    for (id, node) in rules.into_iter().chain(groups) {
+        let parents = policy.uses()[id.index()].iter().map(|&(parent, _)| Some(parent));
+        for (earlier_uses, parent) in parents.chain((id == NodeId::ROOT).then_some(None)).enumerate() {
+            let path = path_through(policy, parent, node);
+            for way in 0..if earlier_uses == 0 { ways(&path) } else { 1 } {
+                let mut draft = reaching(blank.clone(), &path, way);
+                requests.extend(completed(&pdp, &mut draft));
+                requests.extend(draft.variations().filter_map(|mut changed| completed(&pdp, &mut changed)));
+            }
+        }
+    }
+    requests.into_iter().collect()
+}
+
+/// `node`, then the nodes above it from `parent` up, then those on the way down to its first rule.
+fn path_through<'p>(policy: &'p Policy, parent: Option<NodeId>, node: &'p Node) -> Vec<&'p Node> {
+    let above = std::iter::successors(parent, |id| Some(policy.uses()[id.index()].first()?.0));
+    let below = std::iter::successors(Some(node), |node| Some(policy.node(node.children().first()?.node)));
+    std::iter::once(node).chain(above.map(|id| policy.node(id))).chain(below.skip(1)).collect()
+}
+
+fn condition_of(node: &Node) -> Option<&Expr> {
+    node.rule()?.condition.as_ref()
+}
+
+/// How many requests it takes to use each alternative on `path` once.
+fn ways(path: &[&Node]) -> usize {
+    let widest = |node: &Node| {
+        node.target.any_ofs.iter().map(|AnyOf { all_ofs, .. }| all_ofs.len()).fold(1, usize::max)
+    };
+    let inherited = path.iter().map(|node| widest(node)).fold(1, usize::max).min(MAX_INHERITED_WAYS);
+    let own = widest(path[0]);
+    if path[0].rule().is_some() {
+        own.max(inherited).max(condition_of(path[0]).map_or(1, condition::ways))
+    } else {
+        own
+    }
+}
+
+fn reaching<'p>(mut draft: Draft<'p>, path: &[&'p Node], way: usize) -> Draft<'p> {
+    path.iter().flat_map(|node| &node.target.any_ofs).for_each(|any_of| draft.satisfy(any_of, way));
+    if let Some(condition) = path.iter().find_map(|node| condition_of(node)) {
+        condition::meet(&mut draft, condition, way);
+    }
+    draft
+}
+
+/// The request, once it has what the nodes that it reaches would fail without.
+fn completed(pdp: &Pdp, draft: &mut Draft<'_>) -> Option<Request> {
+    for _ in 0..MAX_FILLINGS {
+        let (request, mut filled) = (draft.request()?, false);
+        pdp.observe(&[], &request, &mut |id, decision| {
+            filled |= decision == Decision::Indeterminate && draft.fill_for(pdp.policy().node(id));
+        });
+        if !filled {
+            return Some(request);
+        }
+    }
+    draft.request()
+}

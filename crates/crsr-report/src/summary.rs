@@ -42,6 +42,12 @@ pub fn text(score: &Score<'_>) -> impl Display {
             score.compare.name()
         )?;
         write_families(f, score)?;
+        let coverage = score.coverage;
+        writeln!(
+            f,
+            "\nCoverage: policies {}, rules {}, conditions {}, MC/DC {}",
+            coverage.policy, coverage.rule, coverage.condition, coverage.mcdc
+        )?;
         write_survivors(f, score)?;
         let notes = notes(score);
         f.write_str(if notes.is_empty() { "" } else { "\n" })?;
@@ -169,6 +175,7 @@ pub fn json(score: &Score<'_>) -> Value {
         "requests": score.tally.requests,
         "requests_without_expectation": score.tally.unchecked,
         "redundant_requests": score.tally.redundant,
+        "coverage": score.coverage,
         "families": score.by_family().into_iter().map(|(family, counts)| scored(json!({ "family": family }), counts)).collect::<Value>(),
         "operators": score.by_operator().into_iter().map(operator).collect::<Value>(),
         "set_aside": score.set_aside.iter().map(|(entry, count)| json!({ "entry": entry, "mutants": count })).collect::<Value>(),

@@ -4,6 +4,7 @@ mod result;
 mod set_aside;
 
 use crsr_circuit::{Circuit, Difference, Faults, Lit, Wiring};
+use crsr_generate::coverage::Criteria;
 use crsr_kill::{BLOCK, Run, Tally, Watcher};
 use crsr_mutate::Mutant;
 use crsr_solve::{Answer, Settings, Solver};
@@ -21,6 +22,7 @@ pub struct Scorer<'a> {
     compare: Compare,
     circuit: Circuit,
     differences: Vec<Difference>,
+    criteria: Criteria,
     run: Run<'a>,
 }
 
@@ -33,8 +35,9 @@ impl<'a> Scorer<'a> {
             Faults::new(&wiring, compare).differences(&mut circuit, mutants.iter().map(Mutant::edits))?;
         let noticed: Vec<Lit> =
             differences.iter().map(|difference| difference.noticed(&mut circuit)).collect();
-        let run = Run::new(&mut circuit, &wiring, pdp, &noticed, &[]);
-        Ok(Self { pdp, mutants, compare, circuit, differences, run })
+        let criteria = Criteria::new(&mut circuit, &wiring);
+        let run = Run::new(&mut circuit, &wiring, pdp, &noticed, criteria.goals());
+        Ok(Self { pdp, mutants, compare, circuit, differences, criteria, run })
     }
 
     /// Whether tallies get a picture of the matrix, which the HTML report draws.
@@ -72,6 +75,7 @@ impl<'a> Scorer<'a> {
             compare,
             fates,
             witnesses: Vec::new(),
+            coverage: self.criteria.measure(&tally.counts[mutants.len()..]),
             proofs,
             set_aside: Vec::new(),
             tally,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crsr_generate::coverage::Coverage;
 use crsr_kill::{Killer, Tally};
 use crsr_mutate::{Family, Mutant, Operator};
 use crsr_xacml::response::Compare;
@@ -130,6 +131,8 @@ pub struct Score<'a> {
     pub fates: Vec<Fate>,
     /// Requests that kill the survivors.
     pub witnesses: Vec<Witness>,
+    /// How much of the policy the requests exercise.
+    pub coverage: Coverage,
     /// What was proved.
     pub proofs: Proofs,
     /// Each entry of the settings that took mutants out of `mutants`, and how many.

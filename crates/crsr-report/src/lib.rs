@@ -1,4 +1,5 @@
 //! Turns results into text, tables and reports. Users' text stays text in every format.
 
+pub mod junit;
 pub mod summary;
 pub mod tables;

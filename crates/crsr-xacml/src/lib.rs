@@ -4,6 +4,7 @@ pub mod combine;
 mod diagnostic;
 pub mod edit;
 pub mod eval;
+pub mod explain;
 pub mod fragment;
 pub mod function;
 pub mod lint;

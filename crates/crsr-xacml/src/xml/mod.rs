@@ -8,10 +8,8 @@ mod decode;
 mod escape;
 
 pub(crate) use content::structured_value;
-pub(crate) use cursor::Token;
-#[cfg(feature = "xpath")]
-pub(crate) use cursor::prefixes_used;
 pub use cursor::{Cursor, Element, MAX_NESTING};
+pub(crate) use cursor::{Token, prefixes_used};
 pub use decode::MAX_FILE_BYTES;
 pub(crate) use escape::declarations;
 pub use escape::{can_hold, escape, value_attributes, value_content};

@@ -11,11 +11,10 @@ use xee_xpath::{Documents, Item, Queries, Query};
 use xot::Node;
 
 use super::tree::Tree;
-use super::{Document, only_node};
+use super::{Document, only_node, unbound_prefixes};
 use crate::eval::Evaluated;
 use crate::response::Status;
 use crate::value::XPathValue;
-use crate::xml::prefixes_used;
 
 const MAX_PATH_BYTES: usize = 2000;
 const MAX_BRACKET_DEPTH: usize = 6;
@@ -69,11 +68,9 @@ fn guarded<T, E: std::fmt::Display>(run: impl FnOnce() -> Result<T, E>) -> Resul
 fn compile(path: &XPathValue, tree: Option<&Tree>) -> Result<Rc<SequenceQuery>, String> {
     thread_local!(static CACHE: RefCell<HashMap<XPathValue, Result<Rc<SequenceQuery>, String>>> = RefCell::default());
     let mut bound = path.clone();
-    for prefix in prefixes_used(&path.path).filter(|prefix| !matches!(*prefix, "xml" | "xs" | "fn")) {
-        if bound.namespaces.iter().all(|(known, _)| known != prefix) {
-            let uri = tree.and_then(|tree| tree.namespace_of(prefix)).unwrap_or("urn:unbound");
-            bound.namespaces.push((prefix.to_owned(), uri.to_owned()));
-        }
+    for prefix in unbound_prefixes(path) {
+        let uri = tree.and_then(|tree| tree.namespace_of(prefix)).unwrap_or("urn:unbound");
+        bound.namespaces.push((prefix.to_owned(), uri.to_owned()));
     }
     CACHE.with_borrow_mut(|cache| {
         if cache.len() >= MAX_CACHED {

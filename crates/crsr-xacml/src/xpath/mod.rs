@@ -34,6 +34,18 @@ pub(crate) fn fault(path: &XPathValue) -> Option<String> {
     PlainPath::parse(&path.path).map_or_else(|| engine::fault(path), |_| None)
 }
 
+/// The prefixes that `path` uses and that the policy does not bind.
+pub(crate) fn unbound_prefixes(path: &XPathValue) -> impl Iterator<Item = &str> {
+    let is_bound = |prefix| {
+        matches!(prefix, "xml" | "xs" | "fn") || path.namespaces.iter().any(|(known, _)| known == prefix)
+    };
+    let outside_literals = path.path.split(['"', '\'']).step_by(2);
+    let names = outside_literals
+        .flat_map(|code| code.split(['/', '[', '(', '|', ' ']))
+        .map(|step| step.rsplit("::").next().unwrap_or(step));
+    names.flat_map(crate::xml::prefixes_used).filter(move |prefix| !is_bound(prefix))
+}
+
 /// What a path is applied to.
 #[derive(Clone, PartialEq, Eq)]
 enum Origin<'a> {

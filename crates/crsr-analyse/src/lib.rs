@@ -1,3 +1,4 @@
 //! The jobs that users ask for, each built from the kill engine and the solver.
 
+pub mod check;
 pub mod score;

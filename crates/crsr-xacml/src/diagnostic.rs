@@ -98,6 +98,14 @@ impl Diagnostic {
         self.at_place(source.place(start))
     }
 
+    /// Puts findings in order of place, and drops repeats.
+    pub fn sort_by_place(findings: &mut Vec<Self>) {
+        findings.sort_by(|a, b| {
+            (a.place(), a.severity(), a.message()).cmp(&(b.place(), b.severity(), b.message()))
+        });
+        findings.dedup();
+    }
+
     /// Whether it is an error or a warning.
     pub fn severity(&self) -> Severity {
         self.0.severity

@@ -5,7 +5,8 @@
 
 use crate::function::Function;
 use crate::model::{
-    AllOf, AnyOf, AttributeUse, Dialect, Directive, DirectiveKind, Expr, ExprKind, Match, Node, Target,
+    AllOf, AnyOf, Assignment, AttributeUse, Dialect, Directive, DirectiveKind, Expr, ExprKind, Match, Node,
+    Target,
 };
 use crate::names;
 use crate::read::{SECTIONS, Section};
@@ -170,7 +171,7 @@ impl<'a> Writer<'a> {
                 .directives
                 .iter()
                 .filter(|one| one.kind == kind)
-                .map(|one| self.inner().inner().directive(one))
+                .map(|one| self.inner().inner().directive_expression(one))
                 .collect();
             (!items.is_empty()).then(|| self.inner().parent(list, "", items))
         });
@@ -178,8 +179,24 @@ impl<'a> Writer<'a> {
         self.parent("Rule", &attributes, [target, condition].into_iter().chain(directives).flatten())
     }
 
-    /// Only XACML 3.0 gives rules obligations and advice.
-    fn directive(&self, directive: &Directive) -> String {
+    /// An `<ObligationExpression>` or `<AdviceExpression>`; before XACML 3.0, an `<Obligation>` if it carries only constants.
+    pub fn directive(&self, directive: &Directive) -> String {
+        let constant = |assignment: &Assignment| {
+            let value = assignment.expr.constant()?;
+            let attributes = pair("AttributeId", &assignment.id) + &self.data_type(&value.data_type());
+            Some(self.leaf("AttributeAssignment", &attributes, &value_content(value)))
+        };
+        match directive.assignments.iter().map(constant).collect::<Option<Vec<_>>>() {
+            Some(constants) if self.dialect < Dialect::V3 && directive.kind == DirectiveKind::Obligation => {
+                let attributes =
+                    pair("ObligationId", &directive.id) + &pair("FulfillOn", &directive.effect.to_string());
+                self.parent("Obligation", &attributes, constants)
+            }
+            _ => self.directive_expression(directive),
+        }
+    }
+
+    fn directive_expression(&self, directive: &Directive) -> String {
         let (name, id, effect) = match directive.kind {
             DirectiveKind::Obligation => ("ObligationExpression", "ObligationId", "FulfillOn"),
             DirectiveKind::Advice => ("AdviceExpression", "AdviceId", "AppliesTo"),

@@ -1,6 +1,7 @@
 //! What a PDP answers.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::model::{Attribute, DirectiveKind, Effect, Level};
@@ -87,7 +88,9 @@ impl fmt::Display for Status {
 }
 
 /// One value that an obligation or advice carries.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+///
+/// Equality ignores the prefixes in scope at an XPath, which a response need not repeat.
+#[derive(Clone, Debug, Eq)]
 pub struct Assigned {
     /// The AttributeId.
     pub id: Arc<str>,
@@ -97,6 +100,22 @@ pub struct Assigned {
     pub issuer: Option<Arc<str>>,
     /// The value.
     pub value: Value,
+}
+
+impl PartialEq for Assigned {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.id, &self.category, &self.issuer) == (&other.id, &other.category, &other.issuer)
+            && match (&self.value, &other.value) {
+                (Value::XPath(a), Value::XPath(b)) => (&a.path, &a.category) == (&b.path, &b.category),
+                (a, b) => a == b,
+            }
+    }
+}
+
+impl Hash for Assigned {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.id, &self.value).hash(state);
+    }
 }
 
 /// An obligation or advice as returned. Equality ignores the order of its assignments.

@@ -32,10 +32,20 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 
 /// A diagnostic with its place, source line and remedy. Its colours show only on a terminal.
 pub fn render(diagnostic: &Diagnostic) -> String {
+    render_as(diagnostic, None)
+}
+
+/// As [`render`], with the code that `crsr check --allow` takes.
+pub fn render_with_code(diagnostic: &Diagnostic) -> String {
+    render_as(diagnostic, Some(diagnostic.code()))
+}
+
+fn render_as(diagnostic: &Diagnostic, code: Option<&str>) -> String {
     let level = if diagnostic.severity() == Severity::Error { Level::ERROR } else { Level::WARNING };
     let place = diagnostic.place();
     let title = place.map_or_else(String::new, |place| format!("{place}: ")) + diagnostic.message();
-    let mut group = annotate_snippets::Group::with_title(level.primary_title(title));
+    let title = code.into_iter().fold(level.primary_title(title), annotate_snippets::Title::id);
+    let mut group = annotate_snippets::Group::with_title(title);
     if let Some((excerpt, place)) =
         diagnostic.excerpt().zip(place).filter(|(excerpt, _)| !excerpt.text.is_empty())
     {

@@ -11,7 +11,9 @@ type Row = HashMap<String, String>;
 
 fn load(folder: &Path, row: &Row) -> Result<Policy> {
     let references = row["references"].split(';').filter(|path| !path.is_empty());
-    references.fold(Loader::new(), |loader, path| loader.references(folder.join(path))).load(folder.join(&row["policy"]))
+    references
+        .fold(Loader::new(), |loader, path| loader.references(folder.join(path)))
+        .load(folder.join(&row["policy"]))
 }
 
 fn sorted(items: impl Iterator<Item = String>) -> Vec<String> {
@@ -24,13 +26,21 @@ fn sorted(items: impl Iterator<Item = String>) -> Vec<String> {
 fn difference(actual: &Outcome, expected: &Outcome) -> Option<String> {
     let parts = |outcome: &Outcome| {
         let attributes = outcome.attributes.iter().flat_map(|held| {
-            held.values.iter().map(move |value| format!("{:?} {:?} {} {value}", held.name, held.issuer, held.data_type))
+            held.values
+                .iter()
+                .map(move |value| format!("{:?} {:?} {} {value}", held.name, held.issuer, held.data_type))
         });
         let ids = outcome.policy_ids.iter().flatten().map(|id| format!("{id:?}"));
-        (outcome.status.as_ref().map(|status| status.code()), outcome.directives.len(), sorted(attributes), sorted(ids))
+        (
+            outcome.status.as_ref().map(|status| status.code()),
+            outcome.directives.len(),
+            sorted(attributes),
+            sorted(ids),
+        )
     };
-    (Compare::Response.differ(actual, expected) || parts(actual) != parts(expected))
-        .then(|| format!("got {actual} {:?} {:?}, not {expected} {:?}", actual.status, parts(actual), parts(expected)))
+    (Compare::Response.differ(actual, expected) || parts(actual) != parts(expected)).then(|| {
+        format!("got {actual} {:?} {:?}, not {expected} {:?}", actual.status, parts(actual), parts(expected))
+    })
 }
 
 /// Why the case fails, if it does.
@@ -38,11 +48,15 @@ fn failure(folder: &Path, row: &Row) -> Result<Option<String>> {
     let read = |column: &str| Source::read(&folder.join(&row[column]));
     let policy = match (load(folder, row), &*row["expect"]) {
         (Ok(policy), "invalid-policy") if row["note"].contains("duplicate id") => {
-            let is_reported = crsr_xacml::lint::lint(&policy).iter().any(|finding| finding.code() == "duplicate-id");
+            let is_reported =
+                crsr_xacml::lint::lint(&policy).iter().any(|finding| finding.code() == "duplicate-id");
             return Ok((!is_reported).then(|| "the duplicate is not reported".to_owned()));
         }
         (policy, "invalid-policy") => {
-            return Ok(policy.and_then(|policy| policy.require_whole()).is_ok().then(|| "the policy was accepted".to_owned()));
+            return Ok(policy
+                .and_then(|policy| policy.require_whole())
+                .is_ok()
+                .then(|| "the policy was accepted".to_owned()));
         }
         (policy, _) => policy?,
     };
@@ -63,30 +77,44 @@ fn failure(folder: &Path, row: &Row) -> Result<Option<String>> {
     Ok(actual.iter().zip(&expected).find_map(|(actual, expected)| difference(actual, expected)))
 }
 
-/// Runs the cases of a folder of the corpus, and says how many there are.
-fn passes(folder: &str) -> usize {
+/// How many cases a folder of the corpus has, and why each that fails does.
+fn run(folder: &str) -> (usize, Vec<String>) {
     let folder = crsr_testkit::corpus().join(folder);
-    let rows: Vec<Row> = csv::Reader::from_path(folder.join("cases.csv")).unwrap().deserialize().map(|row| row.unwrap()).collect();
+    let rows: Vec<Row> = csv::Reader::from_path(folder.join("cases.csv"))
+        .unwrap()
+        .deserialize()
+        .map(|row| row.unwrap())
+        .collect();
     let failures = rows.iter().filter_map(|row| {
         let why = failure(&folder, row).unwrap_or_else(|error| Some(error.to_string()))?;
         Some(format!("{}: {why}", row["case"]))
     });
-    let failures: Vec<_> = failures.collect();
-    println!("{} of {} fail:\n{}", failures.len(), rows.len(), failures.join("\n")); //TMP
-    //    assert!(failures.is_empty(), "{} of {} fail:\n{}", failures.len(), rows.len(), failures.join("\n"));
-    rows.len()
+    (rows.len(), failures.collect())
 }
 
 #[test]
 #[cfg_attr(not(corpus), ignore = "set CRSR_CORPUS")]
-fn every_conformance_case_passes() {
-    let folders = ["1.1", "2.0", "3.0", "3.0-optional", "json"];
-    assert_eq!(folders.map(|name| passes(&format!("conformance/{name}"))).iter().sum::<usize>(), 1356);
+fn every_xml_case_passes() {
+    for (version, cases) in [("1.1", 369), ("2.0", 369), ("3.0", 455), ("3.0-optional", 50)] {
+        assert_eq!(run(&format!("conformance/{version}")), (cases, vec![]));
+    }
+}
+
+/// That case expects a syntax error for a data type that its policy never reads: see docs/policies.md.
+#[test]
+#[cfg_attr(not(corpus), ignore = "set CRSR_CORPUS")]
+fn every_json_case_passes_but_for_one_disputed_status_code() {
+    let (cases, failures) = run("conformance/json");
+    assert_eq!((cases, failures.len()), (113, 1), "{failures:#?}");
+    assert!(
+        failures[0].starts_with("authzforce-GH-42: got Indeterminate Some(MissingAttribute"),
+        "{failures:?}"
+    );
 }
 
 #[test]
 #[cfg_attr(not(corpus), ignore = "set CRSR_CORPUS")]
 fn deployed_policies_decide_as_their_own_tests_expect() {
-    assert!(passes("real/altinn-authorization") > 0);
-    assert!(passes("real/openconext") > 0);
+    assert_eq!(run("real/altinn-authorization"), (3, vec![]));
+    assert_eq!(run("real/openconext"), (5, vec![]));
 }

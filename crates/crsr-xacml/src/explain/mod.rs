@@ -68,7 +68,7 @@ pub struct Step {
 /// Decides `request` and says why.
 pub fn explain(pdp: &Pdp, request: &Request) -> Explanation {
     let mut decisions = HashMap::default();
-    let outcome = pdp.observe(&[], request, &mut |node, decision| drop(decisions.insert(node, decision)));
+    let outcome = pdp.observe(&[], request, &mut |node, decision| decisions.extend([(node, decision)]));
     let causes = Causes { policy: pdp.policy(), context: Context::new(request, pdp.environment()) };
     let mut explainer =
         Explainer { causes, decisions, distances: HashMap::default(), shown: HashSet::default() };

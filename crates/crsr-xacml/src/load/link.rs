@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use super::catalog::Catalog;
 use crate::combine::Algorithm;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::model::{Body, Child, Dialect, Group, Level, Node, NodeId, Policy, Target};
+use crate::model::{Body, Child, Dialect, Group, Level, Node, NodeId, Policy, Target, in_order_of_use};
 use crate::read::{self, Arena, Read, Vocabulary};
 use crate::source::{Place, Source, SourceId, Span};
 
@@ -127,6 +127,20 @@ impl<'a> Linker<'a> {
                 self.refusals.push(self.no_single_root(&roots).at_place(Place::file(folder)));
                 None
             }
+        };
+        self.finish(root)
+    }
+
+    /// Links `sources`, which stand for those of `policy`, under the root or roots that it has.
+    pub fn again(mut self, policy: &Policy, sources: Vec<Source>) -> Linked {
+        let tops: Vec<_> = sources.into_iter().map(|source| self.read_given(source)).collect();
+        let (root, top_of) = (policy.node(NodeId::ROOT), |span: Span| *tops.get(span.source.0 as usize)?);
+        let root = match root.group().filter(|_| root.span.is_none()) {
+            Some(folder) => {
+                let roots: Option<Vec<_>> = folder.children.iter().map(|child| top_of(child.span)).collect();
+                roots.and_then(|roots| self.join(Path::new(&*root.id), &roots, folder.algorithm))
+            }
+            None => top_of(root.span).and_then(|top| self.link_from(top)),
         };
         self.finish(root)
     }
@@ -273,33 +287,12 @@ impl<'a> Linker<'a> {
             let nodes = if is_in_order && root == NodeId::ROOT {
                 self.arena.nodes
             } else {
-                in_order_of_use(self.arena.nodes, root)
+                let mut unplaced: Vec<_> = self.arena.nodes.into_iter().map(Some).collect();
+                in_order_of_use(root, |id| unplaced[id.index()].take())
             };
             Policy::from_parts(self.sources, nodes, warnings)
                 .with_type_aliases(self.vocabulary.type_aliases())
         });
         Linked { policy, refusal: self.refusals.into_iter().next(), findings }
     }
-}
-
-/// The nodes that `root` leads to, renumbered in document order, each where it is first used.
-fn in_order_of_use(nodes: Vec<Node>, root: NodeId) -> Vec<Node> {
-    let mut unplaced: Vec<_> = nodes.into_iter().map(Some).collect();
-    let (mut renumbered, mut ordered, mut pending) =
-        (vec![NodeId::ROOT; unplaced.len()], Vec::new(), vec![root]);
-    while let Some(id) = pending.pop() {
-        if let Some(node) = unplaced[id.index()].take() {
-            renumbered[id.index()] = NodeId(ordered.len() as u32);
-            pending.extend(node.children().iter().rev().map(|child| child.node));
-            ordered.push(node);
-        }
-    }
-    for node in &mut ordered {
-        if let Body::Group(group) = &mut node.body {
-            Arc::make_mut(&mut group.children)
-                .iter_mut()
-                .for_each(|child| child.node = renumbered[child.node.index()]);
-        }
-    }
-    ordered
 }

@@ -15,7 +15,7 @@ pub(crate) use reference::Reference;
 use crate::combine::Algorithm;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::function::Function;
-use crate::model::Policy;
+use crate::model::{NodeId, Policy};
 use crate::read::{Extensions, Vocabulary};
 use crate::source::Source;
 
@@ -78,7 +78,7 @@ impl Loader {
     ///
     /// A reference to a missing or broken policy is not an error here: see [`Policy::require_whole`].
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Policy> {
-        self.link(path.as_ref())?.into_policy()
+        self.link(path.as_ref(), self.algorithm)?.into_policy()
     }
 
     /// Loads the first source, with the others to serve its references. It touches no file.
@@ -99,23 +99,42 @@ impl Loader {
         linked.into_policy()
     }
 
-    /// Every error, warning and lint, in order of place; and the policy, if [`load`](Self::load) would give it.
-    pub fn check(&self, path: impl AsRef<Path>) -> (Option<Policy>, Vec<Diagnostic>) {
-        let Linked { policy, refusal, mut findings } = match self.link(path.as_ref()) {
-            Ok(linked) => linked,
-            Err(error) => return (None, vec![error]),
-        };
-        findings.extend(
-            policy.iter().flat_map(|policy| policy.broken().cloned().chain(crate::lint::lint(policy))),
-        );
-        findings.sort_by(|a, b| {
-            (a.place(), a.severity(), a.message()).cmp(&(b.place(), b.severity(), b.message()))
-        });
-        findings.dedup();
-        (policy.filter(|_| refusal.is_none()), findings)
+    /// Reads `policy` again from changed copies of its [sources](Policy::sources), in their order. It touches no file.
+    pub fn reload(&self, policy: &Policy, sources: Vec<Source>) -> Result<Policy> {
+        self.vocabulary.validate()?;
+        Linker::new(&self.vocabulary, Catalog::default()).again(policy, sources).into_policy()
     }
 
-    fn link(&self, path: &Path) -> Result<Linked> {
+    /// Every error, warning and lint, in order of place; and the policy, if [`load`](Self::load) would give it.
+    pub fn check(&self, path: impl AsRef<Path>) -> (Option<Policy>, Vec<Diagnostic>) {
+        let (mut policies, findings) = self.check_each(path);
+        (policies.pop().filter(|_| policies.is_empty()), findings)
+    }
+
+    /// As [`check`](Self::check), but a folder's independent policies need no algorithm: without one, each stands alone.
+    pub fn check_each(&self, path: impl AsRef<Path>) -> (Vec<Policy>, Vec<Diagnostic>) {
+        let joined = self.link(path.as_ref(), self.algorithm.or(Some(Algorithm::FirstApplicable)));
+        let Linked { policy, refusal, mut findings } = match joined {
+            Ok(linked) => linked,
+            Err(error) => return (Vec::new(), vec![error]),
+        };
+        let mut policies = Vec::new();
+        if let Some(policy) = policy {
+            match policy.node(NodeId::ROOT) {
+                folder if folder.span.is_none() && self.algorithm.is_none() => {
+                    policies.extend(folder.children().iter().map(|root| policy.rooted_at(root.node)));
+                }
+                _ => policies.push(policy.clone()),
+            }
+        }
+        findings.extend(
+            policies.iter().flat_map(|policy| policy.broken().cloned().chain(crate::lint::lint(policy))),
+        );
+        Diagnostic::sort_by_place(&mut findings);
+        (if refusal.is_none() { policies } else { Vec::new() }, findings)
+    }
+
+    fn link(&self, path: &Path, algorithm: Option<Algorithm>) -> Result<Linked> {
         self.vocabulary.validate()?;
         for given in &self.references {
             std::fs::metadata(given).map_err(|error| Diagnostic::io(given, &error))?;
@@ -123,7 +142,7 @@ impl Loader {
         if path.is_dir() {
             let catalog = Catalog::under(self.references.clone(), &self.excluded);
             let files = catalog::policies_in(path, &self.excluded);
-            return Ok(Linker::new(&self.vocabulary, catalog).folder(path, files, self.algorithm));
+            return Ok(Linker::new(&self.vocabulary, catalog).folder(path, files, algorithm));
         }
         let own_folder = || vec![path.parent().unwrap_or(path).to_owned()];
         let places = if self.references.is_empty() { own_folder() } else { self.references.clone() };

@@ -54,6 +54,13 @@ impl Policy {
         }
     }
 
+    /// The part of this policy that has `root` at its top, with the same sources and warnings.
+    pub(crate) fn rooted_at(&self, root: NodeId) -> Self {
+        let nodes = in_order_of_use(root, |id| Some(self.node(id).clone()));
+        let Self { nodes, uses, .. } = Self::from_parts(Vec::new(), nodes, Vec::new());
+        Self { nodes, uses, ..self.clone() }
+    }
+
     pub(crate) fn with_type_aliases(self, aliases: Vec<(DataType, DataType)>) -> Self {
         Self { type_aliases: aliases.into(), ..self }
     }
@@ -146,4 +153,28 @@ impl Policy {
     pub fn require_whole(&self) -> Result<()> {
         self.broken().next().map_or(Ok(()), |cause| Err(cause.clone()))
     }
+}
+
+/// The nodes that `root` leads to, renumbered in document order, each where it is first used.
+///
+/// `fetch` is asked for each node once.
+pub(crate) fn in_order_of_use(root: NodeId, mut fetch: impl FnMut(NodeId) -> Option<Node>) -> Vec<Node> {
+    let (mut renumbered, mut ordered, mut pending) = (foldhash::HashMap::default(), Vec::new(), vec![root]);
+    while let Some(id) = pending.pop() {
+        if !renumbered.contains_key(&id)
+            && let Some(node) = fetch(id)
+        {
+            renumbered.insert(id, NodeId(ordered.len() as u32));
+            pending.extend(node.children().iter().rev().map(|child| child.node));
+            ordered.push(node);
+        }
+    }
+    for node in &mut ordered {
+        if let Body::Group(group) = &mut node.body {
+            Arc::make_mut(&mut group.children)
+                .iter_mut()
+                .for_each(|child| child.node = renumbered[&child.node]);
+        }
+    }
+    ordered
 }

@@ -1,13 +1,65 @@
 //! `crsr check`.
 
-use crsr_xacml::{Diagnostic, Result};
+use std::path::PathBuf;
+
+use crsr_analyse::check::Checked;
+use crsr_xacml::{Diagnostic, Result, Severity};
 
 use super::Exit;
 use crate::app::App;
+use crate::console;
+use crate::options::PolicyArgs;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Example:
+  crsr check policy.xml
+  crsr check policies/ --deny warnings --allow permit-without-subject
 
-pub fn run(_: &Args, _: &App) -> Result<Exit> {
-    Err(Diagnostic::error("not-built", "`crsr check` is not built yet"))
+Exit status: 0 no error, 1 a warning under --deny warnings, 2 an error.")]
+pub struct Args {
+    /// Policy files, or folders of them
+    #[arg(required = true, value_name = "POLICY")]
+    policies: Vec<PathBuf>,
+    /// Exit with status 1 if there is a warning
+    #[arg(long, value_name = "WHAT", ignore_case = true, value_parser = ["warnings"])]
+    deny: Option<String>,
+    /// Leave out the warnings with these codes, with commas between
+    #[arg(long, value_name = "CODES", value_delimiter = ',')]
+    allow: Vec<String>,
+    #[command(flatten)]
+    reading: PolicyArgs,
+}
+
+pub fn run(args: &Args, app: &App) -> Result<Exit> {
+    let mut checked = Checked::new(&app.loader(&args.reading)?, &args.policies);
+    checked.allow(&args.allow);
+    let [errors, warnings] =
+        [Severity::Error, Severity::Warning].map(|severity| checked.with(severity).count());
+    app.print(
+        || serde_json::json!({ "errors": errors, "warnings": warnings, "findings": checked.findings }),
+        || {
+            let findings: String =
+                checked.findings.iter().map(|finding| console::render_with_code(finding) + "\n").collect();
+            if app.quiet { findings } else { findings + &tally(errors, warnings) }
+        },
+    )?;
+    if let Some(first) = checked.with(Severity::Error).next() {
+        // The findings are the result, and may have gone to a file; the reason for the status goes where errors do.
+        let place = first.place().map(|place| format!("{place}: ")).unwrap_or_default();
+        console::diagnose(&Diagnostic::error(
+            "unusable",
+            format!("the check failed, first at {place}{}", first.message()),
+        ));
+        return Ok(Exit::Unusable);
+    }
+    Ok(if warnings > 0 && args.deny.is_some() { Exit::Finding } else { Exit::Done })
+}
+
+fn tally(errors: usize, warnings: usize) -> String {
+    let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    match errors + warnings {
+        0 => "No problems found.\n".to_owned(),
+        _ => format!("{}, {}.\n", count(errors, "error"), count(warnings, "warning")),
+    }
 }

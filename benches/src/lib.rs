@@ -1,5 +1,7 @@
 //! What the benchmarks share. They read the corpus that `CRSR_CORPUS` names.
 
+pub mod workload;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;

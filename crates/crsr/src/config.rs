@@ -8,7 +8,7 @@ use crsr_xacml::response::Compare;
 use crsr_xacml::{Diagnostic, Extensions, Result, Source};
 use serde::{Deserialize, Deserializer};
 
-use crate::options::Format;
+use crate::options::{Format, WriteXml};
 
 const FILE_NAME: &str = "crsr.toml";
 
@@ -32,6 +32,7 @@ pub struct Config {
     pub exhaustive: bool,
     pub sample: Option<NonZeroUsize>,
     pub seed: Option<u64>,
+    pub xml: WriteXml,
     pub compare: Option<Compare>,
     pub domain: Option<PathBuf>,
     pub budget: Option<u64>,

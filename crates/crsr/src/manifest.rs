@@ -6,7 +6,7 @@ use crsr_mutate::Options;
 use crsr_xacml::{Diagnostic, Place, Policy, Result, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::options::PolicyArgs;
+use crate::options::{PolicyArgs, WriteXml};
 
 /// The manifest of `crsr mutate`.
 pub const OF_MUTATE: &str = "manifest.json";
@@ -27,6 +27,8 @@ pub struct Manifest {
     pub reading: PolicyArgs,
     files: Vec<HashedFile>,
     pub options: Options,
+    #[serde(default)]
+    pub xml: WriteXml,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,7 +49,14 @@ fn hashed_files(policy: &Policy) -> Vec<HashedFile> {
 impl Manifest {
     /// Describes `policy`, which was read from `path`.
     pub fn new(path: &Path, reading: PolicyArgs, policy: &Policy, options: Options) -> Self {
-        Self { format: FORMAT, policy: path.to_owned(), reading, files: hashed_files(policy), options }
+        Self {
+            format: FORMAT,
+            policy: path.to_owned(),
+            reading,
+            files: hashed_files(policy),
+            options,
+            xml: WriteXml::Auto,
+        }
     }
 
     /// Whether `policy` has the text that it had when the manifest was made.

@@ -21,6 +21,16 @@ pub enum Format {
     Json,
 }
 
+/// Whether `mutate` writes each mutant as a policy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WriteXml {
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
 /// The options of every command.
 #[derive(Args)]
 #[command(next_help_heading = "General options")]

@@ -9,6 +9,7 @@ mod draft;
 mod examples;
 
 use crsr_xacml::model::{AnyOf, Expr, Node, NodeId};
+use crsr_xacml::response::{Case, Expectation};
 use crsr_xacml::{Decision, Pdp, Policy, Request};
 use indexmap::IndexSet;
 
@@ -41,6 +42,17 @@ pub fn made_with(policy: &Policy) -> Vec<Request> {
         }
     }
     requests.into_iter().collect()
+}
+
+/// The requests of [`made_with`], numbered in order, each expecting the policy's own response.
+pub fn cases(pdp: &Pdp) -> Vec<Case> {
+    let requests = made_with(pdp.policy());
+    let digits = requests.len().to_string().len();
+    let case = |(number, request): (usize, _)| {
+        let expected = Some(Expectation::response(pdp.decide(&request)));
+        Case { id: format!("made-{number:0digits$}"), request, expected, place: None }
+    };
+    (1..).zip(requests).map(case).collect()
 }
 
 /// `node`, then the nodes above it from `parent` up, then those on the way down to its first rule.

@@ -1,6 +1,7 @@
 //! Mutants and other edits as XML.
 
 use crsr_mutate::xml;
+use crsr_testkit::random::{self, Shape};
 use crsr_xacml::Policy;
 use crsr_xacml::edit::{Change, Edit, Piece};
 use crsr_xacml::model::NodeId;
@@ -24,6 +25,11 @@ fn check_every_mutant(policy: &Policy, step: usize) {
 #[test]
 fn every_mutant_of_the_samples_reads_back_as_itself_and_is_not_the_original() {
     [UNIV, HOSPITAL, LIBRARY].into_iter().for_each(|xml| check_every_mutant(&read(xml), 1));
+}
+
+#[test]
+fn mutants_of_random_policies_in_several_files_read_back_as_themselves() {
+    (0..12).for_each(|seed| check_every_mutant(&random::policy(seed, Shape::varied(seed)), 11));
 }
 
 #[test]

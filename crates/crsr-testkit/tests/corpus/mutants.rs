@@ -1,0 +1,105 @@
+//! Mutants of the benchmark and deployed policies.
+
+#[path = "../../../crsr-mutate/tests/it/round_trip.rs"]
+mod round_trip;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crsr_mutate::{Mutant, Mutants, Operator, Options, requests};
+use crsr_testkit::corpus;
+use crsr_xacml::model::NodeId;
+use crsr_xacml::{Decision, Pdp, Policy};
+use round_trip::{outline, written_and_read};
+
+/// Larger benchmarks only repeat the rules of smaller ones.
+const MAX_BYTES: u64 = 700_000;
+
+/// Every policy that loads whole, with its path.
+fn policies() -> Vec<(PathBuf, Policy)> {
+    let walk = |folder| walkdir::WalkDir::new(corpus().join(folder)).sort_by_file_name();
+    let files = ["benchmarks", "real"].into_iter().flat_map(walk).map(Result::unwrap);
+    let small = files.filter(|file| file.file_type().is_file() && file.metadata().unwrap().len() < MAX_BYTES);
+    let loaded =
+        small.filter_map(|file| Some((file.path().to_owned(), Policy::from_file(file.path()).ok()?)));
+    loaded.filter(|(_, policy)| policy.require_whole().is_ok()).collect()
+}
+
+/// The middle mutant of each operator.
+fn one_of_each(mutants: &[Mutant]) -> impl Iterator<Item = &Mutant> {
+    mutants.chunk_by(|a, b| a.operator == b.operator).map(|same| &same[same.len() / 2])
+}
+
+/// The files that xmllint does not find valid under the schema of `policy`'s version.
+fn invalid(policy: &Policy, files: &[PathBuf]) -> Vec<String> {
+    let schema = [
+        "cs-xacml-schema-policy-01.xsd",
+        "access_control-xacml-2.0-policy-schema-os.xsd",
+        "xacml-core-v3-schema-wd-17.xsd",
+    ];
+    let schemas = corpus().join("schemas");
+    let mut xmllint = Command::new("xmllint");
+    xmllint.args(["--noout", "--nonet", "--path"]).arg(&schemas);
+    xmllint.arg("--schema").arg(schemas.join(schema[policy.node(NodeId::ROOT).dialect as usize]));
+    let report =
+        String::from_utf8(xmllint.args(files).output().expect("xmllint is installed").stderr).unwrap();
+    let is_valid = |file: &Path| report.contains(&format!("{} validates", file.display()));
+    files.iter().filter(|file| !is_valid(file)).map(|file| format!("{}\n{report}", file.display())).collect()
+}
+
+#[test]
+#[cfg_attr(not(corpus), ignore = "set CRSR_CORPUS")]
+fn written_mutants_read_back_as_themselves_and_are_as_valid_as_their_source() {
+    let (policies, mut validated) = (policies(), 0);
+    for (path, policy) in &policies {
+        let (mutants, original) =
+            (Mutants::generate(policy, &Options::default()).unwrap(), outline(policy, &[]));
+        let (folder, mut written) = (tempfile::tempdir().unwrap(), Vec::new());
+        for mutant in one_of_each(&mutants) {
+            let name = format!("{} of {}", mutant.id(), path.display());
+            let read = written_and_read(policy, mutant.edits(), &name);
+            assert!(outline(&read, &[]) != original, "{name} is the original");
+            written.push(folder.path().join(mutant.id()));
+            std::fs::write(&written[written.len() - 1], read.sources()[0].text()).unwrap();
+        }
+        if invalid(policy, std::slice::from_ref(path)).is_empty() {
+            assert_eq!(invalid(policy, &written).first(), None, "{}", path.display());
+            validated += 1;
+        }
+    }
+    assert!(policies.len() > 150 && validated > 100, "{validated} of {}", policies.len());
+}
+
+#[test]
+#[cfg_attr(not(corpus), ignore = "set CRSR_CORPUS")]
+fn the_xpa_set_makes_about_as_many_mutants_as_xpa() {
+    let options = Options { operators: Operator::parse_list("xpa").unwrap(), ..Options::default() };
+    for (name, theirs) in
+        [("kmarket-blue", 28), ("conference3", 92), ("pluto3", 783), ("itrust3", 454), ("itrust3-5", 2246)]
+    {
+        let policy = Policy::from_file(corpus().join(format!("benchmarks/{name}.xml"))).unwrap();
+        let ours = Mutants::generate(&policy, &options).unwrap().len();
+        assert!(ours.abs_diff(theirs) <= 2, "{name}: {ours}, not {theirs}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(corpus), ignore = "set CRSR_CORPUS")]
+fn the_requests_made_with_the_mutants_make_nearly_every_rule_apply() {
+    let (mut rules, mut applied) = (0, 0);
+    for (path, policy) in policies() {
+        let (pdp, mut decided) = (Pdp::new(&policy), vec![false; policy.nodes().len()]);
+        for request in requests::made_with(&policy) {
+            pdp.observe(&[], &request, &mut |id: NodeId, decision| {
+                decided[id.index()] |= matches!(decision, Decision::Permit | Decision::Deny);
+            });
+        }
+        let (own, reached) =
+            (policy.rules().count(), policy.rules().filter(|(id, ..)| decided[id.index()]).count());
+        if reached < own {
+            println!("{}: {reached} of {own}", path.display());
+        }
+        (rules, applied) = (rules + own, applied + reached);
+    }
+    assert!(applied * 10 > rules * 9, "{applied} of {rules}");
+}

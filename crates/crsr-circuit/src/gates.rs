@@ -82,7 +82,10 @@ pub enum Gate {
 pub struct Circuit {
     /// An input is stored as `[FALSE, atom, FALSE]`, since no real gate has a constant condition.
     gates: Vec<[Lit; 3]>,
-    shared: HashTable<u32>,
+    /// For each gate, the first gates that have it as their latest operand. That operand is usually
+    /// new, and so in cache, which makes this far quicker than `crowded`, where any others are.
+    users: Vec<[u32; 3]>,
+    crowded: HashTable<u32>,
     atoms: IndexSet<Atom, FixedState>,
     inputs: Vec<Lit>,
     pub(crate) variables: HashMap<Arc<Variable>, Truth<Lit>>,
@@ -92,13 +95,16 @@ impl Default for Circuit {
     fn default() -> Self {
         Self {
             gates: vec![[Lit::FALSE; 3]],
-            shared: HashTable::new(),
+            users: vec![[NO_USER; 3]],
+crowded: HashTable::new(),
             atoms: IndexSet::default(),
             inputs: Vec::new(),
             variables: HashMap::default(),
         }
     }
 }
+
+const NO_USER: u32 = 0;
 
 #[inline]
 fn hash([a, b, c]: [Lit; 3]) -> u64 {
@@ -136,7 +142,7 @@ impl Circuit {
         let (index, is_new) = self.atoms.insert_full(atom);
         if is_new {
             self.inputs.push(Lit::of_gate(self.gates.len()));
-            self.gates.push([Lit::FALSE, Lit(index as u32), Lit::FALSE]);
+            self.push([Lit::FALSE, Lit(index as u32), Lit::FALSE]);
         }
         self.inputs[index]
     }
@@ -171,15 +177,27 @@ impl Circuit {
         needed
     }
 
+    fn push(&mut self, gate: [Lit; 3]) {
+        self.gates.push(gate);
+        self.users.push([NO_USER; 3]);
+    }
+
     fn intern(&mut self, gate: [Lit; 3]) -> Lit {
-        let Self { gates, shared, .. } = self;
-        let entry =
-            shared.entry(hash(gate), |&at| gates[at as usize] == gate, |&at| hash(gates[at as usize]));
-        let index = *entry.or_insert(gates.len() as u32).get() as usize;
-        if index == gates.len() {
-            gates.push(gate);
+        let Self { gates, users, crowded, .. } = self;
+        let (is_it, next) = (|at: &u32| gates[*at as usize] == gate, gates.len() as u32);
+        let latest = gate[0].max(gate[1]).max(gate[2]).gate();
+        let index = match users[latest].iter_mut().find(|user| **user == NO_USER || is_it(user)) {
+            Some(user) if *user != NO_USER => *user,
+            Some(free) => {
+                *free = next;
+                next
+            }
+            None => *crowded.entry(hash(gate), is_it, |&at| hash(gates[at as usize])).or_insert(next).get(),
+        };
+        if index == next {
+            self.push(gate);
         }
-        Lit::of_gate(index)
+        Lit::of_gate(index as usize)
     }
 
     /// `select` for a condition that is not constant and branches that differ.

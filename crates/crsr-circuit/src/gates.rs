@@ -96,7 +96,7 @@ impl Default for Circuit {
         Self {
             gates: vec![[Lit::FALSE; 3]],
             users: vec![[NO_USER; 3]],
-crowded: HashTable::new(),
+            crowded: HashTable::new(),
             atoms: IndexSet::default(),
             inputs: Vec::new(),
             variables: HashMap::default(),

@@ -132,7 +132,7 @@ fn subject(args: &Args, app: &App, folder: &Path) -> Result<(Policy, Manifest)> 
             "policy-changed",
             format!("{} has changed, so it is mutated again", path.display()),
         ));
-        let _ = earlier; // REDO
+        super::mutate::redo(app, folder, &policy, &earlier)?;
     }
     let manifest = Manifest::new(&path, reading, &policy, options);
     Ok((policy, manifest))
@@ -141,7 +141,7 @@ fn subject(args: &Args, app: &App, folder: &Path) -> Result<(Policy, Manifest)> 
 fn requests(args: &Args, app: &App, folder: &Path, pdp: &Pdp) -> Result<Requests> {
     let made = [folder.join("requests")];
     let paths = match (&args.requests[..], &app.config.requests[..]) {
-        ([], []) if args.policy.is_some() => return Ok(Requests::Made(Vec::new())),
+        ([], []) if args.policy.is_some() => return Ok(Requests::Made(crsr_mutate::requests::cases(pdp))),
         ([], []) => &made,
         ([], paths) | (paths, _) => paths,
     };

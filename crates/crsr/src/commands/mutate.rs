@@ -79,7 +79,6 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
 }
 
 /// Does again, for `policy` as it is now, the `mutate` that `earlier` records.
-#[expect(dead_code, reason = "`kill` is about to call it")]
 pub fn redo(app: &App, folder: &Path, policy: &Policy, earlier: &Manifest) -> Result<()> {
     let mut manifest =
         Manifest::new(&earlier.policy, earlier.reading.clone(), policy, earlier.options.clone());

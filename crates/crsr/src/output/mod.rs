@@ -50,7 +50,11 @@ impl Output {
         // Only the first call can set the handler, and one is enough.
         let _ = ctrlc::set_handler(|| {
             let unfinished = lock(&UNFINISHED);
-            unfinished.iter().for_each(|staging| drop(fs::remove_dir_all(staging)));
+            if let Some(staging) = &*unfinished {
+                // Renamed first, so that other threads add nothing while it is being removed.
+                let _ = fs::rename(staging.join("new"), staging.join("abandoned"));
+                let _ = fs::remove_dir_all(staging);
+            }
             std::process::exit(130);
         });
         if staging.exists() {
@@ -63,6 +67,8 @@ impl Output {
     fn create(&self, name: &str) -> io::Result<File> {
         let path = self.staging.join("new").join(name);
         File::create(&path).or_else(|_| {
+            // After Ctrl-C this waits for the exit, and so does not bring the staging folder back.
+            let _alive = lock(&UNFINISHED);
             fs::create_dir_all(path.parent().unwrap_or(&self.staging)).and_then(|()| File::create(&path))
         })
     }

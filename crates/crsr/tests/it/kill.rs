@@ -99,7 +99,7 @@ fn unusable_input_leaves_earlier_output_as_it_was() {
     sandbox.crsr(KILL).exits(0);
     let (earlier, policy) = (sandbox.files("crsr.out"), sandbox.read("policies/univ.xml"));
     let ill_typed = policy.replacen("string-equal", "integer-equal", 1);
-    for (text, place) in [("", ":1:1"), (&policy[..900], ":11:"), ("<html/>", ":1:1"), (&ill_typed, ":9:")] {
+    for (text, place) in [("", ":1:1"), (&policy[..900], ":17:"), ("<html/>", ":1:1"), (&ill_typed, ":9:")] {
         sandbox.write("bad.xml", text);
         sandbox.crsr("kill bad.xml --requests tests.csv").exits(2).complains(&format!("bad.xml{place}"));
         sandbox

@@ -179,6 +179,29 @@ impl<'a> Context<'a> {
     /// Evaluates a Match (7.6).
     #[inline]
     pub fn matches(&self, test: &Match) -> Evaluated<bool> {
+        self.plain_match(test).map_or_else(|| self.any_match(test), Ok)
+    }
+
+    /// The usual Match, which cannot fail: equality with an attribute that the request carries.
+    #[inline]
+    fn plain_match(&self, test: &Match) -> Option<bool> {
+        let attribute = &*test.attribute.attribute;
+        if test.function.operation() != Operation::Equal || attribute.selector.is_some() {
+            return None;
+        }
+        let mut matches = None;
+        for held in self.request.attributes.iter().filter(|held| held.answers(attribute)) {
+            for value in &held.values {
+                if value.key() == test.value.key() {
+                    return Some(true);
+                }
+                matches = Some(false);
+            }
+        }
+        matches
+    }
+
+    fn any_match(&self, test: &Match) -> Evaluated<bool> {
         let bag = self.required_bag(&test.attribute)?;
         if test.function.operation() == Operation::Equal {
             return Ok(bag.iter().any(|value| value.key() == test.value.key()));
@@ -189,6 +212,31 @@ impl<'a> Context<'a> {
     /// Evaluates a target (7.7).
     #[inline]
     pub fn target(&self, target: &Target, dialect: Dialect) -> Evaluated<bool> {
+        self.plain_target(target, dialect).map_or_else(|| self.any_target(target, dialect), Ok)
+    }
+
+    /// A target in two-valued logic, unless a Match that counts is not [plain](Self::plain_match).
+    #[inline]
+    fn plain_target(&self, target: &Target, dialect: Dialect) -> Option<bool> {
+        let mut matches = true;
+        'any_ofs: for any_of in &target.any_ofs {
+            'all_ofs: for all_of in &any_of.all_ofs {
+                for test in &all_of.matches {
+                    if !self.plain_match(test)? {
+                        continue 'all_ofs;
+                    }
+                }
+                continue 'any_ofs;
+            }
+            matches = false;
+            if dialect.target_errors() != OnError::Wins {
+                break;
+            }
+        }
+        Some(matches)
+    }
+
+    fn any_target(&self, target: &Target, dialect: Dialect) -> Evaluated<bool> {
         let all_of = |tests: &[Match]| all(OnError::Masked, tests.iter().map(|test| self.matches(test)));
         let any_ofs = target.any_ofs.iter();
         all(

@@ -6,6 +6,8 @@
 
 mod draft;
 mod json;
+#[cfg(test)]
+pub(crate) mod tests;
 mod xml;
 
 pub use draft::MAX_DECISIONS;

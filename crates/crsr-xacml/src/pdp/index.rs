@@ -49,9 +49,7 @@ fn is_key(test: &Match) -> bool {
 
 /// Whether a Match fails only when its attribute cannot be had.
 fn is_total(test: &Match) -> bool {
-    let reads_content =
-        matches!(test.function.operation(), Operation::XPathNodeEqual | Operation::XPathNodeMatch);
-    !reads_content
+    !test.function.reads_content()
         && test.function.operation() != Operation::Custom
         && test.attribute.attribute.selector.is_none()
 }
@@ -127,9 +125,13 @@ impl Index {
 
     /// The positions of the children to evaluate, in order. `found` is scratch space.
     #[inline]
-    pub(super) fn candidates<'a>(&'a self, context: &Context<'_>, found: &'a mut Positions) -> &'a [u32] {
+    pub(super) fn candidates<'a>(
+        &'a self,
+        context: &Context<'_>,
+        found: &'a mut Positions,
+    ) -> Candidates<'a> {
         // Usually one list is all there is, and it need not be copied.
-        let mut only: &[u32] = &self.always;
+        let mut only: &[u32] = &[];
         let mut add = |list: &'a [u32]| match (only, list) {
             (_, []) => {}
             ([], _) => only = list,
@@ -144,12 +146,27 @@ impl Index {
                 Err(_) => add(&column.if_failing),
             }
         }
-        if found.is_empty() {
-            return only;
+        if !found.is_empty() {
+            found.extend_from_slice(only);
+            found.sort();
+            found.dedup();
+            only = found;
         }
-        found.extend_from_slice(only);
-        found.sort();
-        found.dedup();
-        found
+        Candidates([only, &self.always])
+    }
+}
+
+/// Two sorted lists with nothing in common, merged only as far as the fold goes.
+#[derive(Default)]
+pub(super) struct Candidates<'a>([&'a [u32]; 2]);
+
+impl Iterator for Candidates<'_> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        let [first, second] = &mut self.0;
+        let is_first = first.first().is_some_and(|a| second.first().is_none_or(|b| a < b));
+        if is_first { first } else { second }.split_off_first().copied()
     }
 }

@@ -1,8 +1,10 @@
 //! The policy decision point.
 
 mod index;
+#[cfg(test)]
+mod tests;
 
-use index::{Index, Positions};
+use index::{Candidates, Index, Positions};
 
 use crate::combine::{Algorithm, Verdict};
 use crate::edit::{self, Edit, Piece};
@@ -11,6 +13,7 @@ use crate::logic::{Scalar, Truth};
 use crate::model::{Body, Dialect, Group, Node, NodeId, Policy};
 use crate::request::Request;
 use crate::response::{Decision, Outcome, PolicyIdentifier, Returned, Status};
+use crate::value::DataType;
 
 /// Hears of each node that a decision evaluates, children before their parent.
 ///
@@ -84,11 +87,31 @@ impl Pdp {
         let Evaluation { verdict, status, .. } = walk.existing(NodeId::ROOT);
         Outcome {
             decision: verdict.decision(),
-            status,
+            status: status.map(|status| likeliest_cause(status, request)),
             directives: walk.directives.into_iter().map(|(_, returned)| returned).collect(),
             attributes: request.attributes.iter().filter(|held| held.include_in_result).cloned().collect(),
             policy_ids: walk.policy_ids,
         }
+    }
+}
+
+/// A request with a misspelt XML Schema type has a syntax error, and that is reported before a missing attribute.
+#[cold]
+fn likeliest_cause(status: Status, request: &Request) -> Status {
+    const OTHER_SCHEMA_TYPES: &str = "anyType anySimpleType anyAtomicType byte dateTimeStamp decimal duration ENTITIES \
+        ENTITY float gDay gMonth gMonthDay gYear gYearMonth ID IDREF IDREFS int language long Name NCName \
+        negativeInteger NMTOKEN NMTOKENS nonNegativeInteger nonPositiveInteger normalizedString NOTATION \
+        positiveInteger QName short token unsignedByte unsignedInt unsignedLong unsignedShort";
+    let misspelt = request.attributes.iter().find_map(|held| {
+        let DataType::Other(uri) = &held.data_type else { return None };
+        let name = uri.strip_prefix("http://www.w3.org/2001/XMLSchema#")?;
+        let is_known = OTHER_SCHEMA_TYPES.split(' ').any(|known| known == name);
+        (!is_known)
+            .then(|| format!("{} has the type {name:?}, which XML Schema lacks, and {status}", held.name))
+    });
+    match (&status, misspelt) {
+        (Status::MissingAttribute(_), Some(message)) => Status::SyntaxError(message.into()),
+        _ => status,
     }
 }
 
@@ -137,12 +160,22 @@ impl<O: Observer> Walk<'_, O> {
     }
 
     /// `id` is none for a rule that an edit added.
+    #[inline]
     fn node(&mut self, node: &Node, id: Option<NodeId>) -> Evaluation {
-        let mut status = None;
-        let target = truth_of(self.context.target(&node.target, node.dialect), &mut status);
-        if !target.maybe {
-            return Evaluation { verdict: Verdict::not_applicable(), target, status };
+        match self.context.target(&node.target, node.dialect) {
+            Ok(false) => Evaluation {
+                verdict: Verdict::not_applicable(),
+                target: Truth::constant(false),
+                status: None,
+            },
+            target => self.body(node, id, target),
         }
+    }
+
+    /// A node whose target matches or fails.
+    fn body(&mut self, node: &Node, id: Option<NodeId>, target: Evaluated<bool>) -> Evaluation {
+        let mut status = None;
+        let target = truth_of(target, &mut status);
         let held = self.directives.len();
         let verdict = match (&node.body, id) {
             (Body::Rule(rule), _) => {
@@ -212,11 +245,10 @@ impl<O: Observer> Walk<'_, O> {
         let mut fold = Fold { algorithm: group.algorithm, state: Verdict::not_applicable(), status };
         let mut scratch = Positions::new();
         let index = self.pdp.indexes[id.index()].as_deref();
-        let candidates = index.map_or(&[][..], |index| index.candidates(&self.context, &mut scratch));
+        let mut candidates =
+            index.map(|index| index.candidates(&self.context, &mut scratch)).unwrap_or_default();
         if self.edits.is_empty() {
-            candidates
-                .iter()
-                .any(|&position| fold.ends_with(self.existing(group.children[position as usize].node)));
+            candidates.any(|position| fold.ends_with(self.existing(group.children[position as usize].node)));
         } else {
             self.combine_edited(id, group, candidates, &mut fold);
         }
@@ -224,8 +256,8 @@ impl<O: Observer> Walk<'_, O> {
     }
 
     /// The index knows the unedited targets, so an edited child is a candidate whatever it says.
-    fn combine_edited(&mut self, id: NodeId, group: &Group, candidates: &[u32], fold: &mut Fold<'_>) {
-        let mut candidates = candidates.to_vec();
+    fn combine_edited(&mut self, id: NodeId, group: &Group, candidates: Candidates<'_>, fold: &mut Fold<'_>) {
+        let mut candidates: Vec<_> = candidates.collect();
         let uses = self.edited.iter().flat_map(|(edited, _)| &self.pdp.policy.uses()[edited.index()]);
         candidates.extend(uses.filter(|(parent, _)| *parent == id).map(|(_, position)| position));
         candidates.sort();

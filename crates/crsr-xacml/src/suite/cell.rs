@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 use smallvec::SmallVec;
 
-use super::spelling;
+use super::spelling::read_value;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::message::{value_from_json, value_to_json};
 use crate::model::Attribute;
@@ -68,8 +68,8 @@ impl Column {
             let (mut is_taken, mut refusal) = (false, None);
             for (attribute, values) in &mut bags.0[first..] {
                 let value = match *item {
-                    Item::Text(text) => spelling::value(&attribute.data_type, text),
-                    Item::Json(json) => value_from_json(&attribute.data_type, json, spelling::value),
+                    Item::Text(text) => read_value(&attribute.data_type, text),
+                    Item::Json(json) => value_from_json(&attribute.data_type, json, read_value),
                 };
                 is_taken |= value.is_ok();
                 value.map_or_else(|error| refusal = Some(error), |value| values.push(value));
@@ -157,7 +157,7 @@ impl Bags<'_> {
     pub fn into_request(mut self) -> Result<Request> {
         self.0.retain(|(_, values)| !values.is_empty());
         if let Some((selector, _)) = self.iter().find(|(attribute, _)| attribute.selector.is_some()) {
-            return None.ok_or_else(|| {
+            return Request::from_bags(self.iter()).ok_or_else(|| {
                 Diagnostic::error(
                     "needs-content",
                     format!("no Content can be made for the selector {selector}"),

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::cell::{self, Bags, Column};
 use super::stream::Stream;
 use super::table::{Row, Shape, Table};
-use super::vocabulary::{Vocabulary, fold};
+use super::vocabulary::{Vocabulary, fold_name};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::message::decision;
 use crate::request::Request;
@@ -36,7 +36,7 @@ enum Role {
 }
 
 fn reserved(name: &str, vocabulary: &Vocabulary) -> Option<&'static str> {
-    let folded = fold(name);
+    let folded = fold_name(name);
     let synonym = SYNONYMS.iter().find(|(word, _)| *word == folded && !vocabulary.knows(name));
     RESERVED.into_iter().find(|word| *word == folded).or(synonym.map(|(_, word)| *word))
 }

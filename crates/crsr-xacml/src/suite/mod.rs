@@ -11,6 +11,8 @@ mod queue;
 mod spelling;
 mod stream;
 mod table;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
 mod write;
 
@@ -22,10 +24,11 @@ pub use batch::Batch;
 pub use cell::{Bags, Column, write_cell};
 use folder::Folder;
 use layout::Layout;
+pub use spelling::read_value;
 pub use stream::MAX_LINE_BYTES;
 use stream::{Form, Stream};
 pub use table::{Row, Table};
-pub use vocabulary::Vocabulary;
+pub use vocabulary::{Vocabulary, fold_name};
 pub use write::write_table;
 
 use crate::diagnostic::{Diagnostic, Result};

@@ -24,7 +24,8 @@ const MONTHS: [&str; 12] = [
 /// The standard's spelling of some text; none if it has no meaning, and an error if it has two.
 type Respelt = Result<Option<String>>;
 
-pub(super) fn value(data_type: &DataType, text: &str) -> Result<Value> {
+/// Reads a value as the standard spells it or, where that has one meaning, as people do.
+pub fn read_value(data_type: &DataType, text: &str) -> Result<Value> {
     value_from_text(data_type, text).or_else(|invalid| {
         let text = text.trim();
         let standard = match data_type {

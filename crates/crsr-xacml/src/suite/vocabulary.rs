@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::cell::{Bags, Column};
 use super::layout::RESERVED;
 use crate::diagnostic::{Diagnostic, Result, nearest};
-use crate::function::Operation;
+use crate::function::Function;
 use crate::model::{Attribute, Expr, ExprKind, Policy};
 use crate::name::{AttributeName, names};
 use crate::request::Request;
@@ -34,7 +34,7 @@ pub struct Vocabulary {
 }
 
 /// A name without its letter case and its word breaks.
-pub(super) fn fold(name: &str) -> String {
+pub fn fold_name(name: &str) -> String {
     name.chars()
         .filter(|&c| !c.is_whitespace() && c != '-' && c != '_')
         .flat_map(char::to_lowercase)
@@ -112,13 +112,12 @@ impl Vocabulary {
             ExprKind::Apply(function, _) | ExprKind::Function(function) => Some(function),
             _ => None,
         });
-        let on_nodes = [Operation::XPathNodeCount, Operation::XPathNodeEqual, Operation::XPathNodeMatch];
         let mut functions = matches().map(|test| &test.function).chain(applied);
         Self {
             by_spelling: index(str::to_owned),
-            by_folded_spelling: index(fold),
+            by_folded_spelling: index(fold_name),
             boolean_strings: booleans.into_iter().map(str::to_owned).collect(),
-            reads_nodes: functions.any(|function| on_nodes.contains(&function.operation())),
+            reads_nodes: functions.any(Function::reads_content),
             readings,
         }
     }
@@ -134,7 +133,8 @@ impl Vocabulary {
         let mut ends = [name.len()].into_iter().chain(name.rmatch_indices(['^', '@']).map(|(at, _)| at));
         ends.find_map(|end| {
             let (base, rest) = name.split_at(end);
-            let found = self.by_spelling.get(base).or_else(|| self.by_folded_spelling.get(&fold(base)))?;
+            let found =
+                self.by_spelling.get(base).or_else(|| self.by_folded_spelling.get(&fold_name(base)))?;
             Some((&found[..], Qualifiers::parse(rest)))
         })
     }
@@ -245,7 +245,7 @@ impl Vocabulary {
         let is_its_own = |spelling: &String| {
             let found = self.by_spelling.get(spelling).map_or(&[][..], Vec::as_slice);
             matches!(found, [only] if self.readings[*only][0].name == attribute.name)
-                && !RESERVED.contains(&&*fold(spelling))
+                && !RESERVED.contains(&&*fold_name(spelling))
                 && !spelling.is_empty()
         };
         shorter.into_iter().find(is_its_own).unwrap_or(whole)

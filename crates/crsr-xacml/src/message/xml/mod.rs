@@ -11,6 +11,7 @@ use std::borrow::Cow;
 
 use super::unexpected;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::name::names;
 use crate::value::{DataType, Value};
 use crate::xml::{Cursor, Element};
 
@@ -24,6 +25,10 @@ const WRAPPERS: [&str; 7] = [
     "Statement",
     "XACMLAuthzDecisionStatement",
 ];
+
+/// The categories that had an element of their own before 3.0, where any other is a `<Subject>`.
+const LEGACY_SECTIONS: [(&str, &str); 3] =
+    [(names::RESOURCE, "Resource"), (names::ACTION, "Action"), (names::ENVIRONMENT, "Environment")];
 
 /// Calls `read` for each element named `wanted` at or inside wrappers at `element`.
 fn unwrap<'a>(

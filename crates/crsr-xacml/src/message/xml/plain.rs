@@ -1,24 +1,27 @@
-//! The fast path for the XML request that nearly every tool writes.
+//! The fast path for the XML requests that nearly every tool writes.
 //!
-//! It takes XACML 3.0 in UTF-8 for one decision, without prefixes, entities, comments or Content,
-//! and gives none for anything else, errors included. Where it gives a request,
+//! It takes a UTF-8 request for one decision, without prefixes, entities or Content, and gives none
+//! for anything else, errors included. Where it gives a request,
 //! [`request::read`](super::request::read) gives the same.
 
-use memchr::{memchr, memchr3};
+use memchr::{memchr, memchr3, memmem};
 use smallvec::SmallVec;
 
+use super::LEGACY_SECTIONS;
 use crate::message::draft::{Heading, may_multiply};
+use crate::name::names;
 use crate::request::{Request, RequestAttribute};
 use crate::value::{DataType, Value};
 
 pub(crate) fn request(text: &str) -> Option<Request> {
     let mut scanner = Scanner { text, at: 0 };
+    scanner.eat("\u{feff}");
     if scanner.eat("<?xml") {
         let [_, encoding, _] = scanner.fields(["version=", "encoding=", "standalone="])?;
         (encoding.is_none_or(|label| label.eq_ignore_ascii_case("UTF-8")) && scanner.eat("?>"))
             .then_some(())?;
     }
-    scanner.expect("<Request")?;
+    scanner.eat_tag("<Request").then_some(())?;
     let [policy_ids, combined, ..] = scanner.fields([
         "ReturnPolicyIdList=",
         "CombinedDecision=",
@@ -27,24 +30,22 @@ pub(crate) fn request(text: &str) -> Option<Request> {
         "xsi:schemaLocation=",
     ])?;
     flag(combined)?;
-    scanner.expect(">")?;
+    scanner.eat(">").then_some(())?;
     let (mut attributes, mut categories) = (Vec::with_capacity(4), SmallVec::<[&str; 8]>::new());
-    while scanner.eat_tag("<Attributes") {
-        let [category] = scanner.fields(["Category="])?;
-        let category = category?.trim_ascii();
+    while !scanner.eat_tag("</Request>") {
+        let (category, name) = scanner.section()?;
         (categories.len() < categories.inline_size() && !categories.contains(&category)).then_some(())?;
         categories.push(category);
         if !scanner.eat("/>") {
-            scanner.expect(">")?;
+            scanner.eat(">").then_some(())?;
             let first = attributes.len();
             while scanner.eat_tag("<Attribute") {
                 scanner.attribute(category, &mut attributes, first)?;
             }
-            scanner.expect("</Attributes>")?;
+            (scanner.eat("</") && scanner.eat(name) && scanner.eat(">")).then_some(())?;
         }
     }
-    scanner.expect("</Request>")?;
-    scanner.skip_space();
+    scanner.skip_space_and_comments();
     let request = Request { attributes, contents: Vec::new(), return_policy_ids: flag(policy_ids)? };
     scanner.rest().is_empty().then_some(request)
 }
@@ -88,6 +89,17 @@ impl<'a> Scanner<'a> {
         length > 0
     }
 
+    #[inline]
+    fn skip_space_and_comments(&mut self) {
+        self.skip_space();
+        while let Some(comment) = self.rest().strip_prefix(b"<!--")
+            && let Some(length) = memmem::find(comment, b"-->")
+        {
+            self.at += "<!---->".len() + length;
+            self.skip_space();
+        }
+    }
+
     /// Always inlined, so that the comparison is with a constant.
     #[inline(always)]
     fn eat(&mut self, markup: &str) -> bool {
@@ -98,13 +110,8 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn eat_tag(&mut self, markup: &str) -> bool {
-        self.skip_space();
+        self.skip_space_and_comments();
         self.eat(markup)
-    }
-
-    #[inline(always)]
-    fn expect(&mut self, markup: &str) -> Option<()> {
-        self.eat_tag(markup).then_some(())
     }
 
     #[inline]
@@ -132,26 +139,44 @@ impl<'a> Scanner<'a> {
         is_literal(value.as_bytes()).then_some(value)
     }
 
+    /// Reads a category's start tag up to its end, and gives the category and the element's name.
+    fn section(&mut self) -> Option<(&'a str, &'static str)> {
+        if self.eat("<Attributes") {
+            return Some((self.fields(["Category="])?[0]?.trim_ascii(), "Attributes"));
+        }
+        if self.eat("<Subject") {
+            return Some((
+                self.fields(["SubjectCategory="])?[0].map_or(names::SUBJECT, str::trim_ascii),
+                "Subject",
+            ));
+        }
+        self.eat("<").then_some(())?;
+        let section = LEGACY_SECTIONS.into_iter().find(|(_, name)| self.eat(name));
+        self.skip_space();
+        section
+    }
+
     fn attribute(
         &mut self,
         category: &str,
         attributes: &mut Vec<RequestAttribute>,
         first: usize,
     ) -> Option<()> {
-        let [id, include, issuer] = self.fields(["AttributeId=", "IncludeInResult=", "Issuer="])?;
+        let [id, include, shared_type, issuer] =
+            self.fields(["AttributeId=", "IncludeInResult=", "DataType=", "Issuer="])?;
         let heading = Heading { category, id: id?.trim_ascii(), issuer, include_in_result: flag(include)? };
         (!may_multiply(heading.id) && self.eat(">")).then_some(())?;
         while self.eat_tag("<AttributeValue") {
-            heading.add(attributes, first, self.value()?);
+            heading.add(attributes, first, self.value(shared_type)?);
         }
-        self.expect("</Attribute>")
+        self.eat("</Attribute>").then_some(())
     }
 
     #[inline]
-    fn value(&mut self) -> Option<Value> {
+    fn value(&mut self, shared_type: Option<&str>) -> Option<Value> {
         let data_type = match self.eat(r#" DataType="http://www.w3.org/2001/XMLSchema#string""#) {
             true => DataType::String,
-            false => DataType::from_uri(self.fields(["DataType="])?[0]?),
+            false => DataType::from_uri(self.fields(["DataType="])?[0].or(shared_type)?),
         };
         let needs_xml = matches!(data_type, DataType::Other(_) | DataType::XPathExpression);
         (!needs_xml && self.eat(">")).then_some(())?;

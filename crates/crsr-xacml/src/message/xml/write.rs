@@ -1,5 +1,6 @@
 //! Writes requests and responses as XML that is valid in its version.
 
+use super::LEGACY_SECTIONS;
 use crate::message::draft::RESOURCE_ID;
 use crate::message::{Category, STATUS_OK, categories};
 use crate::model::{Dialect, DirectiveKind, Level};
@@ -8,10 +9,6 @@ use crate::request::{Request, RequestAttribute};
 use crate::response::{Outcome, Returned, Status};
 use crate::value::{DataType, Value};
 use crate::xml::{escape, value_attributes, value_content};
-
-/// The categories that had an element of their own before 3.0, where any other is a `<Subject>`.
-const LEGACY_SECTIONS: [(&str, &str); 3] =
-    [(names::RESOURCE, "Resource"), (names::ACTION, "Action"), (names::ENVIRONMENT, "Environment")];
 
 type Fields<'a> = [(&'a str, Option<&'a str>)];
 

@@ -1,0 +1,71 @@
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::random::{damage, meaning, outcome, request, seeded};
+use crate::message::*;
+use crate::response::Status;
+
+fn format() -> impl Strategy<Value = Format> {
+    select(vec![Format::Xml(Dialect::V1), Format::Xml(Dialect::V2), Format::Xml(Dialect::V3), Format::Json])
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn a_written_request_reads_back(request in request(), format in format()) {
+        for text in [write_request(&request, format), write_request_line(&request)] {
+            let read = read_requests(&Source::new("r", text)).unwrap();
+            prop_assert_eq!(read.iter().map(meaning).collect::<Vec<_>>(), [meaning(&request)]);
+        }
+    }
+
+    #[test]
+    fn a_written_response_reads_back(mut outcomes in prop::collection::vec(outcome(), 1..3), format in format()) {
+        let text = write_response(&outcomes, format);
+        // Only XACML 3.0 says in full which attribute is missing.
+        for outcome in outcomes.iter_mut().filter(|_| text.contains(":context")) {
+            if let Some(Status::MissingAttribute(missing)) = &mut outcome.status {
+                *missing = None;
+            }
+        }
+        prop_assert_eq!(&read_response(&Source::new("r", text)).unwrap(), &outcomes);
+        prop_assert_eq!(read_response(&Source::new("r", write_response_line(&outcomes))).unwrap(), outcomes);
+    }
+
+    #[test]
+    fn a_damaged_message_is_read_or_refused_with_a_line(
+        request in request(), outcome in outcome(), format in format(), damage in damage(),
+    ) {
+        let decoded = |text: String| Source::decode("r", &damage.apply(&text));
+        let request = decoded(write_request(&request, format)).and_then(|source| read_requests(&source));
+        let response = decoded(write_response(&[outcome], format)).and_then(|source| read_response(&source));
+        for error in [request.err(), response.err()].into_iter().flatten() {
+            prop_assert!(error.place().is_some_and(|place| place.line > 0), "{}", error);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(6000))]
+
+    #[test]
+    fn the_fast_path_agrees_with_the_full_reader(request in request(), format in format(), damage in damage()) {
+        let text = String::from_utf8_lossy(&damage.apply(&write_request(&request, format))).into_owned();
+        if let Some(fast) = read_plain_request(&text) {
+            prop_assert_eq!(xml::request::read(&Source::new("r", text)), Ok(vec![fast]));
+        }
+    }
+}
+
+#[test]
+fn the_fast_path_takes_what_the_writer_writes() {
+    let request = Request::default().with(crate::names::SUBJECT, "role", "a").with(
+        crate::names::ACTION,
+        "n",
+        crate::Value::Integer(1),
+    );
+    for dialect in [Dialect::V1, Dialect::V2, Dialect::V3] {
+        assert_eq!(read_plain_request(&write_request(&request, Format::Xml(dialect))), Some(request.clone()));
+    }
+}

@@ -1,0 +1,53 @@
+use super::*;
+use crate::{Value, names};
+
+const STRING: &str = "DataType='http://www.w3.org/2001/XMLSchema#string'";
+
+/// A rule for each role from 0, after a Deny for everyone at position `catch_all`.
+fn roles(count: usize, catch_all: usize) -> Pdp {
+    let rule = |role| {
+        let designator = format!(
+            "<AttributeDesignator Category='{}' AttributeId='role' {STRING} MustBePresent='true'/>",
+            names::SUBJECT
+        );
+        let value = format!("<AttributeValue {STRING}>{role}</AttributeValue>");
+        let test = format!(
+            "<Match MatchId='urn:oasis:names:tc:xacml:1.0:function:string-equal'>{value}{designator}</Match>"
+        );
+        format!(
+            "<Rule RuleId='{role}' Effect='Permit'><Target><AnyOf><AllOf>{test}</AllOf></AnyOf></Target></Rule>"
+        )
+    };
+    let mut rules: Vec<_> = (0..count).map(rule).collect();
+    rules.insert(catch_all, "<Rule RuleId='rest' Effect='Deny'/>".to_owned());
+    let algorithm =
+        "RuleCombiningAlgId='urn:oasis:names:tc:xacml:1.0:rule-combining-algorithm:first-applicable'";
+    let start =
+        format!("<Policy xmlns='urn:oasis:names:tc:xacml:3.0:core:schema:wd-17' PolicyId='p' {algorithm}>");
+    Pdp::new(&Policy::from_xml(&format!("{start}<Target/>{}</Policy>", rules.concat())).unwrap())
+}
+
+#[test]
+fn a_decision_visits_only_the_first_rule_that_could_match() {
+    let pdp = roles(1000, 600);
+    for (held, expected) in
+        [(&["500"][..], "500"), (&["700", "9", "40"], "9"), (&["700"], "rest"), (&[], "0")]
+    {
+        let request =
+            held.iter().fold(Request::default(), |request, &role| request.with(names::SUBJECT, "role", role));
+        let mut visited = Vec::new();
+        pdp.observe(&[], &request, &mut |id, _| visited.push(&*pdp.policy().node(id).id));
+        assert_eq!(visited, [expected, "p"]);
+    }
+}
+
+#[test]
+fn a_misspelt_type_is_reported_before_the_attribute_that_it_hides() {
+    let status = |name: &str| {
+        let data_type = DataType::from_uri(&format!("http://www.w3.org/2001/XMLSchema#{name}"));
+        let request = Request::default().with(names::SUBJECT, "role", Value::parse(&data_type, "0").unwrap());
+        roles(1, 1).decide(&request).status.unwrap()
+    };
+    assert!(matches!(status("strin"), Status::SyntaxError(message) if message.contains("\"strin\"")));
+    assert!(matches!(status("token"), Status::MissingAttribute(Some(_))));
+}

@@ -41,21 +41,18 @@ pub(super) struct Heading<'a> {
     pub id: &'a str,
     pub issuer: Option<&'a str>,
     pub include_in_result: bool,
+    /// How many attributes come before it.
+    pub position: usize,
 }
 
 impl Heading<'_> {
-    /// Adds a value to the last of `attributes[first..]` if it is of the same bag, else to a new one.
+    /// Adds one of its values. A new type starts a new bag.
     #[inline]
-    pub fn add(&self, attributes: &mut Vec<RequestAttribute>, first: usize, value: Value) {
-        let Self { category, id, issuer, include_in_result } = *self;
+    pub fn add(&self, attributes: &mut Vec<RequestAttribute>, value: Value) {
+        let Self { category, id, issuer, include_in_result, position } = *self;
         let data_type = value.data_type();
-        match attributes[first..].last_mut() {
-            Some(last)
-                if (last.name.id(), last.issuer.as_deref()) == (id, issuer)
-                    && (&last.data_type, last.include_in_result) == (&data_type, include_in_result) =>
-            {
-                last.values.push(value);
-            }
+        match attributes[position..].last_mut() {
+            Some(last) if last.data_type == data_type => last.values.push(value),
             _ => attributes.push(RequestAttribute {
                 name: AttributeName::new(category, id),
                 data_type,

@@ -90,9 +90,16 @@ impl Pdp {
             status: status.map(|status| likeliest_cause(status, request)),
             directives: walk.directives.into_iter().map(|(_, returned)| returned).collect(),
             attributes: request.attributes.iter().filter(|held| held.include_in_result).cloned().collect(),
-            policy_ids: walk.policy_ids,
+            policy_ids: walk.policy_ids.map(distinct),
         }
     }
+}
+
+/// A policy that is used several times is listed once.
+fn distinct(mut ids: Vec<PolicyIdentifier>) -> Vec<PolicyIdentifier> {
+    let mut seen = foldhash::HashSet::default();
+    ids.retain(|id| seen.insert(id.clone()));
+    ids
 }
 
 /// A request with a misspelt XML Schema type has a syntax error, and that is reported before a missing attribute.
@@ -196,11 +203,11 @@ impl<O: Observer> Walk<'_, O> {
         };
         let verdict = self.gather_directives(node, verdict, held, &mut status);
         if let (Some(ids), Some(group), true) =
-            (&mut self.policy_ids, node.group(), verdict.permit || verdict.deny)
+            (&mut self.policy_ids, node.group(), target.surely && verdict.applies(&mut Scalar))
         {
             let applied =
                 PolicyIdentifier { level: group.level, id: node.id.clone(), version: group.version.clone() };
-            if !node.span.is_none() && !ids.contains(&applied) {
+            if !node.span.is_none() {
                 ids.push(applied);
             }
         }

@@ -119,9 +119,10 @@ pub(super) fn section<'a>(object: Field<'a>, implied: Option<&'a str>) -> Result
             id: attribute.required("AttributeId", id)?.uri()?,
             issuer: issuer.map(Field::text).transpose()?,
             include_in_result: include.map_or(Ok(false), Field::flag)?,
+            position: section.attributes.len(),
         };
         for value in bag(attribute.required("Value", value)?, data_type)? {
-            heading.add(&mut section.attributes, 0, value);
+            heading.add(&mut section.attributes, value);
         }
     }
     Ok(section)

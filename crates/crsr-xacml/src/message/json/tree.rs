@@ -15,7 +15,8 @@ use crate::message::unexpected;
 use crate::source::Source;
 
 /// Keys that people and converters add, and that say nothing about the message.
-const REMARKS: [&str; 6] = ["xmlns", "$schema", "note", "comment", "_comment", "description"];
+const REMARKS: [&str; 7] =
+    ["xmlns", "schemaLocation", "$schema", "note", "comment", "_comment", "description"];
 
 pub(super) enum Json<'a> {
     Null,

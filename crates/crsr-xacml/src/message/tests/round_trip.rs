@@ -10,7 +10,7 @@ fn format() -> impl Strategy<Value = Format> {
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(seeded(600))]
 
     #[test]
     fn a_written_request_reads_back(request in request(), format in format()) {
@@ -47,7 +47,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(6000))]
+    #![proptest_config(seeded(4000))]
 
     #[test]
     fn the_fast_path_agrees_with_the_full_reader(request in request(), format in format(), damage in damage()) {

@@ -38,9 +38,8 @@ pub(crate) fn request(text: &str) -> Option<Request> {
         categories.push(category);
         if !scanner.eat("/>") {
             scanner.eat(">").then_some(())?;
-            let first = attributes.len();
             while scanner.eat_tag("<Attribute") {
-                scanner.attribute(category, &mut attributes, first)?;
+                scanner.attribute(category, &mut attributes)?;
             }
             (scanner.eat("</") && scanner.eat(name) && scanner.eat(">")).then_some(())?;
         }
@@ -156,18 +155,19 @@ impl<'a> Scanner<'a> {
         section
     }
 
-    fn attribute(
-        &mut self,
-        category: &str,
-        attributes: &mut Vec<RequestAttribute>,
-        first: usize,
-    ) -> Option<()> {
+    fn attribute(&mut self, category: &str, attributes: &mut Vec<RequestAttribute>) -> Option<()> {
         let [id, include, shared_type, issuer] =
             self.fields(["AttributeId=", "IncludeInResult=", "DataType=", "Issuer="])?;
-        let heading = Heading { category, id: id?.trim_ascii(), issuer, include_in_result: flag(include)? };
+        let heading = Heading {
+            category,
+            id: id?.trim_ascii(),
+            issuer,
+            include_in_result: flag(include)?,
+            position: attributes.len(),
+        };
         (!may_multiply(heading.id) && self.eat(">")).then_some(())?;
         while self.eat_tag("<AttributeValue") {
-            heading.add(attributes, first, self.value(shared_type)?);
+            heading.add(attributes, self.value(shared_type)?);
         }
         self.eat("</Attribute>").then_some(())
     }

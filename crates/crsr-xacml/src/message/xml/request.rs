@@ -112,6 +112,7 @@ fn attribute<'a>(cursor: &mut Cursor<'a>, element: &Element<'a>, section: &mut S
         id: &id.required_uri(cursor, element)?,
         issuer: issuer.text.as_deref(),
         include_in_result: include.flag(cursor, element)?,
+        position: section.attributes.len(),
     };
     // Before 3.0 the type stands on the attribute, and since then on each value.
     let shared_type = data_type.uri();
@@ -124,7 +125,7 @@ fn attribute<'a>(cursor: &mut Cursor<'a>, element: &Element<'a>, section: &mut S
             }
         }
         let data_type = DataType::from_uri(cursor.required(&value, "DataType", uri)?.trim_ascii());
-        heading.add(&mut section.attributes, 0, cursor.value(&value, &data_type)?);
+        heading.add(&mut section.attributes, cursor.value(&value, &data_type)?);
     }
     Ok(())
 }

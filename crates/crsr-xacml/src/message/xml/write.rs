@@ -41,6 +41,7 @@ pub(in crate::message) fn request(request: &Request, dialect: Dialect) -> String
 pub(in crate::message) fn response(outcomes: &[Outcome], dialect: Dialect) -> String {
     let is_legacy = |returned: &Returned| {
         returned.kind == DirectiveKind::Obligation
+            && (dialect > Dialect::V1 || !returned.assignments.is_empty())
             && returned.assignments.iter().all(|one| one.category.is_none() && one.issuer.is_none())
     };
     let fits_legacy = |outcome: &Outcome| {

@@ -3,7 +3,7 @@
 //! An element counts only where it is evaluated: the targets above it match, and no combining
 //! algorithm has stopped before it. Goals that no request can meet stay in the totals.
 
-mod mcdc;
+pub(crate) mod mcdc;
 
 use std::fmt;
 
@@ -68,7 +68,8 @@ impl Criteria {
         let conditional = policy.rules().filter(|(_, _, rule)| rule.condition.is_some());
         goals.extend(conditional.flat_map(|(id, ..)| condition_outcomes(circuit, wiring, id)));
         let leaves = goals.len();
-        goals.extend(mcdc::leaves(circuit, wiring).into_iter().flatten());
+        let evaluated = |circuit: &mut Circuit, id| evaluated(circuit, wiring, id);
+        goals.extend(mcdc::leaves(circuit, wiring, evaluated).iter().flat_map(|leaf| leaf.settles));
         Self { goals, starts: [rules, conditions, leaves] }
     }
 
@@ -100,8 +101,13 @@ pub(crate) fn outcomes(circuit: &mut Circuit, context: Lit, truth: Truth<Lit>) -
 }
 
 /// Where a node is evaluated and its target matches.
-pub(crate) fn entered(circuit: &mut Circuit, wiring: &Wiring, id: NodeId) -> Lit {
+fn entered(circuit: &mut Circuit, wiring: &Wiring, id: NodeId) -> Lit {
     circuit.and(wiring.reached(id), wiring.target(id).surely)
+}
+
+/// Where a node's target is evaluated, and where its condition is.
+pub(crate) fn evaluated(circuit: &mut Circuit, wiring: &Wiring, id: NodeId) -> [Lit; 2] {
+    [wiring.reached(id), entered(circuit, wiring, id)]
 }
 
 /// Where a rule is evaluated and applies.

@@ -3,7 +3,6 @@
 //! A child is left out only if its target is certainly "No match": it has an AnyOf each of whose
 //! AllOfs has an equality Match that is false. Such a child changes no fold.
 
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -40,7 +39,10 @@ struct Column {
 
 #[inline]
 fn hash(value: &Value) -> u64 {
-    foldhash::fast::FixedState::default().hash_one(value.key())
+    match value.key() {
+        Key::Bytes(bytes) => xxhash_rust::xxh3::xxh3_64(bytes),
+        Key::Number(number) => number as u64,
+    }
 }
 
 fn is_key(test: &Match) -> bool {
@@ -124,7 +126,7 @@ impl Index {
     }
 
     /// The positions of the children to evaluate, in order. `found` is scratch space.
-    #[inline]
+    #[inline(always)]
     pub(super) fn candidates<'a>(
         &'a self,
         context: &Context<'_>,
@@ -138,11 +140,18 @@ impl Index {
             _ => found.extend_from_slice(list),
         };
         for column in &self.columns {
+            let list_of = |value: &Value| column.by_value.get(&hash(value)).map_or(&[][..], Vec::as_slice);
+            let mut is_carried = false;
+            for held in context.request().attributes.iter().filter(|held| held.answers(&column.attribute)) {
+                is_carried |= !held.values.is_empty();
+                held.values.iter().for_each(|value| add(list_of(value)));
+            }
+            if is_carried {
+                continue;
+            }
             match context.bag(&column.attribute).as_deref() {
                 Ok([]) => add(&column.if_absent),
-                Ok(values) => {
-                    values.iter().filter_map(|v| column.by_value.get(&hash(v))).for_each(|list| add(list))
-                }
+                Ok(supplied) => supplied.iter().for_each(|value| add(list_of(value))),
                 Err(_) => add(&column.if_failing),
             }
         }

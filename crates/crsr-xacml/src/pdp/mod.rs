@@ -83,13 +83,22 @@ impl Pdp {
             observer,
             directives: Vec::new(),
             policy_ids: request.return_policy_ids.then(Vec::new),
+            cause: None,
         };
-        let Evaluation { verdict, status, .. } = walk.existing(NodeId::ROOT);
+        let Evaluation { verdict, .. } = walk.existing(NodeId::ROOT);
+        // Both are nearly always empty, and `collect` costs a call even then.
+        let (mut directives, mut attributes) = (Vec::new(), Vec::new());
+        walk.directives.into_iter().for_each(|(_, returned)| directives.push(returned));
+        request
+            .attributes
+            .iter()
+            .filter(|held| held.include_in_result)
+            .for_each(|held| attributes.push(held.clone()));
         Outcome {
             decision: verdict.decision(),
-            status: status.map(|status| likeliest_cause(status, request)),
-            directives: walk.directives.into_iter().map(|(_, returned)| returned).collect(),
-            attributes: request.attributes.iter().filter(|held| held.include_in_result).cloned().collect(),
+            status: walk.cause.map(|status| likeliest_cause(status, request)),
+            directives,
+            attributes,
             policy_ids: walk.policy_ids.map(distinct),
         }
     }
@@ -122,12 +131,12 @@ fn likeliest_cause(status: Status, request: &Request) -> Status {
     }
 }
 
-/// What a node tells its parent.
+/// What a node tells its parent. It fits a register, so the status travels apart, as [`Walk::cause`].
+#[derive(Clone, Copy)]
+#[repr(align(8))]
 struct Evaluation {
     verdict: Verdict<bool>,
     target: Truth<bool>,
-    /// The first error met on the way; kept only while it could be the cause.
-    status: Option<Status>,
 }
 
 /// One decision under way.
@@ -141,6 +150,8 @@ struct Walk<'a, O> {
     /// A stack of what may be returned, each with the decision that it came with.
     directives: Vec<(Decision, Returned)>,
     policy_ids: Option<Vec<PolicyIdentifier>>,
+    /// The first error met in the node whose body was last evaluated, if it could be the cause of an Indeterminate.
+    cause: Option<Status>,
 }
 
 #[inline]
@@ -170,11 +181,7 @@ impl<O: Observer> Walk<'_, O> {
     #[inline]
     fn node(&mut self, node: &Node, id: Option<NodeId>) -> Evaluation {
         match self.context.target(&node.target, node.dialect) {
-            Ok(false) => Evaluation {
-                verdict: Verdict::not_applicable(),
-                target: Truth::constant(false),
-                status: None,
-            },
+            Ok(false) => Evaluation { verdict: Verdict::not_applicable(), target: Truth::constant(false) },
             target => self.body(node, id, target),
         }
     }
@@ -197,8 +204,8 @@ impl<O: Observer> Walk<'_, O> {
             }
             (Body::Group(_), _) => Verdict::indeterminate(true),
             (Body::Broken(cause), _) => {
-                let status = Some(Status::processing(cause.to_string()));
-                return Evaluation { verdict: Verdict::indeterminate(true), target: Truth::error(), status };
+                self.cause = Some(Status::processing(cause.to_string()));
+                return Evaluation { verdict: Verdict::indeterminate(true), target: Truth::error() };
             }
         };
         let verdict = self.gather_directives(node, verdict, held, &mut status);
@@ -211,13 +218,9 @@ impl<O: Observer> Walk<'_, O> {
                 ids.push(applied);
             }
         }
-        Evaluation {
-            verdict,
-            target,
-            status: status.filter(|_| {
-                target.fails(&mut Scalar) && id != Some(NodeId::ROOT) || verdict.fails(&mut Scalar)
-            }),
-        }
+        let target_counts = target.fails(&mut Scalar) && id != Some(NodeId::ROOT);
+        self.cause = status.filter(|_| target_counts || verdict.fails(&mut Scalar));
+        Evaluation { verdict, target }
     }
 
     /// Adds the node's own directives, and keeps those above `held` that agree with its decision (7.18).
@@ -255,11 +258,16 @@ impl<O: Observer> Walk<'_, O> {
         let mut candidates =
             index.map(|index| index.candidates(&self.context, &mut scratch)).unwrap_or_default();
         if self.edits.is_empty() {
-            candidates.any(|position| fold.ends_with(self.existing(group.children[position as usize].node)));
+            candidates.any(|position| self.ends_fold(&mut fold, group.children[position as usize].node));
         } else {
             self.combine_edited(id, group, candidates, &mut fold);
         }
         group.algorithm.finish(&mut Scalar, fold.state)
+    }
+
+    #[inline]
+    fn ends_fold(&mut self, fold: &mut Fold<'_>, child: NodeId) -> bool {
+        fold.ends_with(self.existing(child), &mut self.cause)
     }
 
     /// The index knows the unedited targets, so an edited child is a candidate whatever it says.
@@ -271,11 +279,11 @@ impl<O: Observer> Walk<'_, O> {
         candidates.dedup();
         let unchanged = [Piece::Keep(0..group.children.len() as u32)];
         edit::children_of(self.edits, id).unwrap_or(&unchanged).iter().any(|piece| match piece {
-            Piece::New(rule) => fold.ends_with(self.node(rule, None)),
+            Piece::New(rule) => fold.ends_with(self.node(rule, None), &mut self.cause),
             Piece::Keep(range) => candidates
                 .iter()
                 .filter(|position| range.contains(position))
-                .any(|&position| fold.ends_with(self.existing(group.children[position as usize].node))),
+                .any(|&position| self.ends_fold(fold, group.children[position as usize].node)),
         });
     }
 }
@@ -288,8 +296,8 @@ struct Fold<'a> {
 
 impl Fold<'_> {
     /// Takes in the next child, and says whether it is the last that counts.
-    #[inline]
-    fn ends_with(&mut self, child: Evaluation) -> bool {
+    #[inline(always)]
+    fn ends_with(&mut self, child: Evaluation, cause: &mut Option<Status>) -> bool {
         if !child.target.maybe {
             return false;
         }
@@ -297,7 +305,7 @@ impl Fold<'_> {
         let conflict = self.state.claimed && lifted.claimed;
         self.state = self.algorithm.merge(&mut Scalar, self.state, lifted);
         if self.status.is_none() && (lifted.fails(&mut Scalar) || conflict) {
-            *self.status = child.status.or_else(|| Some(Status::processing("more than one policy applies")));
+            *self.status = cause.take().or_else(|| Some(Status::processing("more than one policy applies")));
         }
         self.algorithm.is_final(&mut Scalar, self.state)
     }

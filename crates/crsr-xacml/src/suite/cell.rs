@@ -132,9 +132,14 @@ fn looks_typed(text: &str) -> bool {
     text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") || (is_numeric && !is_kept())
 }
 
+/// Whether a spreadsheet's row of sums is called so.
+pub(super) fn is_total(id: &str) -> bool {
+    ["Total", "Totals", "Subtotal", "Grand Total", "Sum"].iter().any(|word| word.eq_ignore_ascii_case(id))
+}
+
 /// An id or a header as a cell.
 pub(super) fn write_label(text: &str) -> String {
-    if is_inert(text) { text.to_owned() } else { serde_json::json!([text]).to_string() }
+    if is_inert(text) && !is_total(text) { text.to_owned() } else { serde_json::json!([text]).to_string() }
 }
 
 /// The id or header that [`write_label`] wrote.

@@ -17,7 +17,8 @@ use crate::source::Place;
 pub(super) const RESERVED: [&str; 5] = ["id", "expect", "note", "comment", "description"];
 
 /// Other words for them, which give way to an attribute.
-const SYNONYMS: [(&str, &str); 3] = [("expected", "expect"), ("notes", "note"), ("comments", "comment")];
+const SYNONYMS: [(&str, &str); 4] =
+    [("expected", "expect"), ("notes", "note"), ("comments", "note"), ("remarks", "note")];
 
 pub(super) struct Layout {
     shape: Shape,
@@ -74,6 +75,14 @@ impl Layout {
             layout.id = layout.id.or((word == Some("id")).then_some(layout.columns.len()));
             layout.columns.push((name.into_owned(), role));
         }
+        if attributes.is_empty() && layout.id.is_none() {
+            return Err(Diagnostic::error(
+                "unknown-attribute",
+                "no column names an attribute that the policy reads",
+            )
+            .with_help("start the table with a header such as id,role,expect")
+            .at_place(place));
+        }
         Ok(layout)
     }
 
@@ -107,6 +116,15 @@ impl Layout {
                     .with_help(error.help().unwrap_or_default())
                     .at_place(place())
             })?;
+        }
+        if let Some(id) = self.id.map(|at| row.cell(at)).filter(|id| expected.is_none() && cell::is_total(id))
+        {
+            return Err(Diagnostic::error(
+                "total-row",
+                "this row looks like a spreadsheet's sums, not a request",
+            )
+            .with_help(format!("remove it, or write its id as [{id:?}]"))
+            .at_place(place()));
         }
         Ok((bags.into_request().map_err(|error| error.at_place(place()))?, expected))
     }

@@ -84,7 +84,8 @@ fn number(text: &str, is_integer: bool) -> Respelt {
     });
     Ok(match (ungrouped(digits), with_fraction) {
         (Some(grouped), Some((whole, fraction))) => {
-            return Err(ambiguous(text, &format!("{sign}{grouped}"), &format!("{sign}{whole}.{fraction}")));
+            let decimal = format!("{sign}{whole}.{}", fraction.trim_end_matches('0'));
+            return Err(ambiguous(text, &format!("{sign}{grouped}"), decimal.trim_end_matches('.')));
         }
         (Some(whole), None) => Some(format!("{sign}{whole}")),
         (None, Some((whole, fraction))) if !is_integer => Some(format!("{sign}{whole}.{fraction}")),

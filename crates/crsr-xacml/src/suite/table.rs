@@ -121,8 +121,13 @@ impl Table {
 
     fn read(&mut self) -> Result<Option<Row>> {
         while let Some(row) = self.rows.read()? {
-            let is_comment = self.width > 1 && row.ends.len() < self.width && row.text.starts_with('#');
-            if is_comment || (row.text == self.header.text && row.ends == self.header.ends) {
+            let is_comment = match row.ends.len() {
+                1 => row.text.starts_with('#'),
+                cells => cells < self.width && row.text.starts_with("# "),
+            };
+            let is_header = row.text == self.header.text && row.ends == self.header.ends;
+            // With one column, either could as well be a value.
+            if self.width > 1 && (is_comment || is_header) {
                 continue;
             }
             let help = match row.ends.len() {

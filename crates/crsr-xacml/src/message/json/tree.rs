@@ -12,11 +12,14 @@ use serde_json::value::RawValue;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::message::unexpected;
-use crate::source::Source;
+use crate::source::{Place, Source};
 
 /// Keys that people and converters add, and that say nothing about the message.
-const REMARKS: [&str; 7] =
-    ["xmlns", "schemaLocation", "$schema", "note", "comment", "_comment", "description"];
+const REMARKS: [&str; 8] =
+    ["remarks", "xmlns", "schemaLocation", "$schema", "note", "comment", "_comment", "description"];
+
+/// A tree takes several times the memory of its text.
+const MAX_BYTES: usize = 64 << 20;
 
 pub(super) enum Json<'a> {
     Null,
@@ -31,6 +34,11 @@ pub(super) enum Json<'a> {
 /// The documents of `source`, one after another.
 pub(super) fn parse(source: &Source) -> Result<Vec<Json<'_>>> {
     let text = source.text().trim_start_matches('\u{feff}');
+    if text.len() > MAX_BYTES {
+        return Err(Diagnostic::error("limit", format!("the JSON is over {} MB", MAX_BYTES >> 20))
+            .with_help("write one request a line in a .jsonl file, which may be of any size")
+            .at_place(Place { path: source.path().into(), line: 1, column: 1 }));
+    }
     let documents = serde_json::Deserializer::from_str(text).into_iter().collect::<serde_json::Result<_>>();
     documents.map_err(|error| {
         let line_start: usize =

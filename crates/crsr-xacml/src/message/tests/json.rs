@@ -66,6 +66,7 @@ fn what_is_wrong_is_refused_with_its_line() {
     for (text, expected) in [
         (good[..good.len() - 1].to_owned(), ("malformed-json", 4)),
         (good.clone() + " x", ("malformed-json", 4)),
+        (good.clone() + &" ".repeat(64 << 20), ("limit", 1)),
         ("[".repeat(100_000), ("malformed-json", 1)),
         (with_members("\"Value\": [1,\n1.5], \"DataType\": \"integer\""), ("invalid-value", 5)),
         (with_members(r#""Value": null"#), ("invalid-value", 4)),
@@ -76,7 +77,7 @@ fn what_is_wrong_is_refused_with_its_line() {
         (r#"{"Response": []}"#.to_owned(), ("response-as-request", 1)),
         (r#"{"name": "x"}"#.to_owned(), ("not-a-request", 1)),
     ] {
-        assert_eq!(refusal(&text), expected, "{text}");
+        assert_eq!(refusal(&text), expected, "{text:.200}");
     }
 }
 

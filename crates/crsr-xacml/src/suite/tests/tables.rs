@@ -49,6 +49,11 @@ fn rows_know_their_lines_past_blank_lines_and_line_breaks_in_cells() {
 }
 
 #[test]
+fn a_lone_column_has_no_comments_or_repeated_headers() {
+    assert_eq!(read("role\nrole\n#1\n"), ["t:2 subject.role='role'", "t:3 subject.role='#1'"]);
+}
+
+#[test]
 fn a_table_can_be_read_without_a_policy() {
     let folder = folder(&[("t.csv", "Cases\nwho;verb\nStudent;Write\n")]);
     let table = Table::open(&folder.path().join("t.csv"), |name| name == "verb").unwrap();
@@ -76,6 +81,9 @@ fn what_is_wrong_or_ambiguous_is_refused_with_its_line() {
         (b"role\nTRUE", "ambiguous-value t.csv:2"),
         (b"senior\nmaybe", "invalid-value t.csv:2"),
         (b"role,expect\na,Allow", "invalid-decision t.csv:2"),
+        (b"id,price\na,1\nTotal,1", "total-row t.csv:3"),
+        (b"acton\nread\ncomment\nwrite", "unknown-attribute t.csv:3"),
+        (b"id,role,expect\n#1,a", "ragged-row t.csv:2"),
         (b"PK\x03\x04", "unknown-format t.csv:1"),
     ] {
         assert_eq!(

@@ -1,8 +1,14 @@
 //! Turns results into text, tables and reports. Users' text stays text in every format.
 
+mod account;
 pub mod bench;
 pub mod generated;
+pub mod html;
 pub mod junit;
 pub mod mutants;
+pub mod mutation_json;
+pub mod mutation_junit;
+pub mod sarif;
+mod streamed;
 pub mod summary;
 pub mod tables;

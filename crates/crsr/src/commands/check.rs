@@ -9,6 +9,7 @@ use super::Exit;
 use crate::app::App;
 use crate::console;
 use crate::options::PolicyArgs;
+use crate::reports;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,6 +28,12 @@ pub struct Args {
     /// Leave out the warnings with these codes, with commas between
     #[arg(long, value_name = "CODES", value_delimiter = ',')]
     allow: Vec<String>,
+    /// Also write the findings to check.sarif in the output folder
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = ["sarif"])]
+    report: Option<String>,
+    /// Where to write the report [default: crsr.out]
+    #[arg(long, short, value_name = "DIR", requires = "report")]
+    out: Option<PathBuf>,
     #[command(flatten)]
     reading: PolicyArgs,
 }
@@ -34,6 +41,9 @@ pub struct Args {
 pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let mut checked = Checked::new(&app.loader(&args.reading)?, &args.policies);
     checked.allow(&args.allow);
+    if args.report.is_some() {
+        reports::write_findings(&app.out_folder(args.out.as_deref()), &checked.findings)?;
+    }
     let [errors, warnings] =
         [Severity::Error, Severity::Warning].map(|severity| checked.with(severity).count());
     app.print(

@@ -20,6 +20,7 @@ use crate::console::Progress;
 use crate::manifest::{self, Manifest};
 use crate::options::{CompareArg, MutantArgs, PolicyArgs, ProofArgs};
 use crate::output::Output;
+use crate::reports::{ReportArg, Reports};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -47,6 +48,8 @@ pub struct Args {
     #[arg(long)]
     no_prove: bool,
     #[command(flatten)]
+    report: ReportArg,
+    #[command(flatten)]
     mutants: MutantArgs,
     #[command(flatten)]
     proofs: ProofArgs,
@@ -68,6 +71,7 @@ enum Requests {
 
 pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let folder = app.out_folder(args.out.as_deref());
+    let reports = args.report.resolve(&app.config)?;
     let (policy, manifest) = subject(args, app, &folder)?;
     let settings = args.proofs.resolve(&app.config, &policy)?;
     let progress = Progress::new(app.quiet);
@@ -80,7 +84,7 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
         || Scorer::new(&pdp, &mutants, args.compare.resolve(&app.config)),
         || requests(args, app, &folder, &pdp),
     );
-    let (requests, scorer) = (requests?, scorer?);
+    let (requests, scorer) = (requests?, scorer?.with_picture(reports.page().is_some()));
 
     let output = Output::open(&folder, "kill")?;
     let tally = match args.matrix {
@@ -103,11 +107,14 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let score = Score { set_aside: aside, ..scorer.finish(tally, proves.then_some(&settings)) };
     progress.stage("Writing results", None);
     output.write(manifest::OF_KILL, manifest.to_json(&folder)?)?;
-    write_results(&output, &score)?;
+    let threshold = args.fail_under.or(app.config.fail_under);
+    let (results, written) =
+        rayon::join(|| write_results(&output, &score), || reports.write(&output, &score, threshold));
+    results.and(written)?;
     let warnings = output.commit(&["kill"])?;
     drop(progress);
     warnings.iter().for_each(|warning| app.warn(warning));
-    report(args, app, &score, &folder)
+    report(app, &score, threshold, &folder, &reports)
 }
 
 /// The policy and how to mutate it: as the arguments say, or as the last `mutate` did.
@@ -208,8 +215,13 @@ fn write_results(output: &Output, score: &Score<'_>) -> Result<()> {
 }
 
 /// Prints the summary, and judges the weakest family against `--fail-under`.
-fn report(args: &Args, app: &App, score: &Score<'_>, folder: &Path) -> Result<Exit> {
-    let threshold = args.fail_under.or(app.config.fail_under);
+fn report(
+    app: &App,
+    score: &Score<'_>,
+    threshold: Option<f64>,
+    folder: &Path,
+    reports: &Reports,
+) -> Result<Exit> {
     let shortfall =
         score.weakest().zip(threshold).filter(|((_, counts), threshold)| counts.score() < Some(*threshold));
     let next = match score.fates.iter().any(|fate| fate.status() == "survived") {
@@ -224,7 +236,13 @@ fn report(args: &Args, app: &App, score: &Score<'_>, folder: &Path) -> Result<Ex
         json
     };
     app.summarise(json, || {
-        format!("{}\nResults are in {}.{next}\n", summary::text(score), folder.display())
+        let page = reports.page().map(|page| format!("; open {}", folder.join(page).display()));
+        format!(
+            "{}\nResults are in {}{}.{next}\n",
+            summary::text(score),
+            folder.display(),
+            page.unwrap_or_default()
+        )
     })?;
     let Some(((family, counts), threshold)) = shortfall else { return Ok(Exit::Done) };
     let percent = counts.score_text(2).unwrap_or_default();

@@ -37,7 +37,7 @@ pub use value::{DataType, Value};
 
 /// The limits past which input is refused.
 pub mod limits {
-    pub use crate::function::pattern::MAX_COMPILED_BYTES;
+    pub use crate::function::{MAX_JOINED_BYTES, pattern::MAX_COMPILED_BYTES};
     pub use crate::load::{MAX_EXPANDED_NODES, MAX_POLICY_DEPTH};
     pub use crate::read::{MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_SIZE};
     pub use crate::xml::{MAX_FILE_BYTES, MAX_NESTING};

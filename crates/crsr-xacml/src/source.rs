@@ -35,18 +35,31 @@ impl Span {
     }
 }
 
+const STRIDE: usize = 1024;
+
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
+}
+
 /// A file's decoded text.
 #[derive(Debug)]
 pub struct Source {
     path: PathBuf,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters come before each [`STRIDE`]th byte, since a whole policy may be on one line.
+    characters: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     /// Wraps text that was read from `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() }
+        Self {
+            path: path.into(),
+            text: text.into(),
+            line_starts: OnceLock::new(),
+            characters: OnceLock::new(),
+        }
     }
 
     /// The path, as the user gave it.
@@ -80,11 +93,33 @@ impl Source {
         starts[line - 1]..starts[line - 1] + whole.trim_end_matches(['\r', '\n']).len()
     }
 
-    /// The place of `offset`.
-    pub fn place(&self, offset: usize) -> Place {
+    fn characters_before(&self, offset: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let marks = self.characters.get_or_init(|| {
+            let mut total = 0;
+            let after_each = bytes.chunks(STRIDE).map(|chunk| {
+                total += count_characters(chunk);
+                total
+            });
+            std::iter::once(0).chain(after_each).collect()
+        });
+        marks[offset / STRIDE] + count_characters(&bytes[offset - offset % STRIDE..offset])
+    }
+
+    /// The line and column of `offset`, each counted from 1.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.line(offset);
-        let column = self.text[self.line_starts()[line - 1]..offset].chars().count() + 1;
+        let before = match self.line_starts()[line - 1] {
+            start if offset - start <= STRIDE => self.text[start..offset].chars().count(),
+            start => self.characters_before(offset) - self.characters_before(start),
+        };
+        (line, before + 1)
+    }
+
+    /// The place of `offset`.
+    pub fn place(&self, offset: usize) -> Place {
+        let (line, column) = self.position(offset);
         Place { path: self.path.clone(), line, column }
     }
 }
@@ -128,5 +163,13 @@ mod tests {
         assert_eq!(source.place(5).to_string(), "p.xml:3:1");
         assert_eq!(source.place(9).to_string(), "p.xml:4:2");
         assert_eq!(source.line_range(0), 0..1);
+    }
+
+    #[test]
+    fn columns_on_a_very_long_line_count_characters() {
+        let source = Source::new("p.xml", format!("é\n{}", "a€".repeat(2000)));
+        for (column, (offset, _)) in (1..).zip(source.text().char_indices().skip(2)) {
+            assert_eq!(source.position(offset), (2, column));
+        }
     }
 }

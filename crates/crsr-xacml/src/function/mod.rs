@@ -11,6 +11,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 pub(crate) use bags::apply as apply_to_bags;
+pub use scalar::MAX_JOINED_BYTES;
 pub use signature::{Signature, Type};
 
 use crate::logic::OnError;

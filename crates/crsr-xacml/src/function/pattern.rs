@@ -145,6 +145,11 @@ fn with_compiled<T>(pattern: &str, run: impl Fn(&Regex) -> T) -> std::result::Re
 
 /// Refuses a pattern that is invalid or past the limits.
 pub fn check(pattern: &str) -> Result<()> {
+    // A short pattern without counted repetition cannot reach the limit, so compiling it can wait.
+    let parses = |translated: String| regex_automata::util::syntax::parse(&translated).is_ok();
+    if pattern.len() < 256 && !pattern.contains('{') && translate(pattern).is_ok_and(parses) {
+        return Ok(());
+    }
     with_compiled(pattern, |_| ()).map_err(|message| {
         Diagnostic::error("invalid-pattern", message)
             .with_help("XACML uses the regular expressions of XPath 2.0")

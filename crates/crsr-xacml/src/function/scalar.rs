@@ -7,6 +7,9 @@ use crate::logic::Truth;
 use crate::response::Status;
 use crate::value::{DataType, Key, Time, Value, x500_ends_with};
 
+/// The longest string that concatenation may give: variables can double one at each step.
+pub const MAX_JOINED_BYTES: usize = 16 << 20;
+
 pub(super) fn apply(function: &Function, arguments: &[&Value]) -> Result<Value, Status> {
     use Operation as Op;
     use Value::{Boolean, Double, Integer};
@@ -51,6 +54,14 @@ pub(super) fn apply(function: &Function, arguments: &[&Value]) -> Result<Value, 
         (Op::NormalizeSpace, [value]) => text(value)?.trim_matches([' ', '\t', '\r', '\n']).into(),
         (Op::ToLowerCase, [value]) => text(value)?.to_lowercase().as_str().into(),
         (Op::Concatenate, [first, ..]) => {
+            if arguments.iter().filter_map(|value| value.as_text()).map(str::len).sum::<usize>()
+                > MAX_JOINED_BYTES
+            {
+                return Err(Status::processing(format!(
+                    "{function} would give over {} MB",
+                    MAX_JOINED_BYTES >> 20
+                )));
+            }
             let joined = arguments.iter().map(|value| text(value)).collect::<Result<_, _>>()?;
             if matches!(first, Value::AnyUri(_)) { Value::AnyUri(joined) } else { Value::String(joined) }
         }
@@ -133,14 +144,14 @@ fn substring(text: &str, from: i128, to: i128) -> Option<&str> {
     text.get(offset(from)?..if to == -1 { text.len() } else { offset(to)? })
 }
 
-/// `wanted` is a whole address, a domain, or `.domain` for any below it (A.3.14).
+/// `wanted` is a whole address, a domain, or `.domain` for it and any below it (A.3.14).
 fn mailbox_matches(wanted: &str, normal: &str) -> bool {
     let (local, domain) = normal.rsplit_once('@').unwrap_or_default();
     match wanted.rsplit_once('@') {
         Some((wanted_local, wanted_domain)) => {
             wanted_local == local && wanted_domain.eq_ignore_ascii_case(domain)
         }
-        None if wanted.starts_with('.') => domain.ends_with(&wanted.to_ascii_lowercase()),
+        None if wanted.starts_with('.') => format!(".{domain}").ends_with(&wanted.to_ascii_lowercase()),
         None => wanted.eq_ignore_ascii_case(domain),
     }
 }

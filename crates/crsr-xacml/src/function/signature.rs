@@ -145,6 +145,11 @@ impl Function {
         if !fits {
             return Err(type_error(format!("{self} takes a function and {shape}")));
         }
+        if bags > 3 || given.len() > 32 {
+            let message =
+                format!("{self} tries every combination, so it may take at most 3 bags and 32 arguments");
+            return Err(Diagnostic::error("limit", message).with_help("split it into several tests"));
+        }
         let result = &inner.signature().result;
         let gives = if self.operation() == Operation::Map {
             matches!(result, Type::One(_))

@@ -6,10 +6,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::Lints;
 use crate::model::{Attribute, Effect, Expr, ExprKind, Level, Node, NodeId};
-use crate::names::last_part;
+use crate::names::{ACTION, ENVIRONMENT, RESOURCE, last_part};
 
+/// A category of the author's own may well be a subject.
 fn is_of_subject(attribute: &Attribute) -> bool {
-    attribute.name.category().contains("subject") || last_part(attribute.name.id()).starts_with("subject")
+    ![RESOURCE, ACTION, ENVIRONMENT].contains(&attribute.name.category())
+        || last_part(attribute.name.id()).starts_with("subject")
 }
 
 /// Whether the node's own target or condition reads something about a subject.

@@ -46,8 +46,10 @@ impl Reader<'_> {
         };
         let proper = proper_id(algorithm, id, level);
         if proper != id {
-            let message =
-                format!("{id} is no algorithm for a <{}>, and is read as {algorithm}", element.name);
+            let message = format!(
+                "{id} is not the standard's identifier for a <{}>'s algorithm, and is read as {algorithm}",
+                element.name
+            );
             self.warn(
                 element,
                 "algorithm-id",

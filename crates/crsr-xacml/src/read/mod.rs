@@ -107,7 +107,7 @@ struct Findings {
 }
 
 impl Findings {
-    /// `locate` is called only for a finding that is kept, since finding a column takes time.
+    /// `locate` is called only for a finding that is kept.
     fn add(&mut self, finding: Diagnostic, locate: impl FnOnce(Diagnostic) -> Diagnostic) {
         self.errors += usize::from(finding.severity() == Severity::Error);
         let alike = self.alike.entry(finding.code()).or_default();

@@ -36,7 +36,7 @@ pub(super) struct Scope<'a> {
 
 impl Scope<'_> {
     pub fn open(&mut self, depth: usize, level: Level) {
-        self.unexplored = (level == Level::Policy).then_some(depth);
+        *self = Self { unexplored: (level == Level::Policy).then_some(depth), ..Self::default() };
     }
 
     /// Gives the definitions in document order.

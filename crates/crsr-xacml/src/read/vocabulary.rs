@@ -135,7 +135,8 @@ impl Vocabulary {
 
     pub(super) fn unknown_function(&self, id: &str, dialect: Dialect) -> Diagnostic {
         let name = last_part(id);
-        let near = nearest(name, Function::standard(dialect).map(Function::name));
+        let near =
+            nearest(name.rsplit('.').next().unwrap_or(name), Function::standard(dialect).map(Function::name));
         let help = match near.and_then(|near| Function::by_name(near, dialect)) {
             _ if self.of_structure(id, name).is_some() => mapping_help("functions", id, name),
             Some(meant) if id.starts_with("urn:oasis:") || id == meant.name() => {

@@ -1,4 +1,4 @@
-//! The XACML language: a model with source spans, readers, writers and a policy decision point.
+#![doc = include_str!("../README.md")]
 
 pub mod combine;
 mod diagnostic;

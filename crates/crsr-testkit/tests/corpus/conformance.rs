@@ -94,22 +94,10 @@ fn run(folder: &str) -> (usize, Vec<String>) {
 
 #[test]
 #[cfg_attr(not(corpus), ignore = "set CRSR_CORPUS")]
-fn every_xml_case_passes() {
-    for (version, cases) in [("1.1", 369), ("2.0", 369), ("3.0", 455), ("3.0-optional", 50)] {
+fn every_case_passes() {
+    for (version, cases) in [("1.1", 369), ("2.0", 369), ("3.0", 455), ("3.0-optional", 50), ("json", 113)] {
         assert_eq!(run(&format!("conformance/{version}")), (cases, vec![]));
     }
-}
-
-/// That case expects a syntax error for a data type that its policy never reads: see docs/policies.md.
-#[test]
-#[cfg_attr(not(corpus), ignore = "set CRSR_CORPUS")]
-fn every_json_case_passes_but_for_one_disputed_status_code() {
-    let (cases, failures) = run("conformance/json");
-    assert_eq!((cases, failures.len()), (113, 1), "{failures:#?}");
-    assert!(
-        failures[0].starts_with("authzforce-GH-42: got Indeterminate Some(MissingAttribute"),
-        "{failures:?}"
-    );
 }
 
 #[test]

@@ -3,3 +3,4 @@
 mod conformance;
 mod messages;
 mod mutants;
+mod policies;

@@ -70,6 +70,8 @@ pub(super) struct Linker<'a> {
     /// The groups being linked, outermost first.
     path: Vec<NodeId>,
     refusals: Vec<Diagnostic>,
+    /// How many references have turned out to be broken.
+    broken: usize,
 }
 
 impl<'a> Linker<'a> {
@@ -85,6 +87,7 @@ impl<'a> Linker<'a> {
             expansions: HashMap::default(),
             path: Vec::new(),
             refusals: Vec::new(),
+            broken: 0,
         }
     }
 

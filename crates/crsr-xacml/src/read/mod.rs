@@ -37,6 +37,9 @@ use crate::xml::{Cursor, Element};
 /// The most findings of one kind that are reported for one file.
 const MAX_ALIKE: usize = 1000;
 
+/// A suggestion is a search of the user's own names, so only this many errors get one.
+pub(crate) const MAX_SUGGESTIONS: usize = 20;
+
 /// What the documents of one policy are read into.
 #[derive(Default)]
 pub(crate) struct Arena {

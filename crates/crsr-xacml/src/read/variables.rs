@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::Reader;
 use super::expr::Extent;
+use super::{MAX_SUGGESTIONS, Reader};
 use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::model::{ExprKind, Level, Variable};
 use crate::xml::{Cursor, Element};
@@ -126,7 +126,8 @@ impl<'a> Reader<'a> {
             let message = format!("the variable {id} is defined in terms of itself");
             return self.error(element, "variable-cycle", message, "remove one reference of the cycle");
         }
-        let mut defined: Vec<&str> = self.scope.variables.keys().map(|known| &**known).collect();
+        let candidates = self.scope.variables.keys().take_while(|_| self.findings.errors < MAX_SUGGESTIONS);
+        let mut defined: Vec<&str> = candidates.map(|known| &**known).collect();
         defined.sort_unstable();
         let help = nearest(id, defined)
             .map_or("add a <VariableDefinition> to the same <Policy>".to_owned(), |meant| {

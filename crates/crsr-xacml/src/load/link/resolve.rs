@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::load::catalog::State;
 use crate::load::reference::{self, Reference};
 use crate::model::{Body, NodeId};
+use crate::read::MAX_SUGGESTIONS;
 use crate::source::{Source, Span};
 
 /// The latest of the accepted `candidates`, and any other that has the same version.
@@ -32,6 +33,7 @@ impl Linker<'_> {
         }
         Ok(self.in_catalog(&reference, span)?.unwrap_or_else(|cause| {
             self.arena.nodes[id.index()].body = Body::Broken(cause);
+            self.broken += 1;
             id
         }))
     }
@@ -113,7 +115,8 @@ impl Linker<'_> {
 
     fn unresolved(&self, reference: &Reference) -> Diagnostic {
         let catalog = &self.catalog;
-        let mut ids: Vec<&str> = catalog.entries.keys().map(|id| &**id).collect();
+        let candidates = catalog.entries.keys().take_while(|_| self.broken < MAX_SUGGESTIONS);
+        let mut ids: Vec<&str> = candidates.map(|id| &**id).collect();
         ids.sort_unstable();
         let help = match catalog.entries.get(&reference.id).and_then(|entries| entries.first()) {
             Some(other) if other.level != reference.level => {

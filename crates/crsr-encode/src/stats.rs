@@ -13,11 +13,11 @@ pub struct Stats {
     pub rules: usize,
     /// Rules that have a condition.
     pub conditions: usize,
-    /// Matches on an attribute of a subject.
+    /// The distinct values that targets match, and attributes that expressions read, of any subject.
     pub subjects: usize,
-    /// Matches on an attribute of the resource.
+    /// The same of the resource.
     pub resources: usize,
-    /// Matches on an attribute of the action.
+    /// The same of the action.
     pub actions: usize,
     /// Distinct functions, in targets and expressions.
     pub functions: usize,
@@ -31,22 +31,29 @@ impl Stats {
     /// Counts the parts of `policy`, a shared one once.
     pub fn new(policy: &Policy) -> Self {
         let mut stats = Self { bits: Encoding::new(policy).bits().len(), ..Self::default() };
-        let mut functions = HashSet::default();
+        let (mut functions, mut tested) = (HashSet::default(), HashSet::default());
         for (_, node) in policy.nodes() {
             stats.rules += usize::from(node.rule().is_some());
             stats.conditions += usize::from(node.rule().is_some_and(|rule| rule.condition.is_some()));
             for (_, test) in node.target.matches() {
                 functions.insert(test.function.name());
-                match test.attribute.attribute.name.category() {
-                    names::RESOURCE => stats.resources += 1,
-                    names::ACTION => stats.actions += 1,
-                    other => stats.subjects += usize::from(other.contains(":subject-category:")),
-                }
+                tested.insert((&test.attribute.attribute, Some(&test.value)));
             }
             for part in node.expressions().flat_map(Expr::parts) {
-                if let ExprKind::Apply(function, _) | ExprKind::Function(function) = &part.kind {
-                    functions.insert(function.name());
-                }
+                match &part.kind {
+                    ExprKind::Apply(function, _) | ExprKind::Function(function) => {
+                        functions.insert(function.name())
+                    }
+                    ExprKind::Attribute(used) => tested.insert((&used.attribute, None)),
+                    _ => false,
+                };
+            }
+        }
+        for (attribute, _) in tested {
+            match attribute.name.category() {
+                names::RESOURCE => stats.resources += 1,
+                names::ACTION => stats.actions += 1,
+                other => stats.subjects += usize::from(other.contains(":subject-category:")),
             }
         }
         stats.functions = functions.len();

@@ -85,7 +85,7 @@ impl<'p> Constants<'p> {
         attribute: &'a Attribute,
         test: Operation,
         value: &'a Value,
-    ) -> impl Iterator<Item = &'a Value> + Clone {
+    ) -> impl Iterator<Item = &'a Value> {
         let values = self.values(attribute, test);
         let (before, after) = values.split_at(values.partition_point(|other| other.key() <= value.key()));
         after.iter().chain(before).copied().filter(|other| other.key() != value.key())

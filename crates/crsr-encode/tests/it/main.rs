@@ -89,10 +89,10 @@ fn the_statistics_count_the_columns_of_table_4() {
         rules: 2,
         conditions: 0,
         subjects: 2,
-        resources: 2,
-        actions: 3,
+        resources: 1,
+        actions: 2,
         functions: 1,
-        sum: 10,
+        sum: 8,
         bits: 10,
     };
     assert_eq!(Stats::new(&univ()), expected);

@@ -131,16 +131,19 @@ impl Seeder<'_, '_> {
         }
     }
 
-    /// Another value for a Match; if possible, one that is not already among its alternatives.
+    /// Another value for a Match: one that its AnyOf does not already accept, which would only repeat CB.
     pub(super) fn sibling(&self, target: &Target, at: MatchAt) -> Option<Value> {
         let test = target.at(at);
-        let constants = self.sites.constants();
-        let mut siblings =
-            constants.siblings(&test.attribute.attribute, test.function.operation(), &test.value);
-        let nearby = || matches_of(&target.any_ofs[at.any_of as usize]).take(MAX_SEARCHED);
-        let new =
-            siblings.clone().take(MAX_SEARCHED).find(|&value| nearby().all(|other| other.value != *value));
-        new.or_else(|| siblings.next()).cloned()
+        let alternatives = target.any_ofs[at.any_of as usize].all_ofs.iter().take(MAX_SEARCHED);
+        let is_accepted = |value: &Value| {
+            alternatives.clone().any(|all_of| matches!(&all_of.matches[..], [only] if only.value == *value))
+        };
+        let siblings = self.sites.constants().siblings(
+            &test.attribute.attribute,
+            test.function.operation(),
+            &test.value,
+        );
+        siblings.take(MAX_SEARCHED + 1).find(|value| !is_accepted(value)).cloned()
     }
 
     /// Spoiling any Match of an AllOf has much the same effect, so one is enough: the first that

@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 use super::draft::Draft;
 use super::examples;
-use crate::walk::{application, test_of};
+use crate::walk::{application, is_equality, test_of};
 
 /// The most parts of a condition that are looked at, since variables can make a short one vast.
 const MAX_PARTS: usize = 256;
@@ -43,6 +43,10 @@ fn goals(condition: &Expr, way: usize) -> (Vec<Goal<'_>>, usize) {
                 [Expr { kind: ExprKind::Value(Value::Integer(count)), .. }, operands @ ..],
             )) => (operands, usize::try_from(*count).unwrap_or_default()),
             _ => {
+                // Each value of a list is an alternative too.
+                if wanted && test_of(expr).is_some_and(|(test, _)| is_equality(test.operation())) {
+                    ways = ways.max(constants_in(expr).len());
+                }
                 goals.push((expr, wanted));
                 continue;
             }

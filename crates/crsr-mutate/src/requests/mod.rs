@@ -22,12 +22,14 @@ const MAX_INHERITED_WAYS: usize = 8;
 /// How often a request is given the attributes that it turned out to lack.
 const MAX_FILLINGS: usize = 16;
 
+type Requests = IndexSet<Request, foldhash::fast::RandomState>;
+
 /// Requests that satisfy each rule's targets and condition in each way, and each of those with one
 /// value changed. There are no duplicates, and the same policy gives the same list.
 pub fn made_with(policy: &Policy) -> Vec<Request> {
     let (constants, pdp) = (Constants::new(policy), Pdp::new(policy));
     let blank = Draft::with_clock(&constants, &policy.attributes());
-    let mut requests = IndexSet::<_, foldhash::fast::RandomState>::default();
+    let mut requests = Requests::default();
     // Rules first, so that a request comes with the rule that it is about.
     let (rules, groups): (Vec<_>, Vec<_>) = policy.nodes().partition(|(_, node)| node.rule().is_some());
     for (id, node) in rules.into_iter().chain(groups) {
@@ -36,8 +38,8 @@ pub fn made_with(policy: &Policy) -> Vec<Request> {
             let path = path_through(policy, parent, node);
             for way in 0..if earlier_uses == 0 { ways(&path) } else { 1 } {
                 let mut draft = reaching(blank.clone(), &path, way);
-                requests.extend(completed(&pdp, &mut draft));
-                requests.extend(draft.variations().filter_map(|mut changed| completed(&pdp, &mut changed)));
+                add_completed(&mut requests, &pdp, &mut draft);
+                draft.variations().for_each(|mut changed| add_completed(&mut requests, &pdp, &mut changed));
             }
         }
     }
@@ -88,16 +90,17 @@ fn reaching<'p>(mut draft: Draft<'p>, path: &[&'p Node], way: usize) -> Draft<'p
     draft
 }
 
-/// The request, once it has what the nodes that it reaches would fail without.
-fn completed(pdp: &Pdp, draft: &mut Draft<'_>) -> Option<Request> {
-    for _ in 0..MAX_FILLINGS {
-        let (request, mut filled) = (draft.request()?, false);
+/// Adds the request, once it has what the nodes that it reaches would fail without.
+fn add_completed(requests: &mut Requests, pdp: &Pdp, draft: &mut Draft<'_>) {
+    for fillings in 0..=MAX_FILLINGS {
+        let Some(request) = draft.request().filter(|request| !requests.contains(request)) else { return };
+        let mut filled = false;
         pdp.observe(&[], &request, &mut |id, decision| {
             filled |= decision == Decision::Indeterminate && draft.fill_for(pdp.policy().node(id));
         });
-        if !filled {
-            return Some(request);
+        if !filled || fillings == MAX_FILLINGS {
+            requests.insert(request);
+            return;
         }
     }
-    draft.request()
 }

@@ -5,6 +5,7 @@ use crsr_mutate::{Family, Mutants, Operator, Options};
 use crsr_xacml::combine::Algorithm;
 use crsr_xacml::{Decision, Loader, Pdp, Request, Source, names};
 
+use crate::round_trip::written_and_read;
 use crate::support::*;
 
 fn spellings(operators: &str) -> Vec<String> {
@@ -53,6 +54,14 @@ fn lists_name_operators_families_and_other_tools_sets_in_any_case() {
     assert_eq!(Operator::parse_list("xacmut").unwrap().len(), 23);
     assert!(Operator::parse_list("clasic").unwrap_err().help().unwrap().contains("did you mean classic?"));
     assert!(Operator::parse_list(" , ").is_err());
+}
+
+#[test]
+fn the_manual_has_a_row_for_every_operator() {
+    let manual = std::fs::read_to_string(in_workspace("docs/mutants.md")).unwrap();
+    let first_cells = manual.lines().filter_map(|line| line.split('|').nth(1));
+    let named: Vec<_> = first_cells.flat_map(str::split_whitespace).collect();
+    assert_eq!(Operator::ALL.iter().find(|operator| !named.contains(&operator.name())), None);
 }
 
 #[test]
@@ -149,6 +158,13 @@ fn n_of_keeps_a_count_that_its_operands_can_reach() {
 }
 
 #[test]
+fn a_value_is_not_replaced_by_one_of_its_own_alternatives() {
+    let replaced = changes(&read(UNIV), "RPT");
+    assert_eq!(replaced.len(), 3);
+    assert_eq!(replaced[2], "\"Write\" becomes \"View\" in action.action-id = \"Write\"");
+}
+
+#[test]
 fn a_variable_is_mutated_once_however_often_it_is_used() {
     let found = changes(&read(HOSPITAL), "OBO");
     assert_eq!(found.iter().filter(|change| change.ends_with(", in $is-of-age")).count(), 2);
@@ -178,6 +194,9 @@ fn the_set_that_joins_a_folder_has_no_mutants() {
     let all = Mutants::generate(&folder, &Options::default()).unwrap();
     assert!(all.iter().all(|mutant| !mutant.span.is_none() && !folder.node(mutant.node).span.is_none()));
     assert!(mutants(&folder, "PSTF,CPC,CPO,REP").is_empty());
+    for mutant in &all {
+        written_and_read(&folder, mutant.edits(), mutant.id());
+    }
 }
 
 #[test]

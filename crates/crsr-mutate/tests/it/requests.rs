@@ -84,6 +84,14 @@ fn simple_conditions_are_met() {
 }
 
 #[test]
+fn each_value_of_a_list_in_a_condition_is_used() {
+    let [x, y, z] = ["x", "y", "z"].map(|text| value("string", text));
+    let listed = apply("string-bag", &[&x, &y, &z]);
+    let policy = permit_if(&apply("string-at-least-one-member-of", &[&bag("string", "role"), &listed]));
+    assert_eq!(survivors(&policy, "ROP", &made_with(&policy)), [""; 0]);
+}
+
+#[test]
 fn every_alternative_is_used_without_their_product() {
     let any_of = |id: &str| {
         let tests: Vec<_> = (0..20).map(|at| test("string-equal", "string", &format!("v{at}"), id)).collect();

@@ -61,7 +61,7 @@ pub fn written_and_read(policy: &Policy, edits: &[Edit], name: &str) -> Policy {
         Source::new(source.path(), text)
     });
     let read =
-        Loader::new().load_sources(sources.collect()).unwrap_or_else(|error| panic!("{name}: {error}"));
+        Loader::new().reload(policy, sources.collect()).unwrap_or_else(|error| panic!("{name}: {error}"));
     let (found, meant) = (outline(&read, &[]), outline(policy, edits));
     assert_eq!(found.iter().zip(&meant).find(|(a, b)| a != b), None, "{name}");
     assert_eq!(found.len(), meant.len(), "{name}");

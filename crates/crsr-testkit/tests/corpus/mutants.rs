@@ -6,10 +6,12 @@ mod round_trip;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crsr_mutate::{Mutant, Mutants, Operator, Options, requests};
+use crsr_encode::Stats;
+use crsr_mutate::{Mutant, Mutants, Operator, Options, requests, xml};
 use crsr_testkit::corpus;
+use crsr_xacml::eval::Context;
 use crsr_xacml::model::NodeId;
-use crsr_xacml::{Decision, Pdp, Policy};
+use crsr_xacml::{Environment, Policy};
 use round_trip::{outline, written_and_read};
 
 /// Larger benchmarks only repeat the rules of smaller ones.
@@ -20,8 +22,10 @@ fn policies() -> Vec<(PathBuf, Policy)> {
     let walk = |folder| walkdir::WalkDir::new(corpus().join(folder)).sort_by_file_name();
     let files = ["benchmarks", "real"].into_iter().flat_map(walk).map(Result::unwrap);
     let small = files.filter(|file| file.file_type().is_file() && file.metadata().unwrap().len() < MAX_BYTES);
+    // Margrave's `PPS_` files are read through the sets that refer to them.
+    let roots = small.filter(|file| !file.file_name().to_string_lossy().starts_with("PPS_"));
     let loaded =
-        small.filter_map(|file| Some((file.path().to_owned(), Policy::from_file(file.path()).ok()?)));
+        roots.filter_map(|file| Some((file.path().to_owned(), Policy::from_file(file.path()).ok()?)));
     loaded.filter(|(_, policy)| policy.require_whole().is_ok()).collect()
 }
 
@@ -85,21 +89,53 @@ fn the_xpa_set_makes_about_as_many_mutants_as_xpa() {
 
 #[test]
 #[cfg_attr(not(corpus), ignore = "set CRSR_CORPUS")]
-fn the_requests_made_with_the_mutants_make_nearly_every_rule_apply() {
-    let (mut rules, mut applied) = (0, 0);
+fn the_requests_made_with_the_mutants_satisfy_nearly_every_rule() {
+    let (mut rules, mut unsatisfied, environment) = (0, Vec::new(), Environment::default());
     for (path, policy) in policies() {
-        let (pdp, mut decided) = (Pdp::new(&policy), vec![false; policy.nodes().len()]);
-        for request in requests::made_with(&policy) {
-            pdp.observe(&[], &request, &mut |id: NodeId, decision| {
-                decided[id.index()] |= matches!(decision, Decision::Permit | Decision::Deny);
-            });
+        let requests = requests::made_with(&policy);
+        let contexts: Vec<_> = requests.iter().map(|request| Context::new(request, &environment)).collect();
+        for (_, node, rule) in policy.rules() {
+            let satisfies = |context: &Context<'_>| {
+                context.target(&node.target, node.dialect) == Ok(true)
+                    && rule.condition.iter().all(|condition| context.holds(condition) == Ok(true))
+            };
+            rules += 1;
+            unsatisfied
+                .extend((!contexts.iter().any(satisfies)).then(|| format!("{node} of {}", path.display())));
         }
-        let (own, reached) =
-            (policy.rules().count(), policy.rules().filter(|(id, ..)| decided[id.index()]).count());
-        if reached < own {
-            println!("{}: {reached} of {own}", path.display());
-        }
-        (rules, applied) = (rules + own, applied + reached);
     }
-    assert!(applied * 10 > rules * 9, "{applied} of {rules}");
+    assert!(unsatisfied.len() * 200 < rules, "of {rules} rules: {unsatisfied:#?}");
+}
+
+#[test]
+#[cfg_attr(not(corpus), ignore = "set CRSR_CORPUS")]
+fn the_fedora_demos_have_the_columns_of_the_papers_table_4() {
+    let columns = |name: &str| {
+        let stats = Stats::new(&Policy::from_file(corpus().join("benchmarks").join(name)).unwrap());
+        [stats.rules, stats.conditions, stats.subjects, stats.resources, stats.actions, stats.functions]
+    };
+    assert_eq!(columns("demo-5.xml"), [3, 2, 2, 3, 2, 4]);
+    assert_eq!(columns("demo-11.xml"), [3, 2, 2, 3, 1, 5]);
+    // The paper has a fourth function, which this copy of the policy does not use.
+    assert_eq!(columns("demo-26.xml"), [2, 1, 1, 3, 1, 3]);
+}
+
+#[test]
+#[cfg_attr(not(corpus), ignore = "set CRSR_CORPUS")]
+fn every_mutant_of_the_samples_is_valid() {
+    for sample in [
+        "../../policies/univ.xml",
+        "../../policies/hospital.xml",
+        "../crsr-mutate/tests/data/library-1.0.xml",
+    ] {
+        let policy = Policy::from_file(Path::new(env!("CARGO_MANIFEST_DIR")).join(sample)).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let write = |mutant: &Mutant| {
+            let path = folder.path().join(mutant.id());
+            std::fs::write(&path, &xml::apply(&policy, mutant.edits())[0].1).map(|()| path).unwrap()
+        };
+        let written: Vec<_> =
+            Mutants::generate(&policy, &Options::default()).unwrap().iter().map(write).collect();
+        assert_eq!(invalid(&policy, &written).first(), None);
+    }
 }

@@ -17,7 +17,7 @@ Example:
 pub struct Args {
     /// A policy file or folder
     policy: PathBuf,
-    /// Count rules, conditions, Matches and functions instead of listing the bits
+    /// Count rules, conditions, subjects, resources, actions and functions instead of listing the bits
     #[arg(long)]
     stats: bool,
     #[command(flatten)]

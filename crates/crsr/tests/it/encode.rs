@@ -16,5 +16,5 @@ fn json_gives_the_bits_or_the_statistics() {
     assert!(bits["bits"][0]["value"].is_null() && bits["bits"][6]["value"] == 0);
     let stats = sandbox.crsr("encode policies/univ.xml --stats --format json").exits(0).json();
     assert!(stats["stats"]["rules"] == 2 && stats["stats"]["bits"] == 10);
-    sandbox.crsr("encode policies/univ.xml --stats").exits(0).prints("actions          3");
+    sandbox.crsr("encode policies/univ.xml --stats").exits(0).prints("actions          2");
 }

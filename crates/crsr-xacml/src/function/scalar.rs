@@ -5,7 +5,7 @@ use oxsdatatypes::TimezoneOffset;
 use super::{Function, Operation, pattern};
 use crate::logic::Truth;
 use crate::response::Status;
-use crate::value::{DataType, Key, Time, Value, x500_ends_with};
+use crate::value::{DataType, Key, Time, Value, composed, x500_ends_with};
 
 /// The longest string that concatenation may give: variables can double one at each step.
 pub const MAX_JOINED_BYTES: usize = 16 << 20;
@@ -62,7 +62,7 @@ pub(super) fn apply(function: &Function, arguments: &[&Value]) -> Result<Value, 
                     MAX_JOINED_BYTES >> 20
                 )));
             }
-            let joined = arguments.iter().map(|value| text(value)).collect::<Result<_, _>>()?;
+            let joined = composed(&arguments.iter().map(|value| text(value)).collect::<Result<String, _>>()?);
             if matches!(first, Value::AnyUri(_)) { Value::AnyUri(joined) } else { Value::String(joined) }
         }
         (Op::Substring, [value, Integer(from), Integer(to)]) => {

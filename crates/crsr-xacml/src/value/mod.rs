@@ -191,9 +191,21 @@ impl Hash for Value {
     }
 }
 
+/// `text` in Unicode Normalization Form C, in which the standard has strings compared (7.1.1).
+#[inline]
+pub(crate) fn composed(text: &str) -> CompactString {
+    if text.is_ascii() {
+        text.into()
+    } else {
+        unicode_normalization::UnicodeNormalization::nfc(text).collect()
+    }
+}
+
+/// A string, with its accents composed so that equal text is equal however it was typed.
 impl From<&str> for Value {
+    #[inline]
     fn from(text: &str) -> Self {
-        Self::String(text.into())
+        Self::String(composed(text))
     }
 }
 

@@ -1,11 +1,12 @@
 //! Values from their text.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
 use base64::Engine;
 
-use super::{DataType, Normalised, OtherValue, Value, XPathValue, network, x500};
+use super::{DataType, Normalised, OtherValue, Value, XPathValue, composed, network, x500};
 
 /// Text that is no value of its type.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,8 +60,15 @@ impl Value {
     pub fn parse(data_type: &DataType, text: &str) -> Result<Self, InvalidValue> {
         match data_type {
             DataType::String => Ok(text.into()),
-            _ => parse_trimmed(data_type, text.trim_ascii())
-                .ok_or_else(|| InvalidValue { data_type: data_type.clone(), text: text.to_owned() }),
+            _ => parse_trimmed(
+                data_type,
+                &if text.is_ascii() {
+                    Cow::Borrowed(text.trim_ascii())
+                } else {
+                    composed(text.trim_ascii()).into_string().into()
+                },
+            )
+            .ok_or_else(|| InvalidValue { data_type: data_type.clone(), text: text.to_owned() }),
         }
     }
 }

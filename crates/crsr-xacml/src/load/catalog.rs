@@ -67,6 +67,11 @@ fn may_be_policy(entry: &DirEntry) -> bool {
     entry.file_type().is_file() && (entry.depth() == 0 || has_xml_extension(entry.path()) || is_named_by_id)
 }
 
+/// The folder being searched may itself be the output folder, with the policy in it.
+fn is_output(folder: &Path) -> bool {
+    folder.join(LEDGER).exists() || (folder.ends_with("mutants") && folder.with_file_name(LEDGER).exists())
+}
+
 /// The policy files in or under `top`, in order of path, and the XML files that cannot be told apart from one.
 fn search(top: &Path, excluded: &[PathBuf]) -> Vec<(PathBuf, Result<Header>)> {
     let start = if top.as_os_str().is_empty() { Path::new(".") } else { top };
@@ -78,7 +83,7 @@ fn search(top: &Path, excluded: &[PathBuf]) -> Vec<(PathBuf, Result<Header>)> {
         };
         entry.file_name().as_encoded_bytes().starts_with(b".")
             || excluded.iter().any(is_it)
-            || (entry.file_type().is_dir() && entry.path().join(LEDGER).exists())
+            || (entry.file_type().is_dir() && is_output(entry.path()))
     };
     let walk = WalkDir::new(start).follow_links(true).into_iter();
     let mut found = Vec::new();

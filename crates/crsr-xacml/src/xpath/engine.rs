@@ -16,7 +16,8 @@ use crate::eval::Evaluated;
 use crate::response::Status;
 use crate::value::XPathValue;
 
-const MAX_PATH_BYTES: usize = 2000;
+/// The engine recurses on each step and operator, so these keep it within a small stack.
+const MAX_PATH_PARTS: usize = 200;
 const MAX_BRACKET_DEPTH: usize = 6;
 
 /// Paths can come from requests, so the cache starts afresh when it holds this many.
@@ -40,11 +41,13 @@ fn within_limits(path: &str) -> Result<(), String> {
             (None, ')' | ']' | '}') => depth.saturating_sub(1),
             _ => depth,
         };
-        if depth > MAX_BRACKET_DEPTH || path.len() > MAX_PATH_BYTES {
-            return Err(format!(
-                "it is over {MAX_PATH_BYTES} bytes long or {MAX_BRACKET_DEPTH} brackets deep"
-            ));
+        if depth > MAX_BRACKET_DEPTH {
+            return Err(format!("its brackets nest more than {MAX_BRACKET_DEPTH} deep"));
         }
+    }
+    let words = code.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).count();
+    if words + code.bytes().filter(u8::is_ascii_punctuation).count() > MAX_PATH_PARTS {
+        return Err(format!("it has more than {MAX_PATH_PARTS} words and signs"));
     }
     let is_range = |(at, _): (usize, &str)| {
         let is_name = |c: char| c.is_alphanumeric() || "/@:_-.".contains(c);

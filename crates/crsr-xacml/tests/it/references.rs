@@ -36,6 +36,8 @@ fn files_that_nothing_refers_to_and_crsrs_output_do_not_matter() {
         ("p.xml.bak", &mutant),
         ("out/.crsr-files", ""),
         ("out/mutants/m.xml", &mutant),
+        (".crsr-files", ""),
+        ("mutants/m.xml", &mutant),
         ("old/p.xml", &mutant),
     ]);
     let path = files.path().join("root.xml");

@@ -116,3 +116,11 @@ fn there_is_no_request_for_what_cannot_be_written() {
             && !built(&["/a"], "\u{1}")
     );
 }
+
+#[test]
+#[cfg(feature = "xpath")]
+fn a_long_path_is_evaluated_or_refused_before_it_can_overflow_the_stack() {
+    let after = |piece: &str, repeats| found(&at(&format!("{}*[1]", piece.repeat(repeats))), &record());
+    assert_eq!([after("*/", 97), after("*|", 97)], ["", "AnnLeeother"]);
+    assert_eq!([after("*/", 600), after("(", 600)], ["processing-error"; 2]);
+}

@@ -3,13 +3,21 @@
 //! A [`model::Model`] says what a system is: its actors, state and operations. The policy decides
 //! each guarded operation. [`model::Model::perform`] is the one function that takes a state through
 //! a call, for suites and for searches alike.
+//!
+//! A [`Suite`] says what should happen. [`Suite::run`] checks that on the built-in PDP or through an
+//! [`adapter`], and [`score`] asks which mutants it would notice.
 
+pub mod adapter;
 pub mod expr;
 pub mod model;
 pub mod policies;
 pub mod request;
+pub mod run;
+pub mod score;
+pub mod suite;
 pub mod value;
 pub mod yaml;
 
 pub use policies::Inputs;
+pub use suite::Suite;
 pub use value::Value;

@@ -1,8 +1,9 @@
 //! The policies that a suite or model names, and the attributes that they read.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crsr_xacml::model::Directive;
+use crsr_xacml::model::{Attribute, Directive};
 use crsr_xacml::suite::Vocabulary;
 use crsr_xacml::value::DateTime;
 use crsr_xacml::{Environment, Pdp, Policy, Result};
@@ -32,6 +33,7 @@ pub struct Loaded {
     pub pdp: Pdp,
     /// The names of its attributes.
     pub vocabulary: Vocabulary,
+    pub(crate) clocks: Vec<Arc<Attribute>>,
 }
 
 /// Policies in the order in which they were named. The first decides until a step replaces it.
@@ -57,7 +59,7 @@ impl Policies {
         let policy = (inputs.load)(&path)?;
         let (pdp, vocabulary) =
             (Pdp::with_environment(&policy, Environment::at(self.now)), Vocabulary::new(&policy));
-        self.loaded.push(Loaded { path, pdp, vocabulary });
+        self.loaded.push(Loaded { path, pdp, vocabulary, clocks: clocks(&policy) });
         Ok(self.loaded.len() - 1)
     }
 
@@ -84,6 +86,11 @@ impl Policies {
             .flat_map(|loaded| loaded.pdp.policy().nodes())
             .flat_map(|(_, node)| &node.directives)
     }
+}
+
+/// Those of the current time, date and dateTime that `policy` reads.
+pub(crate) fn clocks(policy: &Policy) -> Vec<Arc<Attribute>> {
+    policy.attributes().into_iter().filter(|attribute| attribute.is_clock()).collect()
 }
 
 /// Whether `name` is the identifier `id` or its last part.

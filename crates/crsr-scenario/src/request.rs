@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use crsr_xacml::eval::Context;
 use crsr_xacml::model::Attribute;
 use crsr_xacml::suite::{Bags, Column};
 use crsr_xacml::value::DateTime;
-use crsr_xacml::{DataType, Diagnostic, Request, Result};
+use crsr_xacml::{DataType, Diagnostic, Environment, Request, Result};
 use smallvec::SmallVec;
 
 use crate::expr::{Env, Expr, Scope};
@@ -37,6 +38,17 @@ pub(crate) fn instant(text: &str) -> Result<DateTime> {
     match parse(&DataType::DateTime, text)? {
         crsr_xacml::Value::DateTime(instant) => Ok(instant),
         other => Err(Diagnostic::error("invalid-value", format!("{other} is not a date and time"))),
+    }
+}
+
+/// Gives each of `clocks` that `request` lacks its value at `now`.
+pub(crate) fn state_time(request: &mut Request, clocks: &[Arc<Attribute>], now: DateTime) {
+    for clock in clocks {
+        if request.bag(clock).is_empty() {
+            let (empty, environment) = (Request::default(), Environment::at(now));
+            let values = Context::new(&empty, &environment).bag(clock).unwrap_or_default();
+            values.iter().for_each(|value| request.add(clock, value.clone()));
+        }
     }
 }
 
@@ -99,12 +111,11 @@ impl Field {
 impl RequestForm {
     /// Reads a mapping of attributes to values.
     pub fn read(node: &Node, scope: &Scope, policies: &Policies) -> Result<Self> {
-        Self::of_entries(node.entries()?, node, scope, policies)?.closed()
+        Self::read_open(node, scope, policies)?.closed()
     }
 
-    /// The same for entries of `node`, which may say `includes`.
-    pub(crate) fn of_entries(
-        entries: &[Entry],
+    /// The same, but a value may say `includes`.
+    pub(crate) fn read_open(
         node: &Node,
         scope: &Scope,
         policies: &Policies,
@@ -116,7 +127,7 @@ impl RequestForm {
                 .with_help("add `policy: FILE` at the top"));
         }
         let mut fields = Vec::<Field>::new();
-        for entry in entries {
+        for entry in node.entries()? {
             let field = Field::read(entry, scope, policies)?;
             if fields.iter().any(|held| held.overlaps(&field)) {
                 let error = entry.key.at.error(
@@ -143,16 +154,20 @@ impl RequestForm {
     }
 
     /// These attributes, and then those of `inherited` that are not among them.
-    pub fn over(mut self, inherited: Self) -> Self {
+    pub(crate) fn over(mut self, inherited: Self) -> Self {
         let inherited = inherited.without(&self);
         self.fields.extend(inherited.fields);
         self
     }
 
     /// These attributes but those of `other`.
-    pub fn without(mut self, other: &Self) -> Self {
+    pub(crate) fn without(mut self, other: &Self) -> Self {
         self.fields.retain(|field| !other.fields.iter().any(|theirs| theirs.overlaps(field)));
         self
+    }
+
+    pub(crate) fn fields(&self) -> &[Field] {
+        &self.fields
     }
 
     /// The value of each attribute.

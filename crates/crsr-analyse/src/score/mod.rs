@@ -56,6 +56,13 @@ impl<'a> Scorer<'a> {
         self.run.tally(cases.chunks(BLOCK).map(|block| move || Ok(block.to_vec())), watcher)
     }
 
+    /// Runs requests that are needed no more, which saves copying them.
+    pub fn run_owned(&self, cases: Vec<Case>) -> Result<Tally> {
+        let mut cases = cases.into_iter();
+        let blocks = std::iter::from_fn(|| Some(cases.by_ref().take(BLOCK).collect::<Vec<_>>()).filter(|block| !block.is_empty()));
+        self.run.tally(blocks.map(|block| move || Ok(block)), &mut ())
+    }
+
     /// Gives each mutant its fate. With `settings`, each unkilled one gets a witness or a proof.
     pub fn finish(mut self, tally: Tally, settings: Option<&Settings>) -> Score<'a> {
         let fate = |(killer, &kills): (&Option<_>, _)| match killer {

@@ -15,6 +15,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crsr_xacml::{Diagnostic, Result};
+pub(crate) use scope::fold_name;
 pub use scope::{Scope, VarSet};
 pub use target::{Location, Target};
 
@@ -127,6 +128,12 @@ impl Expr {
     #[inline]
     pub fn holds(&self, env: Env<'_>) -> Result<bool> {
         eval::holds(&self.term, env).map_err(|cause| self.error(&cause))
+    }
+
+    /// If it is a comparison, the same with the values of its two sides.
+    pub fn as_evaluated(&self, env: Env<'_>) -> Option<String> {
+        let Term::Binary(operator, sides) = &*self.term else { return None };
+        Some(format!("{} {} {}", eval::evaluate(&sides[0], env).ok()?, operator.symbol(), eval::evaluate(&sides[1], env).ok()?))
     }
 
     #[cold]

@@ -84,6 +84,10 @@ impl Binary {
         BINARY.iter().find(|(_, known)| *known == name).map(|(binary, _)| *binary)
     }
 
+    pub fn symbol(self) -> &'static str {
+        BINARY[self as usize].1.trim_matches(['_', '@'])
+    }
+
     pub fn compares(self) -> bool {
         self as usize <= Self::AtLeast as usize
     }

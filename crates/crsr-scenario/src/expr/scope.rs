@@ -59,7 +59,14 @@ pub struct Scope {
     pub(super) definitions: Arc<Vec<Definition>>,
     /// By slot: the name, and whether it has a value here.
     vars: Vec<(Arc<str>, bool)>,
+    /// The slots of a table's columns, by their folded names.
+    pub(super) columns: Vec<(String, usize)>,
     pub(super) sees_before: bool,
+}
+
+/// A name without its letter case and its word breaks.
+pub(crate) fn fold_name(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl Scope {
@@ -120,6 +127,24 @@ impl Scope {
         self.check_new(name, at)?;
         self.vars.push((name.into(), true));
         Ok(self.vars.len() - 1)
+    }
+
+    /// Adds a table's column, which expressions may spell in another letter case or with other word breaks.
+    pub(crate) fn add_column(&mut self, name: &str, at: &At) -> Result<usize> {
+        let slot = self.shadow(name, at)?;
+        self.columns.push((fold_name(name), slot));
+        Ok(slot)
+    }
+
+    /// Adds a variable that has no value until it is [revived](Self::revive), and that any other name hides.
+    pub(crate) fn reserve(&mut self, name: &str) {
+        let is_taken = self.names().any(|held| held == name);
+        self.vars.push((if is_taken { Arc::default() } else { name.into() }, false));
+    }
+
+    /// Gives the variable in `slot` a value from here on.
+    pub(crate) fn revive(&mut self, slot: usize) {
+        self.vars[slot].1 = true;
     }
 
     /// Ends the life of the variable in `slot`. The slot is not used again.

@@ -12,7 +12,7 @@ use crsr_xacml::{Decision, Outcome, Result};
 use itertools::Itertools;
 
 use super::{Clause, Decider, Effect, Model, Operation, Parameter, State};
-use crate::expr::{Env, Target, VarSet};
+use crate::expr::{Env, Expr, Target, VarSet};
 use crate::value::{Map, Value};
 use crate::yaml::At;
 
@@ -95,6 +95,11 @@ pub struct Breach {
 }
 
 impl Breach {
+    /// Whether `name` is its own or its kind's.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name.as_deref() == Some(name) || self.kind.name() == name
+    }
+
     /// The breach of a condition.
     pub fn of(kind: BreachKind, clause: &Clause) -> Self {
         Self {
@@ -134,11 +139,24 @@ impl Parameter {
     /// `value` as one of its type, or an error at `at`.
     pub fn admit(&self, value: &Value, at: &At) -> Result<Value> {
         let error = || at.error("wrong-type", format!("`{}` cannot be {value}", self.name));
-        self.kind.admit(value).ok_or_else(|| error().with_help(format!("its type is {}", self.kind)))
+        self.kind.admit(value).ok_or_else(|| error().with_help(self.kind.hint(value)))
     }
 }
 
 impl Operation {
+    /// `actor`, if it may call this, or an error at `at`.
+    pub fn admit_actor(&self, actor: &Value, at: &At) -> Result<Value> {
+        let error = || at.error("wrong-actor", format!("{} cannot call {}", actor.label(), self.name));
+        let help = || format!("its actors are: {}", self.actors.iter().map(Value::label).format(", "));
+        self.actors.iter().find(|known| known.label() == actor.label()).cloned().ok_or_else(|| error().with_help(help()))
+    }
+
+    /// The [`Call::frame`] of `actor` and the values of `inputs`.
+    pub fn frame(&self, actor: Value, inputs: &[Expr], env: Env<'_>) -> Result<Vec<Value>> {
+        let values = self.inputs.iter().zip(inputs).map(|(input, value)| input.admit(&*value.evaluate(env)?, value.at()));
+        [Ok(actor)].into_iter().chain(values).collect()
+    }
+
     /// The first precondition that is false.
     #[inline]
     pub fn unmet(&self, env: Env<'_>) -> Result<Option<&Clause>> {

@@ -20,7 +20,11 @@ const MERGED_LEVELS: usize = 3;
 
 impl Document {
     pub fn read(path: &Path) -> Result<Self> {
-        Self::extended(Node::read(path)?, &mut Vec::new())
+        Self::of(Node::read(path)?)
+    }
+
+    pub fn of(node: Node) -> Result<Self> {
+        Self::extended(node, &mut Vec::new())
     }
 
     fn extended(node: Node, bases: &mut Vec<PathBuf>) -> Result<Self> {

@@ -131,6 +131,20 @@ impl Type {
         }
     }
 
+    /// What to tell someone who gave `value`, which is no member.
+    pub fn hint(&self, value: &Value) -> String {
+        let data_type = match self {
+            Self::Int | Self::Range(..) => DataType::Integer,
+            Self::Double => DataType::Double,
+            Self::Date => DataType::Date,
+            _ => DataType::String,
+        };
+        match crate::request::parse(&data_type, &value.label()) {
+            Err(error) if error.code() == "ambiguous-value" => format!("{}: write the one that you mean", error.message()),
+            _ => format!("its type is {self}"),
+        }
+    }
+
     /// All its values; none if there are too many to list.
     pub fn values(&self) -> Option<Vec<Value>> {
         match self {

@@ -5,6 +5,7 @@
 
 mod form;
 mod parse;
+mod write;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use crsr_xacml::{Diagnostic, Place, Result, Source};
 pub use form::{Fields, Form, Key, Kind};
+pub use write::{quote, quote_text};
 
 /// Some bytes of a file. Cloning is cheap.
 #[derive(Clone, Debug)]

@@ -1,0 +1,108 @@
+//! A PDP that takes a POST. Redirects are not followed, so credentials go only where the user said.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use crsr_xacml::message::Format;
+use crsr_xacml::{Diagnostic, Result};
+use ureq::Agent;
+use ureq::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
+use ureq::http::{HeaderMap, HeaderName, HeaderValue, Uri};
+
+use super::{Limits, MAX_RESPONSE_BYTES, Reply};
+
+/// A URL with the headers to send there.
+pub struct Http {
+    agent: Agent,
+    url: Uri,
+    headers: HeaderMap,
+    secrets: Vec<String>,
+}
+
+/// A client for `url` that follows no redirect, takes no status for an error, and uses no proxy for this machine.
+pub fn agent(url: &Uri) -> Agent {
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    let is_local = host == "localhost" || host.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback());
+    #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far faster than aws-lc")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let config = Agent::config_builder()
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .user_agent(concat!("crsr/", env!("CARGO_PKG_VERSION")))
+        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
+        .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build());
+    config.build().into()
+}
+
+/// It quotes nothing, since what was typed may hold a secret.
+fn invalid(message: &str, help: &str) -> Diagnostic {
+    Diagnostic::error("invalid-endpoint", message).with_help(help)
+}
+
+impl Http {
+    /// Checks `url`. Nothing is sent yet.
+    pub fn new(url: &str) -> Result<Self> {
+        let url = url.parse::<Uri>().ok().filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
+        let url = url.ok_or_else(|| invalid("the PDP's address is not a URL", "write it like https://pdp.example.com/pdp"))?;
+        if url.authority().is_some_and(|authority| authority.as_str().contains('@')) {
+            return Err(invalid("the PDP's URL holds credentials", "take them from the environment, with --basic-env"));
+        }
+        let secrets = Vec::from_iter(url.query().map(str::to_owned));
+        Ok(Self { agent: agent(&url), url, headers: HeaderMap::new(), secrets })
+    }
+
+    /// Sends a header. One called `Content-Type` or `Accept` replaces the default.
+    pub fn header(&mut self, name: &str, value: &str) -> Result<()> {
+        let wrong = || invalid("a header has a character that HTTP does not allow", "write it as `Name: value`, on one line");
+        let (name, value) = (HeaderName::try_from(name.trim()).map_err(|_| wrong())?, value.trim());
+        if name.as_str().contains("authorization") || name.as_str() == "cookie" {
+            self.secrets.extend(value.rsplit(' ').next().map(str::to_owned));
+        }
+        self.headers.append(name, HeaderValue::try_from(value).map_err(|_| wrong())?);
+        Ok(())
+    }
+
+    /// Sends a header whose value must never be shown.
+    pub fn secret_header(&mut self, name: &str, value: &str) -> Result<()> {
+        self.secrets.push(value.trim().to_owned());
+        self.header(name, value)
+    }
+
+    /// Authenticates with a bearer token.
+    pub fn bearer(&mut self, token: &str) -> Result<()> {
+        self.header(AUTHORIZATION.as_str(), &format!("Bearer {}", token.trim()))
+    }
+
+    /// Authenticates with `user:password`.
+    pub fn basic(&mut self, credentials: &str) -> Result<()> {
+        let (_, password) = credentials.split_once(':').ok_or_else(|| invalid("the credentials have no colon", "write them as user:password"))?;
+        self.header(AUTHORIZATION.as_str(), &format!("Basic {}", base64::prelude::BASE64_STANDARD.encode(credentials)))?;
+        self.secrets.push(password.to_owned());
+        Ok(())
+    }
+
+    pub(super) fn secrets(&self) -> impl Iterator<Item = &str> {
+        self.secrets.iter().map(String::as_str).filter(|secret| !secret.is_empty())
+    }
+
+    pub(super) fn post(&self, body: &str, limits: &Limits) -> Reply {
+        let standard = if limits.format == Format::Json { "application/xacml+json" } else { "application/xacml+xml" };
+        let media_type = self.headers.get(CONTENT_TYPE).cloned().unwrap_or(HeaderValue::from_static(standard));
+        let mut request = self.agent.post(&self.url).config().timeout_global(Some(limits.timeout)).build();
+        if let Some(headers) = request.headers_mut() {
+            headers.extend([(CONTENT_TYPE, media_type.clone()), (ACCEPT, media_type)]);
+            headers.extend(self.headers.clone());
+        }
+        let reply = request.send(body).and_then(|mut response| {
+            let bytes = response.body_mut().with_config().limit(MAX_RESPONSE_BYTES).read_to_vec()?;
+            Ok(match response.status() {
+                status if status.is_success() => Reply::Answer(bytes),
+                status => Reply::Refusal(format!("HTTP status {status}"), bytes),
+            })
+        });
+        reply.unwrap_or_else(|error| match error {
+            ureq::Error::Timeout(_) => Reply::Silence(format!("it took more than {:?}", limits.timeout)),
+            other => Reply::Silence(other.to_string()),
+        })
+    }
+}

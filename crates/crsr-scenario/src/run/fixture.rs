@@ -1,0 +1,104 @@
+//! The order of a test's parts: setup, preconditions, body, postconditions, and always the cleanup.
+
+use itertools::Itertools;
+
+use super::record::Question;
+use super::steps::{Ran, Run};
+use super::{Problem, Purpose};
+use crate::expr::Env;
+use crate::model::{Breach, BreachKind, Clause, State};
+use crate::suite::{Action, Expected, Scenario, Step};
+
+fn during<T>(part: impl ToString, ran: Ran<T>) -> Ran<T> {
+    ran.map_err(|mut problem| {
+        problem.during.get_or_insert_with(|| part.to_string());
+        problem
+    })
+}
+
+impl<'a> Run<'a> {
+    /// Runs `body` inside the fixture. It says whether it got to its end, so that the postconditions apply.
+    pub fn within(&mut self, checks_invariants: bool, body: impl FnOnce(&mut Self) -> Ran<bool>) {
+        let fixture = self.fixture;
+        let main = || -> Ran {
+            if checks_invariants {
+                during("start", self.check_invariants(&self.world.state.clone(), None, Vec::new(), &fixture.at))?;
+            }
+            during("setup", self.steps(&fixture.setup))?;
+            let start = self.world.state.clone();
+            during("pre", self.conditions(BreachKind::Pre, &fixture.pre, &start))?;
+            if body(self)? { during("post", self.conditions(BreachKind::Post, &fixture.post, &start)) } else { Ok(()) }
+        };
+        let main = main();
+        self.notes.problems.extend(main.err().map(|problem| *problem));
+        // One step of a cleanup that fails is no reason to leave the rest undone.
+        for step in &fixture.cleanup {
+            let ran = during("cleanup", self.step(step));
+            self.notes.problems.extend(ran.err().map(|problem| *problem));
+        }
+    }
+
+    fn conditions(&self, kind: BreachKind, clauses: &[Clause], start: &State) -> Ran {
+        let env = Env { before: start, ..self.world.env() };
+        for clause in clauses {
+            if !clause.test.holds(env)? {
+                let mut problem = Problem::fail(Breach::of(kind, clause).to_string(), clause.test.at());
+                problem.got = clause.test.as_evaluated(env);
+                problem.changes = start.changes(&self.world.state, &self.model().scope);
+                return Err(problem);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a scenario, and says whether its steps broke what it claims that they do.
+    pub fn scenario(&mut self, scenario: &'a Scenario) -> bool {
+        let mut has_violated = false;
+        self.within(false, |run| {
+            let mut numbered = (1..).zip(&scenario.steps);
+            let ran = numbered.try_for_each(|(number, step)| match scenario.steps.len() {
+                1 => run.step(step),
+                _ => during(format_args!("step {number}"), run.step(step)),
+            });
+            let Err(mut problem) = ran else { return Ok(true) };
+            let is_broken = |name: &str| problem.breaches.iter().any(|breach| breach.is_called(name));
+            if scenario.violates.is_empty() || problem.breaches.is_empty() {
+                return Err(problem);
+            }
+            has_violated = scenario.violates.iter().all(|name| is_broken(name));
+            if !has_violated {
+                problem.expected = Some(format!("a violation of {}", scenario.violates.join(" and ")));
+                return Err(problem);
+            }
+            run.notes.remarks.push(format!("as expected, {}", problem.message));
+            Ok(false)
+        });
+        if matches!(self.runner.purpose, Purpose::Record) {
+            self.single_out(scenario);
+        }
+        has_violated
+    }
+
+    /// Marks the request of a scenario in which nothing but its own expectations can see the response.
+    fn single_out(&mut self, scenario: &Scenario) {
+        let ([Step { action: Action::Request(_, expect), .. }], [Question::Step(request)]) = (&scenario.steps[..], &mut self.asked[..]) else {
+            return;
+        };
+        let (fixture, model) = (&scenario.fixture, &self.runner.suite.model);
+        if fixture.post.is_empty() && fixture.cleanup.is_empty() && model.handlers.is_empty() {
+            let expected = expect.decisions(self.world.env()).ok().flatten().unwrap_or(Expected::ANY);
+            self.asked[0] = Question::Alone { request: std::mem::take(request), expected, checks_directives: expect.checks_directives() };
+        }
+    }
+
+    /// Ends the last of `count` runs of a scenario.
+    pub fn conclude(&mut self, scenario: &Scenario, has_violated: bool, count: usize) {
+        if !scenario.violates.is_empty() && !has_violated && self.notes.problems.is_empty() {
+            let expected = format!("a violation of {}", scenario.violates.iter().join(" and "));
+            self.notes.problems.push(*Problem::mismatch(expected, "none", Some(scenario.fixture.at.place())));
+        }
+        if count > 1 {
+            self.notes.remarks.push(format!("ran {count} orders of its parallel steps; the steps shown are the last order"));
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! What a run asked of the policy under test, kept so that mutants can be put the same questions.
+
+use crsr_xacml::Request;
+
+use super::prove::Property;
+use crate::suite::Expected;
+
+/// The questions of one test's own steps.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    /// Its position among its parent's members or rows.
+    pub position: usize,
+    pub asked: Vec<Question>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Question {
+    /// A request that is the whole of its test, with the decisions that pass it.
+    Alone { request: Request, expected: Expected, checks_directives: bool },
+    /// A request whose response may matter to later steps.
+    Step(Request),
+    Always(Box<Property>),
+}

@@ -1,0 +1,207 @@
+//! Runs steps on a world. A step that does not pass stops the steps after it.
+
+use compact_str::CompactString;
+use crsr_xacml::Decision;
+use crsr_xacml::value::DateTime;
+use itertools::Itertools;
+
+use super::record::{Question, Record};
+use super::schedule::Schedule;
+use super::{Level, Notes, Problem, Purpose, Runner, Snapshot, Tested, Verdict};
+use crate::expr::{Env, Expr, VarSet};
+use crate::model::{Breach, BreachKind, Model, State};
+use crate::suite::{Action, Bound, Fixture, Step, Suite};
+use crate::value::Value;
+use crate::yaml::At;
+
+/// A result whose error is why a test stops.
+pub(super) type Ran<T = ()> = Result<T, Box<Problem>>;
+
+/// All that steps can change.
+#[derive(Clone)]
+pub(super) struct World {
+    pub state: State,
+    pub vars: smallvec::SmallVec<[Value; 8]>,
+    /// The index of the policy that decides.
+    pub policy: usize,
+    pub now: DateTime,
+}
+
+impl World {
+    pub fn new(suite: &Suite) -> Self {
+        let mut world = Self { state: suite.model.initial.clone(), vars: Default::default(), policy: 0, now: suite.model.policies.now() };
+        suite.mocks.iter().for_each(|mock| world.set(mock.slot, Value::List([].into())));
+        world
+    }
+
+    pub fn env(&self) -> Env<'_> {
+        Env::new(&self.state, &self.vars)
+    }
+
+    pub fn set(&mut self, slot: usize, value: Value) {
+        if slot >= self.vars.len() {
+            self.vars.resize(slot + 1, Value::Null);
+        }
+        self.vars[slot] = value;
+    }
+}
+
+/// One test's own steps under way.
+pub(super) struct Run<'a> {
+    pub runner: &'a Runner<'a>,
+    pub world: &'a mut World,
+    pub schedule: &'a mut Schedule,
+    pub fixture: &'a Fixture,
+    pub notes: Notes,
+    pub asked: Vec<Question>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(runner: &'a Runner<'a>, world: &'a mut World, schedule: &'a mut Schedule, fixture: &'a Fixture) -> Self {
+        Self { runner, world, schedule, fixture, notes: Notes::default(), asked: Vec::new() }
+    }
+
+    pub fn model(&self) -> &'a Model {
+        &self.runner.suite.model
+    }
+
+    pub fn into_tested(self, level: Level, name: CompactString, children: Vec<Tested>) -> Tested {
+        Tested { record: Record { position: 0, asked: self.asked }, ..Tested::new(level, name, self.notes, children) }
+    }
+
+    pub fn steps(&mut self, steps: &'a [Step]) -> Ran {
+        steps.iter().try_for_each(|step| self.step(step))
+    }
+
+    pub fn step(&mut self, step: &'a Step) -> Ran {
+        let at = &step.at;
+        match &step.action {
+            Action::Request(form, expect) => self.request(form, expect, at),
+            Action::Always(form, expect) => self.always(form, expect, at),
+            Action::Call(call) => self.call(call, at),
+            Action::Assert(clauses) => self.assert(clauses, at),
+            Action::Result(result, bounds) => self.result(result, bounds),
+            Action::Let(bindings) => bindings.iter().try_for_each(|(slot, value)| {
+                self.world.set(*slot, value.value(self.world.env())?);
+                Ok(())
+            }),
+            Action::Set(effect) => {
+                let before = self.move_to(effect.apply(&self.world.state, &self.world.vars)?, None, at, || "set".to_owned());
+                self.check_invariants(&before, Some(effect.written()), Vec::new(), at)
+            }
+            Action::Policy(policy) => self.replace_policy(*policy, at),
+            Action::Now(now) => {
+                let instant = crate::request::instant(&now.evaluate(self.world.env())?.label());
+                self.world.now = instant.map_err(|error| now.at().locate(error))?;
+                Ok(())
+            }
+            Action::If(condition, then, otherwise) => self.steps(if condition.holds(self.world.env())? { then } else { otherwise }),
+            Action::Parallel(branches) => self.parallel(branches),
+        }
+    }
+
+    /// Interleaves whole steps. The test of an `if` is a step, so another branch can get in after it.
+    fn parallel(&mut self, branches: &'a [Vec<Step>]) -> Ran {
+        let mut waiting: Vec<Vec<&Step>> = branches.iter().map(|branch| branch.iter().rev().collect()).collect();
+        loop {
+            waiting.retain(|branch| !branch.is_empty());
+            if waiting.is_empty() {
+                return Ok(());
+            }
+            let branch = self.schedule.choose(waiting.len());
+            match waiting[branch].pop() {
+                Some(Step { action: Action::If(condition, then, otherwise), .. }) => {
+                    waiting[branch].extend(if condition.holds(self.world.env())? { then } else { otherwise }.iter().rev());
+                }
+                step => step.map_or(Ok(()), |step| self.step(step))?,
+            }
+        }
+    }
+
+    fn replace_policy(&mut self, policy: usize, at: &At) -> Ran {
+        if self.runner.options.adapter.is_some() && policy != self.world.policy {
+            let error = at.error("live-policy", "the policy of a deployed PDP cannot be replaced");
+            return Err(error.with_help("leave this scenario out with --filter").into());
+        }
+        self.world.policy = policy;
+        let path = &self.model().policies.all()[policy].path;
+        self.move_to(self.world.state.clone(), None, at, || format!("policy {}", path.display()));
+        Ok(())
+    }
+
+    /// Makes `after` the state, takes its snapshot, and returns the state before.
+    pub fn move_to(&mut self, after: State, decision: Option<Decision>, at: &At, step: impl FnOnce() -> String) -> State {
+        let (before, scope) = (std::mem::replace(&mut self.world.state, after), &self.model().scope);
+        let is_wanted = !before.is_empty() || self.runner.suite.is_detailed || self.runner.options.is_detailed;
+        if is_wanted && matches!(self.runner.purpose, Purpose::Test) {
+            let (snapshots, after) = (&mut self.notes.snapshots, &self.world.state);
+            if snapshots.is_empty() && !before.is_empty() {
+                let (place, state) = (self.fixture.at.place(), before.named(scope));
+                snapshots.push(Snapshot { step: "start".to_owned(), place, decision: None, changes: Vec::new(), state });
+            }
+            snapshots.push(Snapshot { step: step(), place: at.place(), decision, changes: before.changes(after, scope), state: after.named(scope) });
+        }
+        before
+    }
+
+    /// Fails with `breaches`, and with each invariant that has become false since `before`.
+    pub fn check_invariants(&self, before: &State, written: Option<VarSet>, mut breaches: Vec<Breach>, at: &At) -> Ran {
+        let model = self.model();
+        let mut broken = model.broken(&self.world.state, written)?;
+        if written.is_some() && !broken.is_empty() {
+            // A cleanup goes on from a broken state, which was reported when it came about.
+            let already = model.broken(before, written)?;
+            broken.retain(|invariant| !already.contains(invariant));
+        }
+        breaches.extend(broken.into_iter().map(|invariant| Breach::of(BreachKind::Invariant, &model.invariants[invariant])));
+        if breaches.is_empty() {
+            return Ok(());
+        }
+        let mut problem = Problem::fail(breaches.iter().join("; "), at);
+        problem.clauses = breaches.iter().map(|breach| breach.at.place()).dedup().collect();
+        (problem.changes, problem.breaches) = (before.changes(&self.world.state, &model.scope), breaches);
+        Err(problem)
+    }
+
+    /// If no clause is true, the verdict is the one of pass and fail that none offers, or else inconclusive.
+    fn assert(&self, clauses: &[(Verdict, Expr)], at: &At) -> Ran {
+        let env = self.world.env();
+        for (verdict, condition) in clauses {
+            if condition.holds(env)? {
+                let mut problem = Problem::new(*verdict, format!("this is true: {}", condition.text()), Some(condition.at().place()));
+                problem.got = condition.as_evaluated(env);
+                return if *verdict == Verdict::Pass { Ok(()) } else { Err(problem) };
+            }
+        }
+        let offered = |wanted| clauses.iter().find(|(verdict, _)| *verdict == wanted);
+        match (offered(Verdict::Pass), offered(Verdict::Fail)) {
+            (None, _) => Ok(()),
+            (Some((_, condition)), None) => {
+                let mut problem = Problem::fail(format!("this is false: {}", condition.text()), condition.at());
+                problem.got = condition.as_evaluated(env);
+                Err(problem)
+            }
+            _ => Err(Problem::new(Verdict::Inconclusive, "no clause of the assertion is true", Some(at.place()))),
+        }
+    }
+
+    fn result(&mut self, result: &Expr, bounds: &[(Bound, Expr)]) -> Ran {
+        let value = result.value(self.world.env())?;
+        if bounds.is_empty() {
+            self.notes.remarks.push(format!("nothing is expected of {}, which is {value}", result.text()));
+        }
+        for (bound, limit) in bounds {
+            let limit = limit.value(self.world.env())?;
+            let order = || value.compare(&limit).ok_or_else(|| result.at().error("expression", format!("{value} and {limit} have no order")));
+            let (is_met, words) = match bound {
+                Bound::Equals => (value.equals(&limit), ""),
+                Bound::AtMost => (order()?.is_le(), "at most "),
+                Bound::AtLeast => (order()?.is_ge(), "at least "),
+            };
+            if !is_met {
+                return Err(Problem::mismatch(format!("{words}{limit}"), &value, Some(result.at().place())));
+            }
+        }
+        Ok(())
+    }
+}

@@ -12,3 +12,4 @@ pub mod sarif;
 mod streamed;
 pub mod summary;
 pub mod tables;
+pub mod verdicts;

@@ -52,10 +52,14 @@ impl Policies {
 
     /// Loads the policy that `node` names, unless it is here already, and returns its index.
     pub fn add(&mut self, node: &Node, inputs: Inputs<'_>) -> Result<usize> {
-        if let Some(index) = self.find(node)? {
+        self.add_file(node.path()?, inputs)
+    }
+
+    /// The same for the policy at `path`.
+    pub fn add_file(&mut self, path: PathBuf, inputs: Inputs<'_>) -> Result<usize> {
+        if let Some(index) = self.find(&path) {
             return Ok(index);
         }
-        let path = node.path()?;
         let policy = (inputs.load)(&path)?;
         let (pdp, vocabulary) =
             (Pdp::with_environment(&policy, Environment::at(self.now)), Vocabulary::new(&policy));
@@ -63,10 +67,10 @@ impl Policies {
         Ok(self.loaded.len() - 1)
     }
 
-    /// The index of the policy that `node` names, if it was added.
-    pub fn find(&self, node: &Node) -> Result<Option<usize>> {
-        let path = node.path()?.canonicalize().ok();
-        Ok(self.loaded.iter().position(|loaded| loaded.path.canonicalize().ok() == path))
+    /// The index of the policy at `path`, if it was added.
+    pub fn find(&self, path: &Path) -> Option<usize> {
+        let path = path.canonicalize().ok()?;
+        self.loaded.iter().position(|loaded| loaded.path.canonicalize().is_ok_and(|held| held == path))
     }
 
     /// All of them.

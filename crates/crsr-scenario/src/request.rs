@@ -115,11 +115,7 @@ impl RequestForm {
     }
 
     /// The same, but a value may say `includes`.
-    pub(crate) fn read_open(
-        node: &Node,
-        scope: &Scope,
-        policies: &Policies,
-    ) -> Result<Self> {
+    pub(crate) fn read_open(node: &Node, scope: &Scope, policies: &Policies) -> Result<Self> {
         if policies.all().is_empty() {
             return Err(node
                 .at

@@ -68,7 +68,14 @@ impl<'s> Questions<'s> {
     }
 
     /// `unit` is that of a test above, if all under it depend on its requests or on each other.
-    fn gather(&mut self, suite: &'s Suite, tested: Tested, above: &str, positions: &mut Vec<usize>, mut unit: Option<usize>) {
+    fn gather(
+        &mut self,
+        suite: &'s Suite,
+        tested: Tested,
+        above: &str,
+        positions: &mut Vec<usize>,
+        mut unit: Option<usize>,
+    ) {
         let name = match (above, positions.len()) {
             (_, 0) => String::new(),
             ("", _) => tested.name.to_string(),
@@ -87,7 +94,9 @@ impl<'s> Questions<'s> {
                 Question::Alone { request, expected, checks_directives } if unit.is_none() => {
                     let again = checks_directives.then(|| request.clone());
                     match expected.single() {
-                        Some(decision) => self.exact.push(case(shown, request, Some(Expectation::decision(decision)))),
+                        Some(decision) => {
+                            self.exact.push(case(shown, request, Some(Expectation::decision(decision))))
+                        }
                         None => self.loose.entry(expected).or_default().push(case(shown, request, None)),
                     }
                     let Some(request) = again else { continue };
@@ -110,7 +119,13 @@ impl<'s> Questions<'s> {
     /// The tally for [`Scorer::finish`]. `scorer` is of `pdp` and `mutants`, and compares at least decisions.
     ///
     /// A mutant's count is of the requests that expect one decision; only if none kills it is more tried.
-    pub fn tally(mut self, scorer: &Scorer<'_>, pdp: &Pdp, mutants: &[Mutant], settings: &Settings) -> Result<Tally> {
+    pub fn tally(
+        mut self,
+        scorer: &Scorer<'_>,
+        pdp: &Pdp,
+        mutants: &[Mutant],
+        settings: &Settings,
+    ) -> Result<Tally> {
         let mut tally = scorer.run_owned(std::mem::take(&mut self.exact))?;
         if self.loose.is_empty() && self.units.is_empty() && self.properties.is_empty() {
             return Ok(tally);
@@ -122,7 +137,13 @@ impl<'s> Questions<'s> {
             coverage.for_each(|(sum, count)| *sum += count);
         }
         // These describe only the first step's requests, and would mislead about the whole.
-        tally = Tally { requests: tally.requests - self.repeated, picture: None, redundant: 0, redundant_ids: Vec::new(), ..tally };
+        tally = Tally {
+            requests: tally.requests - self.repeated,
+            picture: None,
+            redundant: 0,
+            redundant_ids: Vec::new(),
+            ..tally
+        };
         tally.decision_only = tally.decision_only.saturating_sub(self.repeated);
         let mut circuit = Circuit::default();
         let wiring = Wiring::new(&mut circuit, pdp.policy());
@@ -191,7 +212,8 @@ impl Hunt<'_> {
         let edits = living.iter().map(|&mutant| self.mutants[mutant].edits()).collect_vec();
         let differences = self.faults.differences(&mut self.circuit, edits.iter().copied())?;
         let wires = differences.into_iter().map(|difference| difference.any(&mut self.circuit)).collect_vec();
-        let mut replays = Replays { questions, edits: &edits, units, progress: vec![Progress::default(); living.len()] };
+        let mut replays =
+            Replays { questions, edits: &edits, units, progress: vec![Progress::default(); living.len()] };
         let run = Run::new(&mut self.circuit, self.wiring, self.pdp, &wires, &[]);
         run.tally(cases.chunks(BLOCK).map(|block| move || Ok(block.to_vec())), &mut replays)?;
         for (mutant, progress) in living.into_iter().zip(replays.progress) {
@@ -210,7 +232,8 @@ impl Hunt<'_> {
         let goals = unexpected.into_iter().map(|wire| self.circuit.all(&[covered, wire])).collect_vec();
         let settled = Solver::new(&[self.pdp.policy()], settings).settle(&mut self.circuit, &goals, &[]);
         for (mutant, answer) in living.into_iter().zip(settled.answers) {
-            let decide = |found: usize| self.pdp.decide_edited(self.mutants[mutant].edits(), &settled.requests[found]);
+            let decide =
+                |found: usize| self.pdp.decide_edited(self.mutants[mutant].edits(), &settled.requests[found]);
             if answer.witness().is_some_and(|found| !property.expected.allows(decide(found).decision)) {
                 self.kill(mutant, name.clone(), 1);
             }

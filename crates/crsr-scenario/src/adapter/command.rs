@@ -15,7 +15,10 @@ impl Drop for Running {
     fn drop(&mut self) {
         if matches!(self.0.try_wait(), Ok(None)) {
             #[cfg(unix)]
-            let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(&self.0), rustix::process::Signal::KILL);
+            let _ = rustix::process::kill_process_group(
+                rustix::process::Pid::from_child(&self.0),
+                rustix::process::Signal::KILL,
+            );
             let _ = self.0.kill();
             let _ = self.0.wait();
         }
@@ -27,7 +30,13 @@ fn start(command: &str) -> io::Result<Running> {
     let mut shell = Command::new(program);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut shell, 0);
-    shell.args([flag, command]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map(Running)
+    shell
+        .args([flag, command])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .map(Running)
 }
 
 /// Reads a pipe to its end on a thread of its own, so that no full pipe blocks the process.
@@ -43,7 +52,8 @@ fn drain(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
 
 pub(super) fn run(command: &str, request: &str, timeout: Duration) -> Reply {
     match start(command) {
-        Ok(running) => exchange(running, request.to_owned(), timeout).unwrap_or_else(|| Reply::Silence(format!("it took more than {timeout:?}"))),
+        Ok(running) => exchange(running, request.to_owned(), timeout)
+            .unwrap_or_else(|| Reply::Silence(format!("it took more than {timeout:?}"))),
         Err(error) => Reply::Silence(format!("the shell did not start: {error}")),
     }
 }

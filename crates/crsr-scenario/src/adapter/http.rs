@@ -22,8 +22,12 @@ pub struct Http {
 /// A client for `url` that follows no redirect, takes no status for an error, and uses no proxy for this machine.
 pub fn agent(url: &Uri) -> Agent {
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    let is_local = host == "localhost" || host.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback());
-    #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far faster than aws-lc")]
+    let is_local =
+        host == "localhost" || host.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback());
+    #[allow(
+        deprecated,
+        reason = "ring lacks only post-quantum key exchange, and builds far faster than aws-lc"
+    )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let config = Agent::config_builder()
         .http_status_as_error(false)
@@ -43,9 +47,14 @@ impl Http {
     /// Checks `url`. Nothing is sent yet.
     pub fn new(url: &str) -> Result<Self> {
         let url = url.parse::<Uri>().ok().filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
-        let url = url.ok_or_else(|| invalid("the PDP's address is not a URL", "write it like https://pdp.example.com/pdp"))?;
+        let url = url.ok_or_else(|| {
+            invalid("the PDP's address is not a URL", "write it like https://pdp.example.com/pdp")
+        })?;
         if url.authority().is_some_and(|authority| authority.as_str().contains('@')) {
-            return Err(invalid("the PDP's URL holds credentials", "take them from the environment, with --basic-env"));
+            return Err(invalid(
+                "the PDP's URL holds credentials",
+                "take them from the environment, with --basic-env",
+            ));
         }
         let secrets = Vec::from_iter(url.query().map(str::to_owned));
         Ok(Self { agent: agent(&url), url, headers: HeaderMap::new(), secrets })
@@ -53,7 +62,12 @@ impl Http {
 
     /// Sends a header. One called `Content-Type` or `Accept` replaces the default.
     pub fn header(&mut self, name: &str, value: &str) -> Result<()> {
-        let wrong = || invalid("a header has a character that HTTP does not allow", "write it as `Name: value`, on one line");
+        let wrong = || {
+            invalid(
+                "a header has a character that HTTP does not allow",
+                "write it as `Name: value`, on one line",
+            )
+        };
         let (name, value) = (HeaderName::try_from(name.trim()).map_err(|_| wrong())?, value.trim());
         if name.as_str().contains("authorization") || name.as_str() == "cookie" {
             self.secrets.extend(value.rsplit(' ').next().map(str::to_owned));
@@ -75,8 +89,13 @@ impl Http {
 
     /// Authenticates with `user:password`.
     pub fn basic(&mut self, credentials: &str) -> Result<()> {
-        let (_, password) = credentials.split_once(':').ok_or_else(|| invalid("the credentials have no colon", "write them as user:password"))?;
-        self.header(AUTHORIZATION.as_str(), &format!("Basic {}", base64::prelude::BASE64_STANDARD.encode(credentials)))?;
+        let (_, password) = credentials
+            .split_once(':')
+            .ok_or_else(|| invalid("the credentials have no colon", "write them as user:password"))?;
+        self.header(
+            AUTHORIZATION.as_str(),
+            &format!("Basic {}", base64::prelude::BASE64_STANDARD.encode(credentials)),
+        )?;
         self.secrets.push(password.to_owned());
         Ok(())
     }
@@ -86,8 +105,10 @@ impl Http {
     }
 
     pub(super) fn post(&self, body: &str, limits: &Limits) -> Reply {
-        let standard = if limits.format == Format::Json { "application/xacml+json" } else { "application/xacml+xml" };
-        let media_type = self.headers.get(CONTENT_TYPE).cloned().unwrap_or(HeaderValue::from_static(standard));
+        let standard =
+            if limits.format == Format::Json { "application/xacml+json" } else { "application/xacml+xml" };
+        let media_type =
+            self.headers.get(CONTENT_TYPE).cloned().unwrap_or(HeaderValue::from_static(standard));
         let mut request = self.agent.post(&self.url).config().timeout_global(Some(limits.timeout)).build();
         if let Some(headers) = request.headers_mut() {
             headers.extend([(CONTENT_TYPE, media_type.clone()), (ACCEPT, media_type)]);

@@ -27,7 +27,7 @@ const EXCERPT_CHARS: usize = 200;
 /// Where requests go.
 pub enum Endpoint {
     /// Each is the body of a POST.
-    Http(Http),
+    Http(Box<Http>),
     /// The shell runs this command for each, with the request on its standard input.
     Command(String),
 }
@@ -64,9 +64,15 @@ impl Adapter {
     /// Prepares to ask `endpoint`, and to write each exchange to `log` as a line of JSON.
     pub fn new(endpoint: Endpoint, limits: Limits, log: Option<&Path>) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(limits.concurrency.max(1)).build();
-        let pool = pool.map_err(|error| Diagnostic::error("threads", error.to_string()).with_help("lower the concurrency"))?;
+        let pool = pool.map_err(|error| {
+            Diagnostic::error("threads", error.to_string()).with_help("lower the concurrency")
+        })?;
         let open = |path: &Path| {
-            let file = File::options().create(true).append(true).open(path).map_err(|error| Diagnostic::io(path, &error))?;
+            let file = File::options()
+                .create(true)
+                .append(true)
+                .open(path)
+                .map_err(|error| Diagnostic::io(path, &error))?;
             Result::Ok((path.to_owned(), Mutex::new(file)))
         };
         Ok(Self { endpoint, limits, pool, log: log.map(open).transpose()?, silences: 0.into() })
@@ -83,7 +89,10 @@ impl Adapter {
     /// Asks for one decision.
     pub fn decide(&self, request: &Request) -> Result<Outcome> {
         if self.silences.load(Relaxed) >= MAX_SILENCES {
-            return Err(Diagnostic::error("pdp-silent", format!("not sent: the PDP left {MAX_SILENCES} requests in a row unanswered")));
+            return Err(Diagnostic::error(
+                "pdp-silent",
+                format!("not sent: the PDP left {MAX_SILENCES} requests in a row unanswered"),
+            ));
         }
         let (body, start) = (message::write_request(request, self.limits.format), Instant::now());
         let reply = match &self.endpoint {
@@ -103,20 +112,32 @@ impl Adapter {
         let body = match reply {
             Reply::Silence(cause) => {
                 self.silences.fetch_add(1, Relaxed);
-                let error = Diagnostic::error("pdp-silent", format!("the PDP did not answer: {}", self.redact(cause)));
+                let error = Diagnostic::error(
+                    "pdp-silent",
+                    format!("the PDP did not answer: {}", self.redact(cause)),
+                );
                 return Err(error.with_help("check that it is running, or allow it more time"));
             }
-            Reply::Refusal(cause, text) => Err(Diagnostic::error("pdp-failed", format!("the PDP failed with {cause}: {}", excerpt(text)))),
+            Reply::Refusal(cause, text) => Err(Diagnostic::error(
+                "pdp-failed",
+                format!("the PDP failed with {cause}: {}", excerpt(text)),
+            )),
             Reply::Answer(body) => Ok(body),
         };
         self.silences.store(0, Relaxed);
         let body = body?;
         let garbage = |cause: &str| {
-            let message = format!("the PDP's answer is not one XACML result ({}): {}", self.redact(cause), excerpt(body));
-            Diagnostic::error("pdp-garbage", message).with_help("it must answer with an XACML response, in XML or JSON")
+            let message = format!(
+                "the PDP's answer is not one XACML result ({}): {}",
+                self.redact(cause),
+                excerpt(body)
+            );
+            Diagnostic::error("pdp-garbage", message)
+                .with_help("it must answer with an XACML response, in XML or JSON")
         };
         let outcomes = Source::decode("response", body).and_then(|source| message::read_response(&source));
-        let outcomes: std::result::Result<[Outcome; 1], _> = outcomes.map_err(|error| garbage(error.message()))?.try_into();
+        let outcomes: std::result::Result<[Outcome; 1], _> =
+            outcomes.map_err(|error| garbage(error.message()))?.try_into();
         outcomes.map(|[outcome]| outcome).map_err(|several| garbage(&format!("it has {}", several.len())))
     }
 
@@ -126,10 +147,18 @@ impl Adapter {
         http.secrets().fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
     }
 
-    fn write_log(&self, request: &str, reply: &Reply, result: &Result<Outcome>, took: Duration) -> Result<()> {
+    fn write_log(
+        &self,
+        request: &str,
+        reply: &Reply,
+        result: &Result<Outcome>,
+        took: Duration,
+    ) -> Result<()> {
         let Some((path, file)) = &self.log else { return Ok(()) };
         let response = match reply {
-            Reply::Answer(bytes) | Reply::Refusal(_, bytes) => Some(self.redact(&String::from_utf8_lossy(bytes))),
+            Reply::Answer(bytes) | Reply::Refusal(_, bytes) => {
+                Some(self.redact(&String::from_utf8_lossy(bytes)))
+            }
             Reply::Silence(_) => None,
         };
         let line = serde_json::json!({

@@ -86,7 +86,13 @@ impl<'a> Compiler<'a> {
         if let Some(depth) = self.locals.iter().rev().position(|local| local == name) {
             return Ok(Term::Local(depth));
         }
-        let column = || self.scope.columns.iter().find(|(folded, _)| *folded == super::fold_name(name)).map(|(_, slot)| *slot);
+        let column = || {
+            self.scope
+                .columns
+                .iter()
+                .find(|(folded, _)| *folded == super::fold_name(name))
+                .map(|(_, slot)| *slot)
+        };
         let exact = self.scope.slot(name);
         // A column spelt otherwise hides a variable from further out, but never the state or a definition.
         let is_modelled = || self.scope.names().any(|held| held == name) && exact.is_none();
@@ -105,7 +111,11 @@ impl<'a> Compiler<'a> {
             let error = self.at.error("unbound-variable", format!("`{name}` may have no value here"));
             return error.with_help("give it one on every way to this step");
         }
-        let (code, what) = if self.scope.columns.is_empty() { ("unknown-variable", "variable") } else { ("missing-column", "column or variable") };
+        let (code, what) = if self.scope.columns.is_empty() {
+            ("unknown-variable", "variable")
+        } else {
+            ("missing-column", "column or variable")
+        };
         let error = self.at.unknown(code, what, name, self.scope.names());
         match name {
             "before" => error.with_help("`before.NAME` is for postconditions"),

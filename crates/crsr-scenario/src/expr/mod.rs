@@ -133,7 +133,12 @@ impl Expr {
     /// If it is a comparison, the same with the values of its two sides.
     pub fn as_evaluated(&self, env: Env<'_>) -> Option<String> {
         let Term::Binary(operator, sides) = &*self.term else { return None };
-        Some(format!("{} {} {}", eval::evaluate(&sides[0], env).ok()?, operator.symbol(), eval::evaluate(&sides[1], env).ok()?))
+        Some(format!(
+            "{} {} {}",
+            eval::evaluate(&sides[0], env).ok()?,
+            operator.symbol(),
+            eval::evaluate(&sides[1], env).ok()?
+        ))
     }
 
     #[cold]

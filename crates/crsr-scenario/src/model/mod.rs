@@ -14,8 +14,8 @@ use std::sync::Arc;
 
 use crsr_xacml::{Diagnostic, Result};
 pub use decider::{Decider, Remembered};
-pub use perform::{Breach, BreachKind, Call, Performed, Transition};
 pub(crate) use perform::assignments;
+pub use perform::{Breach, BreachKind, Call, Performed, Transition};
 pub(crate) use read::Document;
 pub use state::{Change, Effect, State};
 pub use types::{Type, Types};

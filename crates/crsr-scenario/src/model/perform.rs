@@ -148,12 +148,20 @@ impl Operation {
     pub fn admit_actor(&self, actor: &Value, at: &At) -> Result<Value> {
         let error = || at.error("wrong-actor", format!("{} cannot call {}", actor.label(), self.name));
         let help = || format!("its actors are: {}", self.actors.iter().map(Value::label).format(", "));
-        self.actors.iter().find(|known| known.label() == actor.label()).cloned().ok_or_else(|| error().with_help(help()))
+        self.actors
+            .iter()
+            .find(|known| known.label() == actor.label())
+            .cloned()
+            .ok_or_else(|| error().with_help(help()))
     }
 
     /// The [`Call::frame`] of `actor` and the values of `inputs`.
     pub fn frame(&self, actor: Value, inputs: &[Expr], env: Env<'_>) -> Result<Vec<Value>> {
-        let values = self.inputs.iter().zip(inputs).map(|(input, value)| input.admit(&*value.evaluate(env)?, value.at()));
+        let values = self
+            .inputs
+            .iter()
+            .zip(inputs)
+            .map(|(input, value)| input.admit(&*value.evaluate(env)?, value.at()));
         [Ok(actor)].into_iter().chain(values).collect()
     }
 

@@ -140,7 +140,9 @@ impl Type {
             _ => DataType::String,
         };
         match crate::request::parse(&data_type, &value.label()) {
-            Err(error) if error.code() == "ambiguous-value" => format!("{}: write the one that you mean", error.message()),
+            Err(error) if error.code() == "ambiguous-value" => {
+                format!("{}: write the one that you mean", error.message())
+            }
             _ => format!("its type is {self}"),
         }
     }

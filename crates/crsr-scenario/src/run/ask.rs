@@ -37,7 +37,11 @@ impl Run<'_> {
     /// The request of `bags`. It states the time, so that every PDP decides at the same one.
     fn complete(&self, bags: Bags<'_>, at: &At) -> Result<Request> {
         let mut request = bags.into_request().map_err(|error| at.locate(error))?;
-        crate::request::state_time(&mut request, &self.model().policies.all()[self.world.policy].clocks, self.world.now);
+        crate::request::state_time(
+            &mut request,
+            &self.model().policies.all()[self.world.policy].clocks,
+            self.world.now,
+        );
         Ok(request)
     }
 
@@ -45,7 +49,9 @@ impl Run<'_> {
         let pdp = &self.model().policies.all()[self.world.policy].pdp;
         match (self.runner.options.adapter, self.runner.purpose) {
             (Some(adapter), _) => adapter.decide(request).map_err(|error| at.locate(error)),
-            (None, Purpose::Replay(edits, _)) if self.world.policy == 0 => Ok(pdp.decide_edited(edits, request)),
+            (None, Purpose::Replay(edits, _)) if self.world.policy == 0 => {
+                Ok(pdp.decide_edited(edits, request))
+            }
             (None, _) => Ok(pdp.decide(request)),
         }
     }
@@ -55,17 +61,30 @@ impl Run<'_> {
     }
 
     /// Tells the mocks and `decision` of an answer, and checks it.
-    fn answered(&mut self, request: Option<Request>, outcome: &Outcome, expected: Expected, expect: &Expect, at: &At) -> Ran {
+    fn answered(
+        &mut self,
+        request: Option<Request>,
+        outcome: &Outcome,
+        expected: Expected,
+        expect: &Expect,
+        at: &At,
+    ) -> Ran {
         let unmet = expect.unmet(outcome, self.world.env())?;
         self.world.set(DECISION, outcome.decision.name().into());
         for mock in &self.runner.suite.mocks {
-            let discharged = outcome.directives.iter().filter(|returned| crate::policies::names(&mock.obligation, &returned.id));
+            let discharged = outcome
+                .directives
+                .iter()
+                .filter(|returned| crate::policies::names(&mock.obligation, &returned.id));
             let earlier = self.world.vars[mock.slot].items().iter().cloned();
-            self.world.vars[mock.slot] = earlier.chain(discharged.map(|returned| assignments(returned, &mock.declared))).collect();
+            self.world.vars[mock.slot] =
+                earlier.chain(discharged.map(|returned| assignments(returned, &mock.declared))).collect();
         }
         let problem = match unmet {
             _ if !expected.allows(outcome.decision) => Problem::mismatch(expected, outcome, Some(at.place())),
-            Some(returns) => Problem::mismatch(format!("{} with {returns}", outcome.decision), outcome, Some(at.place())),
+            Some(returns) => {
+                Problem::mismatch(format!("{} with {returns}", outcome.decision), outcome, Some(at.place()))
+            }
             None => {
                 self.asked.extend(request.filter(|_| self.records()).map(Question::Step));
                 return Ok(());
@@ -84,7 +103,9 @@ impl Run<'_> {
         let request = self.complete(bags, at)?;
         let outcome = self.decide(&request, at)?;
         if expected.is_none() && !expect.checks_directives() {
-            self.notes.remarks.push(format!("nothing is expected of the request at {}, which gets {outcome}", at.place()));
+            self.notes
+                .remarks
+                .push(format!("nothing is expected of the request at {}, which gets {outcome}", at.place()));
         }
         let (after, written) = self.model().discharge(&self.world.state, &outcome, &Value::Null)?;
         let before = self.move_to(after, Some(outcome.decision), at, || crsr_solve::in_words(&request));
@@ -117,13 +138,16 @@ impl Run<'_> {
             Performed::Made(transition) => transition,
             Performed::Rejected(clause) => {
                 self.world.set(DECISION, "Rejected".into());
-                let before = self.move_to(self.world.state.clone(), None, at, || format!("{}, rejected", model.describe(call)));
+                let before = self.move_to(self.world.state.clone(), None, at, || {
+                    format!("{}, rejected", model.describe(call))
+                });
                 let breach = (!expected.allows_rejection()).then(|| Breach::of(BreachKind::Pre, clause));
                 return self.check_invariants(&before, Some(Default::default()), Vec::from_iter(breach), at);
             }
         };
         self.runner.calls.note(model, call);
-        let before = self.move_to(after, outcome.as_ref().map(|outcome| outcome.decision), at, || model.describe(call));
+        let before = self
+            .move_to(after, outcome.as_ref().map(|outcome| outcome.decision), at, || model.describe(call));
         let permitted = Outcome { decision: Decision::Permit, ..Outcome::default() };
         step.outputs.iter().zip(outputs).for_each(|(&slot, output)| self.world.set(slot, output));
         self.answered(request, outcome.as_deref().unwrap_or(&permitted), expected, &step.expect, at)?;
@@ -139,9 +163,16 @@ impl Run<'_> {
         let property = Property::new(form, policy, self.world.env(), expected)?;
         match property.prove(&self.model().policies.all()[policy].pdp, &options.settings)? {
             Proof::Proved => {}
-            Proof::Undecided(reason) => return Err(Problem::new(Verdict::Inconclusive, format!("not proved: {reason}"), Some(at.place()))),
+            Proof::Undecided(reason) => {
+                return Err(Problem::new(
+                    Verdict::Inconclusive,
+                    format!("not proved: {reason}"),
+                    Some(at.place()),
+                ));
+            }
             Proof::Refuted(request, outcome) => {
-                let mut problem = Problem::mismatch(format!("always {expected}"), outcome, Some(at.place())).about(policy, request);
+                let mut problem = Problem::mismatch(format!("always {expected}"), outcome, Some(at.place()))
+                    .about(policy, request);
                 problem.message += " for this counterexample";
                 return Err(problem);
             }

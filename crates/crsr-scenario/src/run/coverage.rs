@@ -32,7 +32,9 @@ impl Criterion {
     pub(crate) fn read(node: &Node) -> Result<Self> {
         let name = node.text()?;
         let found = Self::ALL.into_iter().find(|known| known.name() == name);
-        found.ok_or_else(|| node.at.unknown("unknown-criterion", "coverage criterion", name, Self::ALL.map(Self::name)))
+        found.ok_or_else(|| {
+            node.at.unknown("unknown-criterion", "coverage criterion", name, Self::ALL.map(Self::name))
+        })
     }
 }
 
@@ -52,21 +54,34 @@ pub(super) struct Calls(Vec<Vec<AtomicBool>>);
 
 impl Calls {
     pub fn new(model: &Model) -> Self {
-        Self(model.operations.iter().map(|operation| operation.actors.iter().map(|_| false.into()).collect()).collect())
+        Self(
+            model
+                .operations
+                .iter()
+                .map(|operation| operation.actors.iter().map(|_| false.into()).collect())
+                .collect(),
+        )
     }
 
     pub fn note(&self, model: &Model, call: &Call) {
-        if let Some(actor) = model.operations[call.operation].actors.iter().position(|actor| *actor == call.frame[0]) {
+        if let Some(actor) =
+            model.operations[call.operation].actors.iter().position(|actor| *actor == call.frame[0])
+        {
             self.0[call.operation][actor].store(true, Relaxed);
         }
     }
 
     pub fn coverage(&self, model: &Model) -> Vec<Coverage> {
         let pairs = model.operations.iter().zip(&self.0).flat_map(|(operation, called)| {
-            operation.actors.iter().zip(called).map(|(actor, called)| (&*operation.name, actor, called.load(Relaxed)))
+            operation
+                .actors
+                .iter()
+                .zip(called)
+                .map(|(actor, called)| (&*operation.name, actor, called.load(Relaxed)))
         });
         let pairs: Vec<(&str, &Value, bool)> = pairs.collect();
-        let by_actor = |actor: &Value| (actor.label().into_owned(), pairs.iter().any(|pair| pair.1 == actor && pair.2));
+        let by_actor =
+            |actor: &Value| (actor.label().into_owned(), pairs.iter().any(|pair| pair.1 == actor && pair.2));
         let by_name = |name: &str| (name.to_owned(), pairs.iter().any(|pair| pair.0 == name && pair.2));
         let by_pair = |&(name, actor, called): &(&str, &Value, bool)| {
             (actor.text().map_or_else(|| name.to_owned(), |actor| format!("{name} as {actor}")), called)

@@ -22,12 +22,19 @@ impl<'a> Run<'a> {
         let fixture = self.fixture;
         let main = || -> Ran {
             if checks_invariants {
-                during("start", self.check_invariants(&self.world.state.clone(), None, Vec::new(), &fixture.at))?;
+                during(
+                    "start",
+                    self.check_invariants(&self.world.state.clone(), None, Vec::new(), &fixture.at),
+                )?;
             }
             during("setup", self.steps(&fixture.setup))?;
             let start = self.world.state.clone();
             during("pre", self.conditions(BreachKind::Pre, &fixture.pre, &start))?;
-            if body(self)? { during("post", self.conditions(BreachKind::Post, &fixture.post, &start)) } else { Ok(()) }
+            if body(self)? {
+                during("post", self.conditions(BreachKind::Post, &fixture.post, &start))
+            } else {
+                Ok(())
+            }
         };
         let main = main();
         self.notes.problems.extend(main.err().map(|problem| *problem));
@@ -81,13 +88,19 @@ impl<'a> Run<'a> {
 
     /// Marks the request of a scenario in which nothing but its own expectations can see the response.
     fn single_out(&mut self, scenario: &Scenario) {
-        let ([Step { action: Action::Request(_, expect), .. }], [Question::Step(request)]) = (&scenario.steps[..], &mut self.asked[..]) else {
+        let ([Step { action: Action::Request(_, expect), .. }], [Question::Step(request)]) =
+            (&scenario.steps[..], &mut self.asked[..])
+        else {
             return;
         };
         let (fixture, model) = (&scenario.fixture, &self.runner.suite.model);
         if fixture.post.is_empty() && fixture.cleanup.is_empty() && model.handlers.is_empty() {
             let expected = expect.decisions(self.world.env()).ok().flatten().unwrap_or(Expected::ANY);
-            self.asked[0] = Question::Alone { request: std::mem::take(request), expected, checks_directives: expect.checks_directives() };
+            self.asked[0] = Question::Alone {
+                request: std::mem::take(request),
+                expected,
+                checks_directives: expect.checks_directives(),
+            };
         }
     }
 
@@ -98,7 +111,9 @@ impl<'a> Run<'a> {
             self.notes.problems.push(*Problem::mismatch(expected, "none", Some(scenario.fixture.at.place())));
         }
         if count > 1 {
-            self.notes.remarks.push(format!("ran {count} orders of its parallel steps; the steps shown are the last order"));
+            self.notes.remarks.push(format!(
+                "ran {count} orders of its parallel steps; the steps shown are the last order"
+            ));
         }
     }
 }

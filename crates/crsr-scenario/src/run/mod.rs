@@ -87,10 +87,18 @@ impl Suite {
 
     pub(crate) fn report(&self, root: Tested, coverage: Vec<Coverage>, options: &Options<'_>) -> Report {
         let pdps = self.model.policies.all().iter().map(|loaded| &loaded.pdp).collect_vec();
-        Report { coverage, is_detailed: self.is_detailed || options.is_detailed, ..Report::new(root, &pdps, options.adapter) }
+        Report {
+            coverage,
+            is_detailed: self.is_detailed || options.is_detailed,
+            ..Report::new(root, &pdps, options.adapter)
+        }
     }
 
-    pub(crate) fn run_for(&self, purpose: Purpose<'_>, options: &Options<'_>) -> Option<(Tested, Vec<Coverage>)> {
+    pub(crate) fn run_for(
+        &self,
+        purpose: Purpose<'_>,
+        options: &Options<'_>,
+    ) -> Option<(Tested, Vec<Coverage>)> {
         let runner = Runner {
             suite: self,
             options,
@@ -115,8 +123,12 @@ impl Runner<'_> {
     fn matches(&self, member: &Member, prefix: &str) -> bool {
         let name = format!("{prefix}{}", member.fixture().name.to_lowercase());
         match member {
-            Member::Case(case) => case.members.iter().any(|member| self.matches(member, &format!("{name} / "))),
-            Member::Scenario(_) => self.options.filters.iter().any(|filter| name.contains(&filter.to_lowercase())),
+            Member::Case(case) => {
+                case.members.iter().any(|member| self.matches(member, &format!("{name} / ")))
+            }
+            Member::Scenario(_) => {
+                self.options.filters.iter().any(|filter| name.contains(&filter.to_lowercase()))
+            }
         }
     }
 
@@ -125,7 +137,10 @@ impl Runner<'_> {
         if let Some(only) = self.only(position.depth) {
             return vec![only];
         }
-        let selected = group.members.iter().positions(|member| position.is_needed || self.matches(member, position.prefix));
+        let selected = group
+            .members
+            .iter()
+            .positions(|member| position.is_needed || self.matches(member, position.prefix));
         let selected = selected.collect_vec();
         match selected.last() {
             Some(&last) if group.in_sequence => (0..=last).collect(),
@@ -152,17 +167,28 @@ impl Runner<'_> {
         run.within(position.depth == 0, |run| {
             children = Some(self.members(group, &selected, run.world, position));
             let ran = children.iter().flatten().all(|child| child.verdict.is_some());
-            if ran && position.depth == 0 && position.is_needed && !matches!(self.purpose, Purpose::Replay(..)) {
+            if ran
+                && position.depth == 0
+                && position.is_needed
+                && !matches!(self.purpose, Purpose::Replay(..))
+            {
                 self.check_coverage()?;
             }
             Ok(ran)
         });
-        let children = children.unwrap_or_else(|| selected.iter().map(|&index| not_run(&group.members[index])).collect());
+        let children = children
+            .unwrap_or_else(|| selected.iter().map(|&index| not_run(&group.members[index])).collect());
         let level = if position.depth == 0 { Level::Suite } else { Level::Case };
         self.finished(run.into_tested(level, (*group.fixture.name).into(), children).at(&group.fixture.at))
     }
 
-    fn members(&self, group: &Group, selected: &[usize], world: &mut World, position: Position<'_>) -> Vec<Tested> {
+    fn members(
+        &self,
+        group: &Group,
+        selected: &[usize],
+        world: &mut World,
+        position: Position<'_>,
+    ) -> Vec<Tested> {
         let run = |index: usize, world: &mut World| {
             let member = &group.members[index];
             let prefix = format!("{}{} / ", position.prefix, member.fixture().name.to_lowercase());
@@ -185,8 +211,13 @@ impl Runner<'_> {
     fn check_coverage(&self) -> Result<(), Box<Problem>> {
         let coverage = self.calls.coverage(&self.suite.model);
         for (criterion, at) in &self.suite.coverage {
-            if let Some(unmet) = coverage.iter().find(|found| found.criterion == *criterion && !found.missing.is_empty()) {
-                return Err(Problem::fail(format!("{} is not met; missing: {}", criterion.name(), unmet.missing.join(", ")), at));
+            if let Some(unmet) =
+                coverage.iter().find(|found| found.criterion == *criterion && !found.missing.is_empty())
+            {
+                return Err(Problem::fail(
+                    format!("{} is not met; missing: {}", criterion.name(), unmet.missing.join(", ")),
+                    at,
+                ));
             }
         }
         Ok(())
@@ -198,11 +229,18 @@ impl Runner<'_> {
         let tested = match scenario.data.rows(&self.suite.model, world.env(), at) {
             Ok(None) => self.interleavings(scenario, world, Level::Scenario, name),
             Ok(Some(rows)) => {
-                let (first, count) = self.only(depth).map_or((0, rows.count()), |only| (only, usize::from(only < rows.count())));
+                let (first, count) = self
+                    .only(depth)
+                    .map_or((0, rows.count()), |only| (only, usize::from(only < rows.count())));
                 let rows = self.each(count, |index| self.row(scenario, &rows, first + index, world));
                 Tested::new(Level::Scenario, name, Notes::default(), rows)
             }
-            Err(error) => Tested::new(Level::Scenario, name, Notes { problems: vec![*Box::from(error)], ..Notes::default() }, Vec::new()),
+            Err(error) => Tested::new(
+                Level::Scenario,
+                name,
+                Notes { problems: vec![*Box::from(error)], ..Notes::default() },
+                Vec::new(),
+            ),
         };
         self.finished(tested.at(at))
     }
@@ -225,7 +263,13 @@ impl Runner<'_> {
     /// Runs a scenario once for each order of its parallel steps.
     ///
     /// A good scenario must pass in every order. One that `violates` something must do so in at least one.
-    fn interleavings(&self, scenario: &Scenario, world: &mut World, level: Level, name: compact_str::CompactString) -> Tested {
+    fn interleavings(
+        &self,
+        scenario: &Scenario,
+        world: &mut World,
+        level: Level,
+        name: compact_str::CompactString,
+    ) -> Tested {
         let (mut schedule, mut asked) = (Schedule::default(), Vec::new());
         let start = scenario.has_branches().then(|| world.clone());
         let mut count = 0;
@@ -241,8 +285,13 @@ impl Runner<'_> {
                 return run.into_tested(level, name, Vec::new());
             };
             if count == MAX_INTERLEAVINGS {
-                let message = format!("only the first {MAX_INTERLEAVINGS} orders of its parallel steps were run");
-                run.notes.problems.push(*Problem::new(Verdict::Inconclusive, message, Some(scenario.fixture.at.place())));
+                let message =
+                    format!("only the first {MAX_INTERLEAVINGS} orders of its parallel steps were run");
+                run.notes.problems.push(*Problem::new(
+                    Verdict::Inconclusive,
+                    message,
+                    Some(scenario.fixture.at.place()),
+                ));
                 return run.into_tested(level, name, Vec::new());
             }
             world.clone_from(start);

@@ -51,7 +51,11 @@ impl Property {
         for field in form.fields() {
             let mut stated = Bags::default();
             field.add(policy, &*field.value.evaluate(env)?, &mut stated)?;
-            let bag = |(attribute, values): (&Attribute, &[_])| Bag { attribute: Arc::new(attribute.clone()), values: values.into(), is_open: field.is_open };
+            let bag = |(attribute, values): (&Attribute, &[_])| Bag {
+                attribute: Arc::new(attribute.clone()),
+                values: values.into(),
+                is_open: field.is_open,
+            };
             bags.extend(stated.iter().map(bag));
         }
         Ok(Self { bags, expected })
@@ -68,7 +72,8 @@ impl Property {
         pdp.policy().require_whole()?;
         let mut circuit = Circuit::default();
         let verdict = Wiring::new(&mut circuit, pdp.policy()).verdict(NodeId::ROOT);
-        let (covered, unexpected) = (self.covers(&mut circuit), unexpected(&mut circuit, verdict, self.expected));
+        let (covered, unexpected) =
+            (self.covers(&mut circuit), unexpected(&mut circuit, verdict, self.expected));
         let mut solver = Solver::new(&[pdp.policy()], settings);
         Ok(match solver.solve_all(&circuit, &[covered, unexpected]) {
             Answer::Impossible if solver.solve(&circuit, covered) == Answer::Impossible => {
@@ -77,7 +82,9 @@ impl Property {
             Answer::Impossible => Proof::Proved,
             Answer::Undecided(reason) => Proof::Undecided(reason.to_string()),
             Answer::Witness(request) => match pdp.decide(&request) {
-                outcome if self.expected.allows(outcome.decision) => Proof::Undecided("the PDP did not confirm the solver's request".to_owned()),
+                outcome if self.expected.allows(outcome.decision) => {
+                    Proof::Undecided("the PDP did not confirm the solver's request".to_owned())
+                }
                 outcome => Proof::Refuted(request, outcome),
             },
         })
@@ -88,17 +95,22 @@ impl Bag {
     fn wires(&self, circuit: &mut Circuit) -> Vec<Lit> {
         let Self { attribute, values, is_open } = self;
         let has = |circuit: &mut Circuit, test| circuit.input(Atom::Any(attribute.clone(), test));
-        let mut wires: Vec<Lit> = values.iter().map(|value| has(circuit, Test::Equal(value.clone()))).collect();
+        let mut wires: Vec<Lit> =
+            values.iter().map(|value| has(circuit, Test::Equal(value.clone()))).collect();
         match values.len() {
             _ if *is_open => return wires,
             0 => wires.push(!circuit.present(attribute)),
             1 => wires.push(circuit.input(Atom::Single(attribute.clone()))),
             _ => {
-                wires.extend([!has(circuit, Test::NoneOf(values.clone())), !circuit.input(Atom::Single(attribute.clone()))]);
+                wires.extend([
+                    !has(circuit, Test::NoneOf(values.clone())),
+                    !circuit.input(Atom::Single(attribute.clone())),
+                ]);
                 wires.extend(self.size_wire(circuit));
             }
         }
-        wires.extend(attribute.selector.as_ref().map(|_| !circuit.input(Atom::Unreadable(attribute.clone()))));
+        wires
+            .extend(attribute.selector.as_ref().map(|_| !circuit.input(Atom::Unreadable(attribute.clone()))));
         wires
     }
 
@@ -106,8 +118,10 @@ impl Bag {
     fn size_wire(&self, circuit: &mut Circuit) -> Option<Lit> {
         let size = Function::by_name(&format!("{}-bag-size", self.attribute.data_type), Dialect::V3)?;
         let counts = |part: &Expr| matches!(&part.kind, ExprKind::Apply(function, _) if *function == size);
-        let is_counted = circuit.atoms().flat_map(|(atom, _)| atom.expressions()).flat_map(Expr::parts).any(counts);
-        let bag = ExprKind::Attribute(AttributeUse { attribute: self.attribute.clone(), must_be_present: false });
+        let is_counted =
+            circuit.atoms().flat_map(|(atom, _)| atom.expressions()).flat_map(Expr::parts).any(counts);
+        let bag =
+            ExprKind::Attribute(AttributeUse { attribute: self.attribute.clone(), must_be_present: false });
         let count = ExprKind::Value(crsr_xacml::Value::Integer(self.values.len() as i128));
         let equal = Function::by_name("integer-equal", Dialect::V3).filter(|_| is_counted)?;
         Some(circuit.truth(&Expr::apply(equal, [Expr::apply(size, [bag.into()]), count.into()])).surely)

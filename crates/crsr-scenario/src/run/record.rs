@@ -16,7 +16,11 @@ pub(crate) struct Record {
 #[derive(Clone, Debug)]
 pub(crate) enum Question {
     /// A request that is the whole of its test, with the decisions that pass it.
-    Alone { request: Request, expected: Expected, checks_directives: bool },
+    Alone {
+        request: Request,
+        expected: Expected,
+        checks_directives: bool,
+    },
     /// A request whose response may matter to later steps.
     Step(Request),
     Always(Box<Property>),

@@ -191,7 +191,11 @@ static NO_NOTES: Notes = Notes { problems: Vec::new(), remarks: Vec::new(), snap
 impl Tested {
     /// One that ran, with its verdict rolled up from its own problems and its children.
     pub(crate) fn new(level: Level, name: CompactString, notes: Notes, children: Vec<Self>) -> Self {
-        let verdicts = notes.problems.iter().map(|problem| problem.verdict).chain(children.iter().filter_map(|child| child.verdict));
+        let verdicts = notes
+            .problems
+            .iter()
+            .map(|problem| problem.verdict)
+            .chain(children.iter().filter_map(|child| child.verdict));
         let is_empty = notes.problems.is_empty() && notes.remarks.is_empty() && notes.snapshots.is_empty();
         Self {
             verdict: Some(verdicts.max().unwrap_or(Verdict::Pass)),
@@ -202,7 +206,16 @@ impl Tested {
     }
 
     pub(crate) fn not_run(level: Level, name: CompactString, children: Vec<Self>) -> Self {
-        Self { level, name, place: None, verdict: None, complete: false, notes: None, children, record: Record::default() }
+        Self {
+            level,
+            name,
+            place: None,
+            verdict: None,
+            complete: false,
+            notes: None,
+            children,
+            record: Record::default(),
+        }
     }
 
     pub(crate) fn at(self, at: &At) -> Self {
@@ -228,7 +241,11 @@ impl Tested {
 
     /// Shows `visit` itself and everything under it, each as the last of its line of ancestors.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&[&'a Self])) {
-        fn descend<'a>(line: &mut Vec<&'a Tested>, tested: &'a Tested, visit: &mut impl FnMut(&[&'a Tested])) {
+        fn descend<'a>(
+            line: &mut Vec<&'a Tested>,
+            tested: &'a Tested,
+            visit: &mut impl FnMut(&[&'a Tested]),
+        ) {
             line.push(tested);
             visit(line);
             tested.children.iter().for_each(|child| descend(line, child, visit));

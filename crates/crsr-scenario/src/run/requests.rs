@@ -35,27 +35,41 @@ impl Check<'_> {
         let (mut children, mut checks_any, mut is_halted) = (Vec::new(), false, false);
         for batch in suite.batches(BATCH) {
             let mut cases = batch?.read()?;
-            let is_chosen = |id: String| self.filters.iter().any(|filter| id.contains(&filter.to_lowercase()));
+            let is_chosen =
+                |id: String| self.filters.iter().any(|filter| id.contains(&filter.to_lowercase()));
             cases.retain(|case| self.filters.is_empty() || is_chosen(case.id.to_lowercase()));
             checks_any |= cases.iter().any(|case| case.expected.is_some() || self.adapter.is_some());
             if let Some(now) = self.pdp.environment().now {
                 cases.iter_mut().for_each(|case| crate::request::state_time(&mut case.request, &clocks, now));
             }
             if !self.halts {
-                Adapter::bound(self.adapter, || children.par_extend(cases.into_par_iter().map(|case| self.case(case))));
+                Adapter::bound(self.adapter, || {
+                    children.par_extend(cases.into_par_iter().map(|case| self.case(case)))
+                });
                 continue;
             }
             for case in cases {
-                let tested = if is_halted { Tested::not_run(Level::Request, case.id.into(), Vec::new()) } else { self.case(case) };
+                let tested = if is_halted {
+                    Tested::not_run(Level::Request, case.id.into(), Vec::new())
+                } else {
+                    self.case(case)
+                };
                 is_halted = !tested.passed();
                 children.push(tested);
             }
         }
         if !checks_any {
-            let error = Diagnostic::error("nothing-to-run", "no request was found that has an expected result");
-            return Err(error.with_help("add NAME.response.xml files or an `expect` column, or compare with a PDP through --pdp"));
+            let error =
+                Diagnostic::error("nothing-to-run", "no request was found that has an expected result");
+            return Err(error.with_help(
+                "add NAME.response.xml files or an `expect` column, or compare with a PDP through --pdp",
+            ));
         }
-        Ok(Report::new(Tested::new(Level::Suite, name.into(), Notes::default(), children), &[self.pdp], self.adapter))
+        Ok(Report::new(
+            Tested::new(Level::Suite, name.into(), Notes::default(), children),
+            &[self.pdp],
+            self.adapter,
+        ))
     }
 
     fn case(self, case: Case) -> Tested {
@@ -66,7 +80,10 @@ impl Check<'_> {
         } else if case.expected.is_none() && self.adapter.is_none() {
             notes.remarks.push("nothing is expected of it".to_owned());
         }
-        Tested { place: case.place.map(Arc::new), ..Tested::new(Level::Request, case.id.into(), notes, Vec::new()) }
+        Tested {
+            place: case.place.map(Arc::new),
+            ..Tested::new(Level::Request, case.id.into(), notes, Vec::new())
+        }
     }
 
     fn check(self, case: &Case) -> Ran {

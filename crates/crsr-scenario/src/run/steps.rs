@@ -29,7 +29,12 @@ pub(super) struct World {
 
 impl World {
     pub fn new(suite: &Suite) -> Self {
-        let mut world = Self { state: suite.model.initial.clone(), vars: Default::default(), policy: 0, now: suite.model.policies.now() };
+        let mut world = Self {
+            state: suite.model.initial.clone(),
+            vars: Default::default(),
+            policy: 0,
+            now: suite.model.policies.now(),
+        };
         suite.mocks.iter().for_each(|mock| world.set(mock.slot, Value::List([].into())));
         world
     }
@@ -57,7 +62,12 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(runner: &'a Runner<'a>, world: &'a mut World, schedule: &'a mut Schedule, fixture: &'a Fixture) -> Self {
+    pub fn new(
+        runner: &'a Runner<'a>,
+        world: &'a mut World,
+        schedule: &'a mut Schedule,
+        fixture: &'a Fixture,
+    ) -> Self {
         Self { runner, world, schedule, fixture, notes: Notes::default(), asked: Vec::new() }
     }
 
@@ -66,7 +76,10 @@ impl<'a> Run<'a> {
     }
 
     pub fn into_tested(self, level: Level, name: CompactString, children: Vec<Tested>) -> Tested {
-        Tested { record: Record { position: 0, asked: self.asked }, ..Tested::new(level, name, self.notes, children) }
+        Tested {
+            record: Record { position: 0, asked: self.asked },
+            ..Tested::new(level, name, self.notes, children)
+        }
     }
 
     pub fn steps(&mut self, steps: &'a [Step]) -> Ran {
@@ -86,7 +99,10 @@ impl<'a> Run<'a> {
                 Ok(())
             }),
             Action::Set(effect) => {
-                let before = self.move_to(effect.apply(&self.world.state, &self.world.vars)?, None, at, || "set".to_owned());
+                let before =
+                    self.move_to(effect.apply(&self.world.state, &self.world.vars)?, None, at, || {
+                        "set".to_owned()
+                    });
                 self.check_invariants(&before, Some(effect.written()), Vec::new(), at)
             }
             Action::Policy(policy) => self.replace_policy(*policy, at),
@@ -95,14 +111,17 @@ impl<'a> Run<'a> {
                 self.world.now = instant.map_err(|error| now.at().locate(error))?;
                 Ok(())
             }
-            Action::If(condition, then, otherwise) => self.steps(if condition.holds(self.world.env())? { then } else { otherwise }),
+            Action::If(condition, then, otherwise) => {
+                self.steps(if condition.holds(self.world.env())? { then } else { otherwise })
+            }
             Action::Parallel(branches) => self.parallel(branches),
         }
     }
 
     /// Interleaves whole steps. The test of an `if` is a step, so another branch can get in after it.
     fn parallel(&mut self, branches: &'a [Vec<Step>]) -> Ran {
-        let mut waiting: Vec<Vec<&Step>> = branches.iter().map(|branch| branch.iter().rev().collect()).collect();
+        let mut waiting: Vec<Vec<&Step>> =
+            branches.iter().map(|branch| branch.iter().rev().collect()).collect();
         loop {
             waiting.retain(|branch| !branch.is_empty());
             if waiting.is_empty() {
@@ -111,7 +130,9 @@ impl<'a> Run<'a> {
             let branch = self.schedule.choose(waiting.len());
             match waiting[branch].pop() {
                 Some(Step { action: Action::If(condition, then, otherwise), .. }) => {
-                    waiting[branch].extend(if condition.holds(self.world.env())? { then } else { otherwise }.iter().rev());
+                    waiting[branch].extend(
+                        if condition.holds(self.world.env())? { then } else { otherwise }.iter().rev(),
+                    );
                 }
                 step => step.map_or(Ok(()), |step| self.step(step))?,
             }
@@ -130,22 +151,47 @@ impl<'a> Run<'a> {
     }
 
     /// Makes `after` the state, takes its snapshot, and returns the state before.
-    pub fn move_to(&mut self, after: State, decision: Option<Decision>, at: &At, step: impl FnOnce() -> String) -> State {
+    pub fn move_to(
+        &mut self,
+        after: State,
+        decision: Option<Decision>,
+        at: &At,
+        step: impl FnOnce() -> String,
+    ) -> State {
         let (before, scope) = (std::mem::replace(&mut self.world.state, after), &self.model().scope);
-        let is_wanted = !before.is_empty() || self.runner.suite.is_detailed || self.runner.options.is_detailed;
+        let is_wanted =
+            !before.is_empty() || self.runner.suite.is_detailed || self.runner.options.is_detailed;
         if is_wanted && matches!(self.runner.purpose, Purpose::Test) {
             let (snapshots, after) = (&mut self.notes.snapshots, &self.world.state);
             if snapshots.is_empty() && !before.is_empty() {
                 let (place, state) = (self.fixture.at.place(), before.named(scope));
-                snapshots.push(Snapshot { step: "start".to_owned(), place, decision: None, changes: Vec::new(), state });
+                snapshots.push(Snapshot {
+                    step: "start".to_owned(),
+                    place,
+                    decision: None,
+                    changes: Vec::new(),
+                    state,
+                });
             }
-            snapshots.push(Snapshot { step: step(), place: at.place(), decision, changes: before.changes(after, scope), state: after.named(scope) });
+            snapshots.push(Snapshot {
+                step: step(),
+                place: at.place(),
+                decision,
+                changes: before.changes(after, scope),
+                state: after.named(scope),
+            });
         }
         before
     }
 
     /// Fails with `breaches`, and with each invariant that has become false since `before`.
-    pub fn check_invariants(&self, before: &State, written: Option<VarSet>, mut breaches: Vec<Breach>, at: &At) -> Ran {
+    pub fn check_invariants(
+        &self,
+        before: &State,
+        written: Option<VarSet>,
+        mut breaches: Vec<Breach>,
+        at: &At,
+    ) -> Ran {
         let model = self.model();
         let mut broken = model.broken(&self.world.state, written)?;
         if written.is_some() && !broken.is_empty() {
@@ -153,7 +199,11 @@ impl<'a> Run<'a> {
             let already = model.broken(before, written)?;
             broken.retain(|invariant| !already.contains(invariant));
         }
-        breaches.extend(broken.into_iter().map(|invariant| Breach::of(BreachKind::Invariant, &model.invariants[invariant])));
+        breaches.extend(
+            broken
+                .into_iter()
+                .map(|invariant| Breach::of(BreachKind::Invariant, &model.invariants[invariant])),
+        );
         if breaches.is_empty() {
             return Ok(());
         }
@@ -168,7 +218,11 @@ impl<'a> Run<'a> {
         let env = self.world.env();
         for (verdict, condition) in clauses {
             if condition.holds(env)? {
-                let mut problem = Problem::new(*verdict, format!("this is true: {}", condition.text()), Some(condition.at().place()));
+                let mut problem = Problem::new(
+                    *verdict,
+                    format!("this is true: {}", condition.text()),
+                    Some(condition.at().place()),
+                );
                 problem.got = condition.as_evaluated(env);
                 return if *verdict == Verdict::Pass { Ok(()) } else { Err(problem) };
             }
@@ -177,11 +231,16 @@ impl<'a> Run<'a> {
         match (offered(Verdict::Pass), offered(Verdict::Fail)) {
             (None, _) => Ok(()),
             (Some((_, condition)), None) => {
-                let mut problem = Problem::fail(format!("this is false: {}", condition.text()), condition.at());
+                let mut problem =
+                    Problem::fail(format!("this is false: {}", condition.text()), condition.at());
                 problem.got = condition.as_evaluated(env);
                 Err(problem)
             }
-            _ => Err(Problem::new(Verdict::Inconclusive, "no clause of the assertion is true", Some(at.place()))),
+            _ => Err(Problem::new(
+                Verdict::Inconclusive,
+                "no clause of the assertion is true",
+                Some(at.place()),
+            )),
         }
     }
 
@@ -192,7 +251,11 @@ impl<'a> Run<'a> {
         }
         for (bound, limit) in bounds {
             let limit = limit.value(self.world.env())?;
-            let order = || value.compare(&limit).ok_or_else(|| result.at().error("expression", format!("{value} and {limit} have no order")));
+            let order = || {
+                value.compare(&limit).ok_or_else(|| {
+                    result.at().error("expression", format!("{value} and {limit} have no order"))
+                })
+            };
             let (is_met, words) = match bound {
                 Bound::Equals => (value.equals(&limit), ""),
                 Bound::AtMost => (order()?.is_le(), "at most "),

@@ -36,10 +36,13 @@ impl Boundaries {
         let operation = &model.operations[self.operation];
         let base = operation.frame(operation.actors[0].clone(), &self.from, env)?;
         if let Some(clause) = operation.unmet(Env::new(env.state, &base))? {
-            let error = self.at.error("boundaries", format!("for these inputs, {}", Breach::of(BreachKind::Pre, clause)));
+            let error = self
+                .at
+                .error("boundaries", format!("for these inputs, {}", Breach::of(BreachKind::Pre, clause)));
             return Err(error.with_help("under `from`, give inputs that the operation accepts"));
         }
-        let names = ["actor"].into_iter().chain(operation.inputs.iter().map(|input| &*input.name)).collect_vec();
+        let names =
+            ["actor"].into_iter().chain(operation.inputs.iter().map(|input| &*input.name)).collect_vec();
         let mut axis = Axis::new(self.slots.clone());
         for (location, value) in candidates(operation, env.state) {
             let Some(frame) = varied(operation, &base, &location, &value) else { continue };
@@ -81,10 +84,16 @@ fn kind_at<'a>(operation: &'a Operation, location: &Location) -> Option<&'a Type
 /// A number or date, between the one before it and the one after.
 fn neighbours(limit: &Value) -> Vec<Value> {
     match limit.plain() {
-        Value::Int(int) => [-1, 0, 1].into_iter().filter_map(|step| int.checked_add(step)).map(Value::Int).collect(),
+        Value::Int(int) => {
+            [-1, 0, 1].into_iter().filter_map(|step| int.checked_add(step)).map(Value::Int).collect()
+        }
         Value::Double(double) => [double.0.next_down(), double.0, double.0.next_up()].map(Value::from).into(),
         Value::Text(text) if let Ok(date) = text.parse::<NaiveDate>() => {
-            [date.pred_opt(), Some(date), date.succ_opt()].iter().flatten().map(|day| day.to_string().as_str().into()).collect()
+            [date.pred_opt(), Some(date), date.succ_opt()]
+                .iter()
+                .flatten()
+                .map(|day| day.to_string().as_str().into())
+                .collect()
         }
         _ => Vec::new(),
     }

@@ -49,7 +49,11 @@ impl Data {
         let outer = scope.clone();
         let mut each = Vec::new();
         for entry in fields.entries("each")? {
-            each.push((entry.name.clone(), scope.shadow(&entry.name, &entry.key.at)?, Expr::template(&entry.value, &outer)?));
+            each.push((
+                entry.name.clone(),
+                scope.shadow(&entry.name, &entry.key.at)?,
+                Expr::template(&entry.value, &outer)?,
+            ));
         }
         let boundaries = fields.read("boundaries", |node| Boundaries::read(node, model, scope))?;
         if fields.get("columns").is_some() {
@@ -59,8 +63,13 @@ impl Data {
             Content::List(_) => read_inline(node, fields, model, scope),
             _ => read_file(node, fields, model, scope),
         })?;
-        if let Some(node) = fields.get("table").filter(|_| table.as_ref().is_some_and(|table| table.labels.is_empty())) {
-            return Err(node.at.error("empty-table", "the table has no rows").with_help("add a row below its header"));
+        if let Some(node) =
+            fields.get("table").filter(|_| table.as_ref().is_some_and(|table| table.labels.is_empty()))
+        {
+            return Err(node
+                .at
+                .error("empty-table", "the table has no rows")
+                .with_help("add a row below its header"));
         }
         Ok(Self { table: table.map(Arc::new), each, boundaries })
     }
@@ -71,7 +80,9 @@ impl Data {
         for (name, slot, values) in &self.each {
             let cells = values.value(env)?.items().to_vec();
             if cells.is_empty() {
-                return Err(values.at().error("empty-table", format!("`{name}` has no values, so nothing would run")));
+                return Err(values
+                    .at()
+                    .error("empty-table", format!("`{name}` has no values, so nothing would run")));
             }
             let labels = cells.iter().map(|value| format_compact!("{name}={}", value.label())).collect();
             axes.push(Arc::new(Axis { slots: vec![*slot], cells, labels, lines: None }));
@@ -103,13 +114,16 @@ impl Rows {
 
     /// The slots and values of a run.
     pub fn values(&self, index: usize) -> impl Iterator<Item = (usize, &Value)> {
-        self.positions(index).flat_map(|(axis, row)| axis.slots.iter().copied().zip(&axis.cells[row * axis.slots.len()..]))
+        self.positions(index)
+            .flat_map(|(axis, row)| axis.slots.iter().copied().zip(&axis.cells[row * axis.slots.len()..]))
     }
 
     pub fn label(&self, index: usize) -> CompactString {
         match &self.0[..] {
             [only] => only.labels[index].clone(),
-            _ => format_compact!("{}", self.positions(index).map(|(axis, row)| &axis.labels[row]).format(", ")),
+            _ => {
+                format_compact!("{}", self.positions(index).map(|(axis, row)| &axis.labels[row]).format(", "))
+            }
         }
     }
 
@@ -130,14 +144,31 @@ struct Sheet {
 }
 
 impl Sheet {
-    fn new(names: Vec<String>, at: &At, fields: Fields<'_>, model: &Model, scope: &mut Scope) -> Result<Self> {
-        if let Some(name) = names.iter().filter(|name| !name.is_empty()).duplicates_by(|name| fold_name(name)).next() {
-            return Err(at.error("duplicate-name", format!("the table has two columns called `{name}`")).with_help("rename one"));
+    fn new(
+        names: Vec<String>,
+        at: &At,
+        fields: Fields<'_>,
+        model: &Model,
+        scope: &mut Scope,
+    ) -> Result<Self> {
+        if let Some(name) =
+            names.iter().filter(|name| !name.is_empty()).duplicates_by(|name| fold_name(name)).next()
+        {
+            return Err(at
+                .error("duplicate-name", format!("the table has two columns called `{name}`"))
+                .with_help("rename one"));
         }
         let position = |wanted: &str| names.iter().position(|name| fold_name(name) == fold_name(wanted));
         let mut types = vec![None; names.len()];
         for entry in fields.entries("columns")? {
-            let missing = || entry.key.at.unknown("missing-column", "column", &entry.name, names.iter().map(String::as_str));
+            let missing = || {
+                entry.key.at.unknown(
+                    "missing-column",
+                    "column",
+                    &entry.name,
+                    names.iter().map(String::as_str),
+                )
+            };
             types[position(&entry.name).ok_or_else(missing)?] = Some(model.types.read(&entry.value, scope)?);
         }
         let slots = names.iter().map(|name| scope.add_column(name, at)).collect::<Result<_>>()?;
@@ -151,7 +182,10 @@ impl Sheet {
                 self.axis.cells.push(value);
                 continue;
             };
-            let wrong = || Diagnostic::error("wrong-type", format!("`{name}` cannot be {value}")).with_help(kind.hint(&value));
+            let wrong = || {
+                Diagnostic::error("wrong-type", format!("`{name}` cannot be {value}"))
+                    .with_help(kind.hint(&value))
+            };
             self.axis.cells.push(kind.admit(&value).ok_or_else(wrong)?);
         }
         let id = self.id.and_then(|id| self.axis.cells[start + id].text());
@@ -182,7 +216,11 @@ fn read_file(node: &Node, fields: Fields<'_>, model: &Model, scope: &mut Scope) 
 fn collect_words(node: &Node, words: &mut foldhash::HashSet<String>) {
     match &node.content {
         Content::Scalar { text, .. } if text.starts_with('$') || text.contains(['=', '<', '>']) => {
-            words.extend(text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).map(fold_name));
+            words.extend(
+                text.split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .filter(|word| !word.is_empty())
+                    .map(fold_name),
+            );
         }
         Content::List(items) => items.iter().for_each(|item| collect_words(item, words)),
         Content::Map(entries) => entries.iter().for_each(|entry| collect_words(&entry.value, words)),
@@ -193,7 +231,8 @@ fn collect_words(node: &Node, words: &mut foldhash::HashSet<String>) {
 /// Nothing, a list written as JSON, a number as people write one, or text.
 fn cell(text: &str) -> Value {
     let json = || serde_json::from_str::<serde_json::Value>(text).ok().map(|json| Value::from(&json));
-    let decimal = || crate::request::parse(&DataType::Double, text).ok().map(|number| Value::from(&number).spelt(text));
+    let decimal =
+        || crate::request::parse(&DataType::Double, text).ok().map(|number| Value::from(&number).spelt(text));
     match text.as_bytes() {
         [] => Some(Value::Null),
         [b'[', ..] => json(),
@@ -211,7 +250,9 @@ fn read_inline(node: &Node, fields: Fields<'_>, model: &Model, scope: &mut Scope
         if let Some(entry) = row.entries()?.iter().find(|entry| !names().contains(&*entry.name)) {
             return Err(entry.key.at.unknown("missing-column", "column", &entry.name, names()));
         }
-        let cells = names().map(|name| Expr::template(Fields { node: row }.require(name)?, &model.scope)?.value(Env::default()));
+        let cells = names().map(|name| {
+            Expr::template(Fields { node: row }.require(name)?, &model.scope)?.value(Env::default())
+        });
         let cells: Vec<Value> = cells.collect::<Result<_>>()?;
         sheet.push(cells.into_iter(), row.at.place().line).map_err(|error| row.at.locate(error))?;
     }

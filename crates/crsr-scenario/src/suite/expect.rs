@@ -65,7 +65,8 @@ impl fmt::Display for Expected {
         if let Some(unwanted) = Self(self.0 ^ Self::ANY.0).single() {
             return write!(f, "not {unwanted}");
         }
-        let decisions = Decision::ALL.into_iter().filter(|&decision| self.allows(decision)).map(Decision::name);
+        let decisions =
+            Decision::ALL.into_iter().filter(|&decision| self.allows(decision)).map(Decision::name);
         decisions.chain(self.allows_rejection().then_some("Rejected")).format(" or ").fmt(f)
     }
 }
@@ -80,16 +81,20 @@ impl Expect {
     pub fn read(fields: Fields<'_>, scope: &Scope) -> Result<Self> {
         let mut directives = Vec::new();
         for (key, kind) in [("obligations", DirectiveKind::Obligation), ("advice", DirectiveKind::Advice)] {
-            directives.extend(fields.read(key, |node| Expr::template(node, scope))?.map(|expected| (kind, expected)));
+            directives.extend(
+                fields.read(key, |node| Expr::template(node, scope))?.map(|expected| (kind, expected)),
+            );
         }
-        let expect = Self { decision: fields.read("expect", |node| Expr::template(node, scope))?, directives };
+        let expect =
+            Self { decision: fields.read("expect", |node| Expr::template(node, scope))?, directives };
         expect.written()?;
         Ok(expect)
     }
 
     /// The decisions, if they are written out and not computed.
     pub fn written(&self) -> Result<Option<(Expected, &At)>> {
-        let constant = self.decision.as_ref().and_then(|decision| Some((decision.constant()?, decision.at())));
+        let constant =
+            self.decision.as_ref().and_then(|decision| Some((decision.constant()?, decision.at())));
         constant.map(|(value, at)| Ok((Expected::read(value, at)?, at))).transpose()
     }
 
@@ -98,7 +103,10 @@ impl Expect {
     }
 
     pub fn decisions(&self, env: Env<'_>) -> Result<Option<Expected>> {
-        self.decision.as_ref().map(|decision| Expected::read(&*decision.evaluate(env)?, decision.at())).transpose()
+        self.decision
+            .as_ref()
+            .map(|decision| Expected::read(&*decision.evaluate(env)?, decision.at()))
+            .transpose()
     }
 
     /// The first of `obligations` and `advice` that `outcome` does not meet.
@@ -130,11 +138,14 @@ impl Returns {
     }
 
     fn is_met_by(&self, outcome: &Outcome) -> bool {
-        let (expected, returned) = (self.each(), || outcome.directives.iter().filter(|returned| returned.kind == self.kind));
+        let (expected, returned) =
+            (self.each(), || outcome.directives.iter().filter(|returned| returned.kind == self.kind));
         let fits = |(name, assignments): &(&Value, &Value), returned: &Returned| {
             names(&name.label(), &returned.id)
                 && match assignments {
-                    Value::Map(map) => map.entries().iter().all(|(name, values)| assigns(returned, &name.label(), values)),
+                    Value::Map(map) => {
+                        map.entries().iter().all(|(name, values)| assigns(returned, &name.label(), values))
+                    }
                     other => **other == Value::Null,
                 }
         };
@@ -145,9 +156,15 @@ impl Returns {
 
 /// Whether the values assigned to `name` are `values`, in any order.
 fn assigns(returned: &Returned, name: &str, values: &Value) -> bool {
-    let mut assigned = returned.assignments.iter().filter(|assigned| names(name, &assigned.id)).map(|assigned| &assigned.value).collect_vec();
+    let mut assigned = returned
+        .assignments
+        .iter()
+        .filter(|assigned| names(name, &assigned.id))
+        .map(|assigned| &assigned.value)
+        .collect_vec();
     let is_written = |value: &crsr_xacml::Value, text: &str| {
-        value.to_string() == text || crate::request::parse(&value.data_type(), text).is_ok_and(|read| read.key() == value.key())
+        value.to_string() == text
+            || crate::request::parse(&value.data_type(), text).is_ok_and(|read| read.key() == value.key())
     };
     let all_found = values.items().iter().all(|wanted| {
         let found = assigned.iter().position(|value| is_written(value, &wanted.label()));

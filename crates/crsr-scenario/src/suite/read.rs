@@ -17,8 +17,17 @@ use crate::yaml::{Content, Entry, Fields, Node};
 impl Suite {
     /// Reads the suite at `path` with its model, policies and tables, or says all that is wrong with it.
     pub fn read(path: &Path, inputs: Inputs<'_>) -> std::result::Result<Self, Vec<Diagnostic>> {
+        Self::read_for(path, None, inputs)
+    }
+
+    /// The same, with `policy`, if there is one, in place of the one that the suite starts with.
+    pub fn read_for(
+        path: &Path,
+        policy: Option<&Path>,
+        inputs: Inputs<'_>,
+    ) -> std::result::Result<Self, Vec<Diagnostic>> {
         let mut errors = Vec::new();
-        match read_suite(path, inputs, &mut errors) {
+        match read_suite(path, policy, inputs, &mut errors) {
             Ok(suite) if errors.is_empty() => Ok(suite),
             read => {
                 errors.extend(read.err());
@@ -29,10 +38,15 @@ impl Suite {
     }
 }
 
-fn read_suite(path: &Path, inputs: Inputs<'_>, errors: &mut Vec<Diagnostic>) -> Result<Suite> {
+fn read_suite(
+    path: &Path,
+    policy: Option<&Path>,
+    inputs: Inputs<'_>,
+    errors: &mut Vec<Diagnostic>,
+) -> Result<Suite> {
     let document = Node::read(path)?;
     let fields = SUITE.read(&document)?;
-    let mut model = read_model(fields, inputs)?;
+    let mut model = read_model(fields, policy, inputs)?;
     let mut context = Context { scope: model.scope.clone(), given: Vec::new() };
     context.scope.reserve("decision");
     let mut mocks = Vec::new();
@@ -44,7 +58,10 @@ fn read_suite(path: &Path, inputs: Inputs<'_>, errors: &mut Vec<Diagnostic>) -> 
     let mut reader = Reader::new(&model, fields.entries("stories")?);
     let root = reader.group(fields, fields.read("suite", Node::text)?.unwrap_or(&stem), context, errors)?;
     let untold = reader.untold().map(|story| {
-        story.key.at.locate(Diagnostic::warning("unused-story", format!("nothing refers to the story `{}`", story.name)))
+        story.key.at.locate(Diagnostic::warning(
+            "unused-story",
+            format!("nothing refers to the story `{}`", story.name),
+        ))
     });
     let untold = untold.collect_vec();
     model.warnings.extend(untold);
@@ -61,17 +78,22 @@ fn read_suite(path: &Path, inputs: Inputs<'_>, errors: &mut Vec<Diagnostic>) -> 
 }
 
 /// The model, with the policy that the suite starts with and every one that a step puts in its place.
-fn read_model(fields: Fields<'_>, inputs: Inputs<'_>) -> Result<Model> {
+fn read_model(fields: Fields<'_>, policy: Option<&Path>, inputs: Inputs<'_>) -> Result<Model> {
     let document = match fields.get("model") {
         Some(inline) if inline.is_map() => Document::of(inline.clone())?,
         Some(file) => Document::read(&file.path()?)?,
         None => Document(Node { at: fields.node.at.clone(), content: Content::Null }),
     };
     let mut policies = Policies::new(fields.get("now").or(document.0.get("now")), inputs)?;
-    let mut named = Vec::from_iter(fields.get("policy").or(document.0.get("policy")));
-    replacements(fields.node, false, &mut named);
-    for node in named {
-        policies.add(node, inputs)?;
+    let own = || fields.get("policy").or(document.0.get("policy")).map(Node::path);
+    let first = policy.map(|path| Ok(path.to_owned())).or_else(own).transpose()?;
+    let mut later = Vec::new();
+    replacements(fields.node, false, &mut later);
+    // A step that puts the suite's own policy back means the one that stands in for it.
+    let replaced = own().and_then(Result::ok).and_then(|path| path.canonicalize().ok());
+    let later = later.into_iter().map(Node::path).filter_ok(|path| path.canonicalize().ok() != replaced);
+    for path in first.map(Ok).into_iter().chain(later) {
+        policies.add_file(path?, inputs)?;
     }
     Model::build(document, policies)
 }
@@ -85,7 +107,11 @@ fn replacements<'a>(node: &'a Node, is_step: bool, found: &mut Vec<&'a Node>) {
         match &**name {
             "policy" if is_step => found.push(value),
             "cases" | "scenarios" => replacements(value, false, found),
-            "stories" => value.entries().unwrap_or_default().iter().for_each(|story| replacements(&story.value, false, found)),
+            "stories" => value
+                .entries()
+                .unwrap_or_default()
+                .iter()
+                .for_each(|story| replacements(&story.value, false, found)),
             "setup" | "steps" | "cleanup" | "then" | "else" | "parallel" => replacements(value, true, found),
             _ => {}
         }
@@ -99,10 +125,19 @@ impl<'a> Reader<'a> {
             crate::request::columns(entry, &self.model.policies)?;
         }
         context.given.extend(fields.get("given"));
-        let variables = fields.read("let", |node| Ok(Step { at: node.at.clone(), action: read_let(node, &mut context.scope)? }))?;
+        let variables = fields.read("let", |node| {
+            Ok(Step { at: node.at.clone(), action: read_let(node, &mut context.scope)? })
+        })?;
         let setup = variables.into_iter().chain(self.steps(fields.items("setup"), context)?).collect();
         let pre = Clause::read_all(fields.get("pre"), &context.scope)?;
-        Ok(Fixture { name: name.into(), at: fields.node.at.clone(), setup, pre, post: Vec::new(), cleanup: Vec::new() })
+        Ok(Fixture {
+            name: name.into(),
+            at: fields.node.at.clone(),
+            setup,
+            pre,
+            post: Vec::new(),
+            cleanup: Vec::new(),
+        })
     }
 
     fn close(&mut self, fields: Fields<'_>, fixture: Fixture, mut context: Context<'_>) -> Result<Fixture> {
@@ -110,7 +145,13 @@ impl<'a> Reader<'a> {
         Ok(Fixture { post, cleanup: self.steps(fields.items("cleanup"), &mut context)?, ..fixture })
     }
 
-    fn group(&mut self, fields: Fields<'a>, name: &str, mut context: Context<'a>, errors: &mut Vec<Diagnostic>) -> Result<Group> {
+    fn group(
+        &mut self,
+        fields: Fields<'a>,
+        name: &str,
+        mut context: Context<'a>,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Result<Group> {
         let fixture = self.open(fields, name, &mut context)?;
         let (mut members, errors_before) = (Vec::new(), errors.len());
         for Entry { name: key, value, .. } in fields.node.entries()? {
@@ -126,7 +167,11 @@ impl<'a> Reader<'a> {
         if errors.len() == errors_before {
             arrange(&mut members, fields, name)?;
         }
-        Ok(Group { fixture: self.close(fields, fixture, context)?, members, in_sequence: fields.flag("in_sequence")? })
+        Ok(Group {
+            fixture: self.close(fields, fixture, context)?,
+            members,
+            in_sequence: fields.flag("in_sequence")?,
+        })
     }
 
     fn case(&mut self, node: &'a Node, context: Context<'a>, errors: &mut Vec<Diagnostic>) -> Result<Group> {
@@ -136,7 +181,9 @@ impl<'a> Reader<'a> {
 
     fn scenario(&mut self, node: &'a Node, mut context: Context<'a>) -> Result<Scenario> {
         let fields = SCENARIO.read(node)?;
-        let name = fields.read("scenario", Node::text)?.map_or_else(|| format!("line {}", node.at.place().line), str::to_owned);
+        let name = fields
+            .read("scenario", Node::text)?
+            .map_or_else(|| format!("line {}", node.at.place().line), str::to_owned);
         let data = Data::read(fields, self.model, &mut context.scope)?;
         let fixture = self.open(fields, &name, &mut context)?;
         let steps = match inline_step(fields)? {
@@ -148,7 +195,8 @@ impl<'a> Reader<'a> {
             let error = node.at.error("empty-scenario", format!("the scenario `{name}` checks nothing"));
             return Err(error.with_help("add `request` and `expect`, `always`, or `steps`"));
         }
-        let violates = fields.items("violates").iter().map(|node| violated(node, self.model)).collect::<Result<_>>()?;
+        let violates =
+            fields.items("violates").iter().map(|node| violated(node, self.model)).collect::<Result<_>>()?;
         Ok(Scenario { fixture, data, steps, violates })
     }
 }
@@ -159,7 +207,10 @@ fn inline_step(fields: Fields<'_>) -> Result<Option<Node>> {
     let mut entries = fields.node.entries()?.iter().filter(is_inline).cloned().collect_vec();
     let Some(first) = entries.first().cloned() else { return Ok(None) };
     if fields.get("steps").is_some() {
-        let error = first.key.at.error("wrong-shape", format!("a scenario with `steps` cannot have `{}` of its own", first.name));
+        let error = first
+            .key
+            .at
+            .error("wrong-shape", format!("a scenario with `steps` cannot have `{}` of its own", first.name));
         return Err(error.with_help("move it into a step"));
     }
     if ["request", "always", "call"].iter().all(|kind| fields.get(kind).is_none()) {
@@ -170,19 +221,31 @@ fn inline_step(fields: Fields<'_>) -> Result<Option<Node>> {
 }
 
 fn violated(node: &Node, model: &Model) -> Result<Arc<str>> {
-    let of_operations = model.operations.iter().flat_map(|operation| operation.pre.iter().chain(&operation.post));
+    let of_operations =
+        model.operations.iter().flat_map(|operation| operation.pre.iter().chain(&operation.post));
     let named = model.invariants.iter().chain(of_operations).filter_map(|clause| clause.name.as_deref());
     let (name, known) = (node.text()?, named.chain(BreachKind::ALL.map(BreachKind::name)).collect_vec());
-    if known.contains(&name) { Ok(name.into()) } else { Err(node.at.unknown("unknown-clause", "clause", name, known)) }
+    if known.contains(&name) {
+        Ok(name.into())
+    } else {
+        Err(node.at.unknown("unknown-clause", "clause", name, known))
+    }
 }
 
 /// Checks that there are members with distinct names, and puts those under `order` first.
 fn arrange(members: &mut [Member], fields: Fields<'_>, name: &str) -> Result<()> {
     if members.is_empty() {
-        return Err(fields.node.at.error("nothing-to-run", format!("`{name}` has no scenarios")).with_help("add some under `scenarios`"));
+        return Err(fields
+            .node
+            .at
+            .error("nothing-to-run", format!("`{name}` has no scenarios"))
+            .with_help("add some under `scenarios`"));
     }
     if let Some(twice) = members.iter().map(Member::fixture).duplicates_by(|fixture| &fixture.name).next() {
-        return Err(twice.at.error("duplicate-name", format!("`{}` is the name of two cases or scenarios", twice.name)).with_help("rename one"));
+        return Err(twice
+            .at
+            .error("duplicate-name", format!("`{}` is the name of two cases or scenarios", twice.name))
+            .with_help("rename one"));
     }
     for node in fields.items("order").iter().rev() {
         let (name, names) = (node.text()?, || members.iter().map(|member| &*member.fixture().name));

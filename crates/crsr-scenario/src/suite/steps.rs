@@ -38,16 +38,29 @@ pub(super) struct Reader<'a> {
 /// The value under `key` for each of `names`, which must all be there, and no other.
 fn arguments<'n>(fields: Fields<'n>, key: &str, callee: &str, names: &[&str]) -> Result<Vec<&'n Node>> {
     if let Some(extra) = fields.entries(key)?.iter().find(|entry| !names.contains(&&*entry.name)) {
-        return Err(extra.key.at.unknown("unknown-parameter", &format!("input of {callee}"), &extra.name, names.iter().copied()));
+        return Err(extra.key.at.unknown(
+            "unknown-parameter",
+            &format!("input of {callee}"),
+            &extra.name,
+            names.iter().copied(),
+        ));
     }
     let missing = |name| {
         let error = fields.node.at.error("missing-argument", format!("{callee} needs a value for `{name}`"));
         error.with_help(format!("add it under `{key}`"))
     };
-    names.iter().map(|name| fields.get(key).and_then(|given| given.get(name)).ok_or_else(|| missing(name))).collect()
+    names
+        .iter()
+        .map(|name| fields.get(key).and_then(|given| given.get(name)).ok_or_else(|| missing(name)))
+        .collect()
 }
 
-pub(super) fn read_inputs(fields: Fields<'_>, key: &str, operation: &Operation, scope: &Scope) -> Result<Vec<Expr>> {
+pub(super) fn read_inputs(
+    fields: Fields<'_>,
+    key: &str,
+    operation: &Operation,
+    scope: &Scope,
+) -> Result<Vec<Expr>> {
     let names: Vec<&str> = operation.inputs.iter().map(|input| &*input.name).collect();
     let inputs = arguments(fields, key, &operation.name, &names)?.into_iter().zip(&operation.inputs);
     let read = inputs.map(|(node, input)| {
@@ -73,7 +86,11 @@ fn read_assertions(node: &Node, scope: &Scope) -> Result<Vec<Action>> {
         return Err(node.expected("a condition"));
     }
     if !node.items().iter().any(Node::is_map) {
-        return node.items().iter().map(|item| Ok(Action::Assert(vec![(Verdict::Pass, Expr::condition(item, scope)?)]))).collect();
+        return node
+            .items()
+            .iter()
+            .map(|item| Ok(Action::Assert(vec![(Verdict::Pass, Expr::condition(item, scope)?)])))
+            .collect();
     }
     let mut clauses = Vec::new();
     for item in node.items() {
@@ -87,13 +104,21 @@ fn read_assertions(node: &Node, scope: &Scope) -> Result<Vec<Action>> {
 
 fn read_result(fields: Fields<'_>, scope: &Scope) -> Result<Action> {
     let bounds = Bound::ALL.into_iter().filter_map(|bound| Some((bound, fields.get(bound.key())?)));
-    let bounds = bounds.map(|(bound, node)| Ok((bound, Expr::template(node, scope)?))).collect::<Result<_>>()?;
+    let bounds =
+        bounds.map(|(bound, node)| Ok((bound, Expr::template(node, scope)?))).collect::<Result<_>>()?;
     Ok(Action::Result(Expr::condition(fields.require("result")?, scope)?, bounds))
 }
 
 impl<'a> Reader<'a> {
     pub fn new(model: &'a Model, stories: &'a [Entry]) -> Self {
-        Self { model, stories, told: Default::default(), telling: Vec::new(), told_steps: 0, in_parallel: false }
+        Self {
+            model,
+            stories,
+            told: Default::default(),
+            telling: Vec::new(),
+            told_steps: 0,
+            in_parallel: false,
+        }
     }
 
     /// The stories that nothing refers to.
@@ -108,29 +133,41 @@ impl<'a> Reader<'a> {
     }
 
     fn step(&mut self, node: &Node, context: &mut Context<'_>, steps: &mut Vec<Step>) -> Result<()> {
-        let entries = node.entries().map_err(|_| node.expected("a step, such as `request: {…}` or `call: NAME`"))?;
+        let entries =
+            node.entries().map_err(|_| node.expected("a step, such as `request: {…}` or `call: NAME`"))?;
         let Some(form) = STEP_FORMS.iter().find(|form| node.get(form.required[0]).is_some()) else {
             let known = || STEP_FORMS.iter().flat_map(|form| form.all_keys()).map(|key| key.0);
             let key = entries.iter().find(|entry| known().all(|key| *key != *entry.name)).or(entries.first());
             let (at, typed) = key.map_or((&node.at, ""), |entry| (&entry.key.at, &*entry.name));
-            return Err(at.unknown("unknown-key", "kind of step", typed, STEP_FORMS.iter().map(|form| form.required[0])));
+            return Err(at.unknown(
+                "unknown-key",
+                "kind of step",
+                typed,
+                STEP_FORMS.iter().map(|form| form.required[0]),
+            ));
         };
         let (fields, kind, at) = (form.read(node)?, form.required[0], node.at.clone());
         let (main, scope) = (fields.require(kind)?, &mut context.scope);
         let action = match kind {
             "story" => return self.story(fields, context, steps),
             "assert" => {
-                steps.extend(read_assertions(main, scope)?.into_iter().map(|action| Step { at: at.clone(), action }));
+                steps.extend(
+                    read_assertions(main, scope)?.into_iter().map(|action| Step { at: at.clone(), action }),
+                );
                 return Ok(());
             }
-            "request" => Action::Request(self.attributes(main, context)?.closed()?, read_expect(fields, context)?),
-            "always" => Action::Always(self.attributes(main, context)?, Expect::read(fields, &context.scope)?),
+            "request" => {
+                Action::Request(self.attributes(main, context)?.closed()?, read_expect(fields, context)?)
+            }
+            "always" => {
+                Action::Always(self.attributes(main, context)?, Expect::read(fields, &context.scope)?)
+            }
             "call" => Action::Call(Box::new(self.call(fields, context)?)),
             "result" => read_result(fields, scope)?,
             "let" => read_let(main, scope)?,
             "set" => Action::Set(Effect::read(main, scope)?),
             "now" => Action::Now(Expr::template(main, scope)?),
-            "policy" => Action::Policy(self.model.policies.find(main)?.unwrap_or_default()),
+            "policy" => Action::Policy(self.model.policies.find(&main.path()?).unwrap_or_default()),
             "if" => self.alternatives(fields, context)?,
             _ => self.parallel(main, context)?,
         };
@@ -154,13 +191,22 @@ impl<'a> Reader<'a> {
             Some(own) => self.inherited(RequestForm::default(), context)?.without(own).closed()?,
             None => RequestForm::default(),
         };
-        let (actor, inputs) = (self.actor(fields, called, &context.scope)?, read_inputs(fields, "with", called, &context.scope)?);
+        let (actor, inputs) = (
+            self.actor(fields, called, &context.scope)?,
+            read_inputs(fields, "with", called, &context.scope)?,
+        );
         let account = fields.read("effect", |node| Effect::read(node, &context.scope))?;
         let expect = read_expect(fields, context)?;
-        let refusal = expect.written()?.filter(|(expected, _)| !expected.allows(Decision::Permit) && !expected.allows_rejection());
+        let refusal = expect
+            .written()?
+            .filter(|(expected, _)| !expected.allows(Decision::Permit) && !expected.allows_rejection());
         if called.authorize.is_none() && (refusal.is_some() || expect.checks_directives()) {
-            let error = fields.node.at.error("unguarded", format!("{} does not ask the policy, so it cannot answer that", called.name));
-            return Err(error.with_help("add `authorize` to the operation; for a false precondition, expect Rejected"));
+            let error = fields.node.at.error(
+                "unguarded",
+                format!("{} does not ask the policy, so it cannot answer that", called.name),
+            );
+            return Err(error
+                .with_help("add `authorize` to the operation; for a false precondition, expect Rejected"));
         }
         let outputs = read_outputs(fields, called, &mut context.scope)?;
         Ok(CallStep { operation, actor, inputs, outputs, given, account, expect })
@@ -180,7 +226,8 @@ impl<'a> Reader<'a> {
 
     /// Afterwards, a variable has a value only if both ways gave it one.
     fn alternatives(&mut self, fields: Fields<'_>, context: &mut Context<'_>) -> Result<Action> {
-        let (condition, before) = (Expr::condition(fields.require("if")?, &context.scope)?, context.scope.clone());
+        let (condition, before) =
+            (Expr::condition(fields.require("if")?, &context.scope)?, context.scope.clone());
         let then = self.steps(fields.items("then"), context)?;
         let after_then = context.scope.clone();
         context.scope.narrow_to(&before);
@@ -218,10 +265,16 @@ impl<'a> Reader<'a> {
         let told = STORY.read(&story.value)?;
         self.enter(story, told.items("steps").len(), reference)?;
         let names: Vec<&str> = told.items("in").iter().map(Node::text).collect::<Result<_>>()?;
-        let values = arguments(fields, "with", name, &names)?.into_iter().map(|node| Expr::template(node, &context.scope));
+        let values = arguments(fields, "with", name, &names)?
+            .into_iter()
+            .map(|node| Expr::template(node, &context.scope));
         let values: Vec<Expr> = values.collect::<Result<_>>()?;
-        let slots: Vec<usize> = names.iter().map(|name| context.scope.shadow(name, &story.key.at)).collect::<Result<_>>()?;
-        steps.push(Step { at: reference.at.clone(), action: Action::Let(slots.iter().copied().zip(values).collect()) });
+        let slots: Vec<usize> =
+            names.iter().map(|name| context.scope.shadow(name, &story.key.at)).collect::<Result<_>>()?;
+        steps.push(Step {
+            at: reference.at.clone(),
+            action: Action::Let(slots.iter().copied().zip(values).collect()),
+        });
         self.telling.push(story.name.clone());
         let read = self.steps(told.items("steps"), context);
         self.telling.pop();
@@ -233,12 +286,21 @@ impl<'a> Reader<'a> {
         self.told.insert(story.name.clone());
         self.told_steps += steps;
         if self.telling.contains(&story.name) {
-            let message = format!("a story refers to itself: {} -> {}", self.telling.join(" -> "), story.name);
-            return Err(reference.at.error("reference-cycle", message).with_help("remove one of these references"));
+            let message =
+                format!("a story refers to itself: {} -> {}", self.telling.join(" -> "), story.name);
+            return Err(reference
+                .at
+                .error("reference-cycle", message)
+                .with_help("remove one of these references"));
         }
         if self.told_steps > MAX_TOLD_STEPS || self.telling.len() >= MAX_STORY_DEPTH {
-            let message = format!("stories nest more than {MAX_STORY_DEPTH} deep, or add more than {MAX_TOLD_STEPS} steps");
-            return Err(reference.at.error("too-large", message).with_help("repeat a scenario with `each` or `table`"));
+            let message = format!(
+                "stories nest more than {MAX_STORY_DEPTH} deep, or add more than {MAX_TOLD_STEPS} steps"
+            );
+            return Err(reference
+                .at
+                .error("too-large", message)
+                .with_help("repeat a scenario with `each` or `table`"));
         }
         Ok(())
     }
@@ -253,11 +315,20 @@ fn read_expect(fields: Fields<'_>, context: &mut Context<'_>) -> Result<Expect> 
 
 fn read_outputs(fields: Fields<'_>, called: &Operation, scope: &mut Scope) -> Result<Vec<usize>> {
     let Some(into) = fields.get("into") else {
-        return called.outputs.iter().take(called.returns.len()).map(|output| scope.bind(&output.name, &output.at)).collect();
+        return called
+            .outputs
+            .iter()
+            .take(called.returns.len())
+            .map(|output| scope.bind(&output.name, &output.at))
+            .collect();
     };
     if into.items().len() != called.returns.len() {
-        let message = format!("{} returns {} values, not {}", called.name, called.returns.len(), into.items().len());
-        return Err(into.at.error("wrong-arity", message).with_help("name one variable for each entry of its `returns`"));
+        let message =
+            format!("{} returns {} values, not {}", called.name, called.returns.len(), into.items().len());
+        return Err(into
+            .at
+            .error("wrong-arity", message)
+            .with_help("name one variable for each entry of its `returns`"));
     }
     into.items().iter().map(|name| scope.bind(name.text()?, &name.at)).collect()
 }

@@ -21,13 +21,23 @@ pub fn write_suite(name: &str, policy_path: &str, policy: &Policy, cases: &[Case
     let rows: Vec<_> = rows.try_collect().map_err(|error| Diagnostic::error("io", error.to_string()))?;
     let mut text = format!("suite: {}\npolicy: {}\nscenarios:\n", quote_text(name), quote_text(policy_path));
     let width = rows[0].len() - 1 - usize::from(cases.iter().any(|case| case.expected.is_some()));
-    let ids = policy.nodes().flat_map(|(_, node)| &node.directives).map(|directive| (directive.kind, &*directive.id));
+    let ids = policy
+        .nodes()
+        .flat_map(|(_, node)| &node.directives)
+        .map(|directive| (directive.kind, &*directive.id));
     let ids = ids.unique().collect_vec();
     for (case, row) in cases.iter().zip(&rows[1..]) {
         let cells = rows[0].iter().zip(row).skip(1).take(width).filter(|(_, cell)| !cell.is_empty());
-        let attributes = cells.map(|(name, cell)| Ok(format!("{}: {}", quote_text(&bag(name, case)?.label()), quote(&bag(cell, case)?))));
+        let attributes = cells.map(|(name, cell)| {
+            Ok(format!("{}: {}", quote_text(&bag(name, case)?.label()), quote(&bag(cell, case)?)))
+        });
         let attributes: Vec<String> = attributes.collect::<Result<_>>()?;
-        let _ = writeln!(text, "  - scenario: {}\n    request: {{{}}}", quote_text(&case.id), attributes.join(", "));
+        let _ = writeln!(
+            text,
+            "  - scenario: {}\n    request: {{{}}}",
+            quote_text(&case.id),
+            attributes.join(", ")
+        );
         text.extend(case.expected.as_ref().map(|expected| expectation(expected, &ids)));
     }
     Ok(text)
@@ -40,12 +50,19 @@ fn compact(values: impl IntoIterator<Item = Value>) -> Value {
 
 /// The values of a cell, each as it is written there.
 fn bag(cell: &str, case: &Case) -> Result<Value> {
-    let Ok(items) = serde_json::from_str::<Vec<&serde_json::value::RawValue>>(cell) else { return Ok(Value::infer(cell)) };
+    let Ok(items) = serde_json::from_str::<Vec<&serde_json::value::RawValue>>(cell) else {
+        return Ok(Value::infer(cell));
+    };
     if items.iter().any(|item| item.get().starts_with('{')) {
-        let error = Diagnostic::error("needs-content", format!("the request {} has a value that a suite cannot hold", case.id));
+        let error = Diagnostic::error(
+            "needs-content",
+            format!("the request {} has a value that a suite cannot hold", case.id),
+        );
         return Err(error.with_help("write the suite as XML or JSON"));
     }
-    let value = |item: &str| serde_json::from_str(item).map_or_else(|_| Value::infer(item), |text: String| text.as_str().into());
+    let value = |item: &str| {
+        serde_json::from_str(item).map_or_else(|_| Value::infer(item), |text: String| text.as_str().into())
+    };
     Ok(compact(items.iter().map(|item| value(item.get()))))
 }
 
@@ -54,7 +71,11 @@ fn expectation(expected: &Expectation, ids: &[(DirectiveKind, &str)]) -> String 
     for (key, kind) in [("obligations", DirectiveKind::Obligation), ("advice", DirectiveKind::Advice)] {
         if expected.checks == Compare::Response && ids.iter().any(|(known, _)| *known == kind) {
             let returned = expected.outcome.directives.iter().filter(|returned| returned.kind == kind);
-            let _ = writeln!(text, "    {key}: {}", quote(&returned.map(|returned| directive(returned, ids)).unique().collect()));
+            let _ = writeln!(
+                text,
+                "    {key}: {}",
+                quote(&returned.map(|returned| directive(returned, ids)).unique().collect())
+            );
         }
     }
     text
@@ -71,7 +92,10 @@ fn directive(returned: &Returned, ids: &[(DirectiveKind, &str)]) -> Value {
         return name;
     }
     let assignments = assigned.iter().map(|assignment| {
-        let values = assigned.iter().filter(|other| other.id == assignment.id).map(|other| Value::infer(&other.value.to_string()));
+        let values = assigned
+            .iter()
+            .filter(|other| other.id == assignment.id)
+            .map(|other| Value::infer(&other.value.to_string()));
         (shortest(&assignment.id, assigned.iter().map(|other| &*other.id)), compact(values))
     });
     Value::Map([(name, Value::Map(assignments.collect()))].into_iter().collect())

@@ -37,7 +37,7 @@ impl Form {
 }
 
 /// Writes each text to `stem` and its ending, or else to `stem-2` and so on, and gives the stem used.
-fn place(folder: &impl Destination, stem: &str, files: &[(&str, String)]) -> Result<String> {
+pub fn place(folder: &impl Destination, stem: &str, files: &[(&str, String)]) -> Result<String> {
     let numbered = (2_u64..).map(|number| format!("{stem}-{number}"));
     let is_free = |stem: &String| files.iter().all(|(ending, _)| folder.accepts(&format!("{stem}.{ending}")));
     let stem = [stem.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
@@ -59,6 +59,11 @@ impl Generated {
                 place(folder, "requests", &[("csv", write_table(&Vocabulary::new(policy), &cases)?)])?;
             }
         }
+        self.write_review(folder)
+    }
+
+    /// Writes `README.md`, and gives its name.
+    pub fn write_review(&self, folder: &impl Destination) -> Result<String> {
         Ok(place(folder, "README", &[("md", self.review())])? + ".md")
     }
 

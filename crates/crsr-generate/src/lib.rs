@@ -27,6 +27,6 @@ mod review;
 mod search;
 mod suite;
 
-pub use files::{Destination, Form};
+pub use files::{Destination, Form, place};
 pub use options::{MAX_REQUESTS, Options, Strategy};
 pub use suite::{Account, EXPECTATION_FAILED, Generated, Test, Undecided, generate};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crsr_xacml::eval::Context;
 use crsr_xacml::model::Attribute;
-use crsr_xacml::suite::{Bags, Column};
+use crsr_xacml::suite::{Bags, Column, read_value};
 use crsr_xacml::value::DateTime;
 use crsr_xacml::{DataType, Diagnostic, Environment, Request, Result};
 use smallvec::SmallVec;
@@ -29,13 +29,9 @@ pub(crate) struct Field {
     pub is_open: bool,
 }
 
-pub(crate) fn parse(data_type: &DataType, text: &str) -> Result<crsr_xacml::Value> {
-    Ok(crsr_xacml::Value::parse(data_type, text)?)
-}
-
 /// The instant that `text` spells.
 pub(crate) fn instant(text: &str) -> Result<DateTime> {
-    match parse(&DataType::DateTime, text)? {
+    match read_value(&DataType::DateTime, text)? {
         crsr_xacml::Value::DateTime(instant) => Ok(instant),
         other => Err(Diagnostic::error("invalid-value", format!("{other} is not a date and time"))),
     }

@@ -1,6 +1,7 @@
 //! From CEL's syntax tree, or from YAML, to terms whose names are slots.
 
 use cel::common::ast::{CallExpr, EntryExpr, Expr as Ast, IdedExpr, LiteralValue, operators as op};
+use crsr_xacml::suite::fold_name;
 use crsr_xacml::{Diagnostic, Result};
 
 use super::operators::{Binary, Unary};
@@ -90,7 +91,7 @@ impl<'a> Compiler<'a> {
             self.scope
                 .columns
                 .iter()
-                .find(|(folded, _)| *folded == super::fold_name(name))
+                .find(|(folded, _)| *folded == fold_name(name))
                 .map(|(_, slot)| *slot)
         };
         let exact = self.scope.slot(name);

@@ -15,7 +15,6 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crsr_xacml::{Diagnostic, Result};
-pub(crate) use scope::fold_name;
 pub use scope::{Scope, VarSet};
 pub use target::{Location, Target};
 

@@ -4,6 +4,7 @@ use std::ops::{BitOr, BitOrAssign};
 use std::sync::Arc;
 
 use crsr_xacml::Result;
+use crsr_xacml::suite::fold_name;
 
 use super::Term;
 use super::compile::Compiler;
@@ -62,11 +63,6 @@ pub struct Scope {
     /// The slots of a table's columns, by their folded names.
     pub(super) columns: Vec<(String, usize)>,
     pub(super) sees_before: bool,
-}
-
-/// A name without its letter case and its word breaks.
-pub(crate) fn fold_name(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl Scope {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crsr_xacml::suite::read_value;
 use crsr_xacml::{DataType, Result};
 use itertools::Itertools;
 
@@ -100,7 +101,7 @@ impl Types {
 impl Type {
     /// `value` as a member of this type, reading it from its text if need be; none if it is no member.
     pub fn admit(&self, value: &Value) -> Option<Value> {
-        let read = |data_type| Some(Value::from(&crate::request::parse(&data_type, &value.text()?).ok()?));
+        let read = |data_type| Some(Value::from(&read_value(&data_type, &value.text()?).ok()?));
         match (self, value.plain()) {
             (Self::Any, _) => Some(value.clone()),
             (Self::Bool, held @ Value::Bool(_))
@@ -139,7 +140,7 @@ impl Type {
             Self::Date => DataType::Date,
             _ => DataType::String,
         };
-        match crate::request::parse(&data_type, &value.label()) {
+        match read_value(&data_type, &value.label()) {
             Err(error) if error.code() == "ambiguous-value" => {
                 format!("{}: write the one that you mean", error.message())
             }

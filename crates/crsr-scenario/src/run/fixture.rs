@@ -62,10 +62,9 @@ impl<'a> Run<'a> {
     pub fn scenario(&mut self, scenario: &'a Scenario) -> bool {
         let mut has_violated = false;
         self.within(false, |run| {
-            let mut numbered = (1..).zip(&scenario.steps);
-            let ran = numbered.try_for_each(|(number, step)| match scenario.steps.len() {
+            let ran = scenario.steps.iter().try_for_each(|step| match scenario.steps.len() {
                 1 => run.step(step),
-                _ => during(format_args!("step {number}"), run.step(step)),
+                _ => during(format_args!("step {}", step.number), run.step(step)),
             });
             let Err(mut problem) = ran else { return Ok(true) };
             let is_broken = |name: &str| problem.breaches.iter().any(|breach| breach.is_called(name));
@@ -77,7 +76,7 @@ impl<'a> Run<'a> {
                 problem.expected = Some(format!("a violation of {}", scenario.violates.join(" and ")));
                 return Err(problem);
             }
-            run.notes.remarks.push(format!("as expected, {}", problem.message));
+            run.notes.remarks.extend(run.is_detailed().then(|| format!("as expected, {}", problem.message)));
             Ok(false)
         });
         if matches!(self.runner.purpose, Purpose::Record) {
@@ -110,7 +109,7 @@ impl<'a> Run<'a> {
             let expected = format!("a violation of {}", scenario.violates.iter().join(" and "));
             self.notes.problems.push(*Problem::mismatch(expected, "none", Some(scenario.fixture.at.place())));
         }
-        if count > 1 {
+        if count > 1 && (self.is_detailed() || !self.notes.problems.is_empty()) {
             self.notes.remarks.push(format!(
                 "ran {count} orders of its parallel steps; the steps shown are the last order"
             ));

@@ -75,6 +75,10 @@ impl<'a> Run<'a> {
         &self.runner.suite.model
     }
 
+    pub fn is_detailed(&self) -> bool {
+        self.runner.suite.is_detailed || self.runner.options.is_detailed
+    }
+
     pub fn into_tested(self, level: Level, name: CompactString, children: Vec<Tested>) -> Tested {
         Tested {
             record: Record { position: 0, asked: self.asked },
@@ -160,7 +164,7 @@ impl<'a> Run<'a> {
     ) -> State {
         let (before, scope) = (std::mem::replace(&mut self.world.state, after), &self.model().scope);
         let is_wanted =
-            !before.is_empty() || self.runner.suite.is_detailed || self.runner.options.is_detailed;
+            !before.is_empty() || self.is_detailed();
         if is_wanted && matches!(self.runner.purpose, Purpose::Test) {
             let (snapshots, after) = (&mut self.notes.snapshots, &self.world.state);
             if snapshots.is_empty() && !before.is_empty() {

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use compact_str::{CompactString, format_compact};
-use crsr_xacml::suite::Table;
+use crsr_xacml::suite::{Table, fold_name, read_value};
 use crsr_xacml::{DataType, Diagnostic, Place, Result};
 use itertools::Itertools;
 
 use super::boundaries::Boundaries;
-use crate::expr::{Env, Expr, Scope, fold_name};
+use crate::expr::{Env, Expr, Scope};
 use crate::model::{Model, Type};
 use crate::value::Value;
 use crate::yaml::{At, Content, Fields, Node};
@@ -232,7 +232,7 @@ fn collect_words(node: &Node, words: &mut foldhash::HashSet<String>) {
 fn cell(text: &str) -> Value {
     let json = || serde_json::from_str::<serde_json::Value>(text).ok().map(|json| Value::from(&json));
     let decimal =
-        || crate::request::parse(&DataType::Double, text).ok().map(|number| Value::from(&number).spelt(text));
+        || read_value(&DataType::Double, text).ok().map(|number| Value::from(&number).spelt(text));
     match text.as_bytes() {
         [] => Some(Value::Null),
         [b'[', ..] => json(),

@@ -4,6 +4,7 @@ use std::fmt;
 
 use crsr_xacml::model::DirectiveKind;
 use crsr_xacml::response::Returned;
+use crsr_xacml::suite::read_value;
 use crsr_xacml::{Decision, Outcome, Result};
 use itertools::Itertools;
 
@@ -164,7 +165,7 @@ fn assigns(returned: &Returned, name: &str, values: &Value) -> bool {
         .collect_vec();
     let is_written = |value: &crsr_xacml::Value, text: &str| {
         value.to_string() == text
-            || crate::request::parse(&value.data_type(), text).is_ok_and(|read| read.key() == value.key())
+            || read_value(&value.data_type(), text).is_ok_and(|read| read.key() == value.key())
     };
     let all_found = values.items().iter().all(|wanted| {
         let found = assigned.iter().position(|value| is_written(value, &wanted.label()));

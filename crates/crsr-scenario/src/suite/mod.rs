@@ -105,7 +105,15 @@ impl Scenario {
 
 pub(crate) struct Step {
     pub at: At,
+    /// Its place in the list that has it, from 1. A story's steps share that of the reference.
+    pub number: usize,
     pub action: Action,
+}
+
+impl Step {
+    pub fn new(at: &At, action: Action) -> Self {
+        Self { at: at.clone(), number: 1, action }
+    }
 }
 
 pub(crate) enum Action {

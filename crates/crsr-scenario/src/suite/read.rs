@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
         }
         context.given.extend(fields.get("given"));
         let variables = fields.read("let", |node| {
-            Ok(Step { at: node.at.clone(), action: read_let(node, &mut context.scope)? })
+            Ok(Step::new(&node.at, read_let(node, &mut context.scope)?))
         })?;
         let setup = variables.into_iter().chain(self.steps(fields.items("setup"), context)?).collect();
         let pre = Clause::read_all(fields.get("pre"), &context.scope)?;

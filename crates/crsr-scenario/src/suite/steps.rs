@@ -128,7 +128,11 @@ impl<'a> Reader<'a> {
 
     pub fn steps(&mut self, nodes: &[Node], context: &mut Context<'_>) -> Result<Vec<Step>> {
         let mut steps = Vec::new();
-        nodes.iter().try_for_each(|node| self.step(node, context, &mut steps))?;
+        for (number, node) in (1..).zip(nodes) {
+let start = steps.len();
+self.step(node, context, &mut steps)?;
+steps[start..].iter_mut().for_each(|step| step.number = number);
+}
         Ok(steps)
     }
 
@@ -146,13 +150,13 @@ impl<'a> Reader<'a> {
                 STEP_FORMS.iter().map(|form| form.required[0]),
             ));
         };
-        let (fields, kind, at) = (form.read(node)?, form.required[0], node.at.clone());
+        let (fields, kind, at) = (form.read(node)?, form.required[0], &node.at);
         let (main, scope) = (fields.require(kind)?, &mut context.scope);
         let action = match kind {
             "story" => return self.story(fields, context, steps),
             "assert" => {
                 steps.extend(
-                    read_assertions(main, scope)?.into_iter().map(|action| Step { at: at.clone(), action }),
+                    read_assertions(main, scope)?.into_iter().map(|action| Step::new(at, action)),
                 );
                 return Ok(());
             }
@@ -171,7 +175,7 @@ impl<'a> Reader<'a> {
             "if" => self.alternatives(fields, context)?,
             _ => self.parallel(main, context)?,
         };
-        steps.push(Step { at, action });
+        steps.push(Step::new(at, action));
         Ok(())
     }
 
@@ -271,10 +275,7 @@ impl<'a> Reader<'a> {
         let values: Vec<Expr> = values.collect::<Result<_>>()?;
         let slots: Vec<usize> =
             names.iter().map(|name| context.scope.shadow(name, &story.key.at)).collect::<Result<_>>()?;
-        steps.push(Step {
-            at: reference.at.clone(),
-            action: Action::Let(slots.iter().copied().zip(values).collect()),
-        });
+        steps.push(Step::new(&reference.at, Action::Let(slots.iter().copied().zip(values).collect())));
         self.telling.push(story.name.clone());
         let read = self.steps(told.items("steps"), context);
         self.telling.pop();

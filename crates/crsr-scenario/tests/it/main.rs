@@ -1,5 +1,9 @@
 //! Tests of the public interface.
 
+mod consistency;
 mod expressions;
 mod models;
+mod runs;
+mod schemas;
+mod scoring;
 mod support;

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crsr_scenario::{Inputs, Suite};
+use crsr_xacml::Diagnostic;
 use tempfile::TempDir;
 
 /// A file under the project's examples.
@@ -20,4 +22,10 @@ pub fn folder(files: &[(&str, &str)]) -> TempDir {
         std::fs::write(folder.path().join(name), text).expect("a written file");
     }
     folder
+}
+
+/// Reads `text` as a suite beside `files`.
+pub fn read_suite(text: &str, files: &[(&str, &str)]) -> Result<Suite, Vec<Diagnostic>> {
+    let folder = folder(&[files, &[("s.yaml", text)]].concat());
+    Suite::read(&folder.path().join("s.yaml"), Inputs::default())
 }

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use crsr_analyse::score::set_aside;
-use crsr_generate::{Destination, EXPECTATION_FAILED, Form, Options, Strategy};
+use crsr_generate::{Destination, EXPECTATION_FAILED, Form, Generated, Options, Strategy, Test};
 use crsr_mutate::Mutants;
 use crsr_report::generated::Summary;
+use crsr_scenario::suite::write_suite;
 use crsr_solve::Settings;
-use crsr_xacml::{Diagnostic, Result};
+use crsr_xacml::{Diagnostic, Policy, Result};
 
 use super::Exit;
 use crate::app::App;
@@ -84,14 +85,18 @@ enum FormArg {
     Json,
     /// One table, which expects only decisions
     Csv,
+    /// One NAME.suite.yaml, for `crsr test` and `crsr kill --suite`
+    Suite,
 }
 
-impl From<FormArg> for Form {
-    fn from(form: FormArg) -> Self {
-        match form {
-            FormArg::Xml => Self::Xml,
-            FormArg::Json => Self::Json,
-            FormArg::Csv => Self::Csv,
+impl FormArg {
+    /// The form of the request files; none for a scenario suite.
+    fn files(self) -> Option<Form> {
+        match self {
+            Self::Xml => Some(Form::Xml),
+            Self::Json => Some(Form::Json),
+            Self::Csv => Some(Form::Csv),
+            Self::Suite => None,
         }
     }
 }
@@ -122,15 +127,27 @@ fn out_folder(args: &Args) -> Result<&Path> {
     }
 }
 
+/// Writes one suite file and then the review, whose name it gives.
+fn write_scenarios(generated: &Generated, path: &Path, policy: &Policy, folder: &Folder<'_>) -> Result<String> {
+    let real = |path: &Path| path.canonicalize().map_err(|error| Diagnostic::io(path, &error));
+    let path = real(path)?;
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let relative = pathdiff::diff_paths(&path, real(folder.path)?).unwrap_or_else(|| path.clone());
+    let relative = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let cases: Vec<_> = generated.tests.iter().map(Test::case).collect();
+    crsr_generate::place(folder, &name, &[("suite.yaml", write_suite(&name, &relative, policy, &cases)?)])?;
+    generated.write_review(folder)
+}
+
 pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let policy = app.load_whole(&args.policy, &args.reading)?;
-    let (form, only_adds) = (Form::from(args.form), !args.extend.is_empty());
+    let (form, only_adds) = (args.form.files(), !args.extend.is_empty());
     let existing = if only_adds { app.open_suite(&args.extend, &policy)?.read_all()? } else { Vec::new() };
     let (path, mutation) = (out_folder(args)?, args.mutants.resolve(&app.config)?);
     let asked = args.compare.resolve(&app.config);
     let options = Options {
         strategy: args.strategy,
-        compare: asked.min(form.notices()),
+        compare: form.map_or(asked, |form| asked.min(form.notices())),
         settings: Settings { seed: mutation.seed, ..args.proofs.resolve(&app.config, &policy)? },
         environment: app.environment.clone(),
         ..args.size.options()
@@ -162,7 +179,11 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
 
     progress.stage("Writing the suite", None);
     let adds_nothing = only_adds && generated.tests.is_empty();
-    let review = (!adds_nothing).then(|| generated.write(&policy, form, &folder)).transpose()?;
+    let write = || match form {
+Some(form) => generated.write(&policy, form, &folder),
+None => write_scenarios(&generated, &args.policy, &policy, &folder),
+};
+let review = (!adds_nothing).then(write).transpose()?;
     let warnings = if adds_nothing {
         Vec::new()
     } else {

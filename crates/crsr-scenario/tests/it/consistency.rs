@@ -1,0 +1,79 @@
+//! What is refused before anything runs.
+
+use crate::support::read_suite;
+
+const MODEL: &str = "
+model: m
+extends: bank.model.yaml
+actors: [Admin, Clerk, Guest]
+operations:
+  Count: {actors: Admin, in: {n: int}, out: {total: int}, returns: {total: $n}}
+";
+
+#[test]
+fn each_inconsistency_has_its_code_and_line() {
+    let assign = "call: Assign, with: {user: Bob, role: Teller}";
+    let scenarios = [
+        ("request: {}, expcet: Permit", "unknown-key"),
+        ("steps: [{asert: true}]", "unknown-key"),
+        ("request: {rol: Admin}", "unknown-attribute"),
+        ("given: {rol: Admin}, post: true", "unknown-attribute"),
+        ("request: {role: Admin, subject.role: Clerk}", "duplicate-key"),
+        ("request: {role: {includes: Admin}}", "wrong-shape"),
+        ("request: {}, steps: [{assert: true}]", "wrong-shape"),
+        ("request: {}, expect: Permitted", "unknown-decision"),
+        ("always: {role: Admin}", "missing-key"),
+        ("request: {role: $who}", "unknown-variable"),
+        ("post: true || typo", "unknown-variable"),
+        ("pre: decision == 'Permit'", "unbound-variable"),
+        ("steps: [{if: true, then: {let: {x: 1}}}, {assert: x == 1}]", "unbound-variable"),
+        ("steps: {parallel: [{let: {x: 1}}, {assert: x == 1}]}", "unbound-variable"),
+        ("call: Asign", "unknown-operation"),
+        (&format!("{assign}, as: Boss"), "unknown-actor"),
+        (&format!("{assign}, as: Guest"), "wrong-actor"),
+        (assign, "missing-key"),
+        ("call: Count", "missing-argument"),
+        ("call: Count, with: {n: 1, m: 2}", "unknown-parameter"),
+        ("call: Count, with: {n: many}", "wrong-type"),
+        ("call: Count, with: {n: 1}, into: [a, b]", "wrong-arity"),
+        ("call: Count, with: {n: 1}, expect: Deny", "unguarded"),
+        ("table: t.csv, request: {role: $whom}", "missing-column"),
+        ("table: header.csv, request: {role: $who}", "empty-table"),
+        ("table: gone.csv, request: {}", "missing-file"),
+        ("each: {alerts: [1]}, request: {}", "duplicate-name"),
+        ("steps: {story: nowhere}", "unknown-story"),
+        ("steps: {parallel: [{parallel: []}]}", "nested-parallel"),
+        ("request: {}, violates: SSD_R", "unknown-clause"),
+        ("scenario: nothing", "empty-scenario"),
+    ];
+    let lines: String = scenarios.iter().map(|(scenario, _)| format!("- {{{scenario}}}\n")).collect();
+    let files = [("m.yaml", MODEL), ("t.csv", "who\nAdmin\n"), ("header.csv", "who\n")];
+    let errors = read_suite(&format!("model: m.yaml\nscenarios:\n{lines}"), &files).err().unwrap();
+    let found: Vec<_> = errors.iter().map(|error| (error.place().unwrap().line, error.code())).collect();
+    assert_eq!(found, (3..).zip(scenarios.iter().map(|(_, code)| *code)).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_suite_s_own_faults_are_found_too() {
+    let one = "scenarios: {scenario: a, request: {}}";
+    for (text, code) in [
+        ("scenarios: []", "nothing-to-run"),
+        ("cases: {case: a}", "nothing-to-run"),
+        (&format!("{one}\norder: b"), "unknown-scenario"),
+        (&format!("{one}\ncoverage: everything"), "unknown-criterion"),
+        (&format!("{one}\nnow: soon"), "invalid-value"),
+        (&format!("{one}\npdp: http://localhost"), "unknown-key"),
+        ("scenarios: [{scenario: a, request: {}}, {scenario: a, request: {}}]", "duplicate-name"),
+        ("stories: {a: {steps: {story: b}}, b: {steps: {story: a}}}\nscenarios: {steps: {story: a}}", "reference-cycle"),
+    ] {
+        assert_eq!(read_suite(&format!("policy: univ.xml\n{text}"), &[]).err().expect(text)[0].code(), code, "{text}");
+    }
+}
+
+#[test]
+fn a_mock_of_no_obligation_and_an_unused_story_get_warnings() {
+    let text = "policy: bank.xml\nmocks: {m: alret}\nstories: {a: {steps: []}}\nscenarios: {request: {}}";
+    let warnings = read_suite(text, &[]).unwrap().model.warnings;
+    assert_eq!(warnings[0].help(), Some("did you mean `alert`?"));
+    assert_eq!(warnings[1].code(), "unused-story");
+}

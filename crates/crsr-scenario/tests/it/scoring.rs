@@ -1,0 +1,58 @@
+//! A suite's kills, against the plain way: write each mutant out, and run the whole suite on it.
+
+use std::path::Path;
+
+use crsr_analyse::score::Scorer;
+use crsr_mutate::{Mutants, Options};
+use crsr_scenario::score::Questions;
+use crsr_scenario::{Inputs, Suite};
+use crsr_xacml::Policy;
+use crsr_xacml::response::Compare;
+
+use crate::support::{example, folder};
+
+fn kills_what_the_plain_way_kills(path: &Path) {
+    let suite = Suite::read(path, Inputs::default()).expect("a consistent suite");
+    let loaded = &suite.model.policies.all()[0];
+    let options = Options { sample: Some(60), ..Options::default() };
+    let mutants = Mutants::generate(loaded.pdp.policy(), &options).expect("mutants");
+    let (mut questions, settings) = (Questions::default(), Default::default());
+    assert!(questions.record(&suite, &settings).is_none(), "{} fails", path.display());
+    let scorer = Scorer::new(&loaded.pdp, &mutants, Compare::Response).expect("a circuit");
+    let tally = questions.tally(&scorer, &loaded.pdp, &mutants, &settings).expect("a tally");
+
+    let mut compared = [0; 2];
+    for (mutant, killer) in mutants.iter().zip(&tally.killers) {
+        let (_, xml) = crsr_mutate::xml::apply(loaded.pdp.policy(), mutant.edits()).remove(0);
+        let load = |path: &Path| if path == loaded.path { Policy::from_xml(&xml) } else { Policy::from_file(path) };
+        // A mutant that no longer reads an attribute makes the suite inconsistent, which shows nothing.
+        let Ok(mutated) = Suite::read(path, Inputs { load: &load, now: None }) else { continue };
+        let is_killed = !mutated.run(&Default::default()).expect("a report").root.passed();
+        assert_eq!(killer.is_some(), is_killed, "{}: {}", path.display(), mutant.id());
+        compared[usize::from(is_killed)] += 1;
+    }
+    assert!(compared[0] > 0 && compared[1] > 0, "{}: {compared:?}", path.display());
+}
+
+#[test]
+fn the_examples_kill_exactly_the_mutants_under_which_they_fail() {
+    for name in ["univ/univ", "bank/bank", "news/news"] {
+        kills_what_the_plain_way_kills(&example(&format!("{name}.suite.yaml")));
+    }
+}
+
+#[test]
+fn a_changed_response_kills_only_if_the_scenario_notices() {
+    let deny = "request: {held-role: Accountant, new-role: Cashier}";
+    for scenarios in [
+        format!("scenarios: {{{deny}, expect: not Permit}}"),
+        format!("scenarios: {{{deny}, expect: Deny or Permit}}"),
+        format!("scenarios: {{{deny}, expect: any, obligations: alert}}"),
+        format!("setup: {{{deny}}}\nscenarios: {{each: {{n: [1]}}, post: size(seen) == n}}"),
+        format!("in_sequence: true\nscenarios:\n- {{{deny}}}\n- {{pre: size(seen) == 1}}"),
+        "scenarios: {always: {held-role: Teller}, expect: not Deny}".to_owned(),
+    ] {
+        let text = format!("policy: bank.xml\nmocks: {{seen: alert}}\ngiven: {{role: Admin, action-id: assign}}\n{scenarios}");
+        kills_what_the_plain_way_kills(&folder(&[("s.yaml", &text)]).path().join("s.yaml"));
+    }
+}

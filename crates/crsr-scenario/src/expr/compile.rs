@@ -88,11 +88,7 @@ impl<'a> Compiler<'a> {
             return Ok(Term::Local(depth));
         }
         let column = || {
-            self.scope
-                .columns
-                .iter()
-                .find(|(folded, _)| *folded == fold_name(name))
-                .map(|(_, slot)| *slot)
+            self.scope.columns.iter().find(|(folded, _)| *folded == fold_name(name)).map(|(_, slot)| *slot)
         };
         let exact = self.scope.slot(name);
         // A column spelt otherwise hides a variable from further out, but never the state or a definition.

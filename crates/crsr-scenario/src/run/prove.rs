@@ -97,6 +97,14 @@ impl Bag {
         let has = |circuit: &mut Circuit, test| circuit.input(Atom::Any(attribute.clone(), test));
         let mut wires: Vec<Lit> =
             values.iter().map(|value| has(circuit, Test::Equal(value.clone()))).collect();
+        // A test of known values is settled by trying it, even one that the solver cannot see through.
+        wires.extend(circuit.atoms().filter_map(|(atom, wire)| match atom {
+            Atom::Any(read, test) if read == attribute => {
+                let passes = values.iter().any(|value| test.passes(value));
+                (passes || !is_open).then(|| wire.negated_if(!passes))
+            }
+            _ => None,
+        }));
         match values.len() {
             _ if *is_open => return wires,
             0 => wires.push(!circuit.present(attribute)),

@@ -163,8 +163,7 @@ impl<'a> Run<'a> {
         step: impl FnOnce() -> String,
     ) -> State {
         let (before, scope) = (std::mem::replace(&mut self.world.state, after), &self.model().scope);
-        let is_wanted =
-            !before.is_empty() || self.is_detailed();
+        let is_wanted = !before.is_empty() || self.is_detailed();
         if is_wanted && matches!(self.runner.purpose, Purpose::Test) {
             let (snapshots, after) = (&mut self.notes.snapshots, &self.world.state);
             if snapshots.is_empty() && !before.is_empty() {

@@ -231,8 +231,7 @@ fn collect_words(node: &Node, words: &mut foldhash::HashSet<String>) {
 /// Nothing, a list written as JSON, a number as people write one, or text.
 fn cell(text: &str) -> Value {
     let json = || serde_json::from_str::<serde_json::Value>(text).ok().map(|json| Value::from(&json));
-    let decimal =
-        || read_value(&DataType::Double, text).ok().map(|number| Value::from(&number).spelt(text));
+    let decimal = || read_value(&DataType::Double, text).ok().map(|number| Value::from(&number).spelt(text));
     match text.as_bytes() {
         [] => Some(Value::Null),
         [b'[', ..] => json(),

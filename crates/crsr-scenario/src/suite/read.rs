@@ -125,9 +125,8 @@ impl<'a> Reader<'a> {
             crate::request::columns(entry, &self.model.policies)?;
         }
         context.given.extend(fields.get("given"));
-        let variables = fields.read("let", |node| {
-            Ok(Step::new(&node.at, read_let(node, &mut context.scope)?))
-        })?;
+        let variables =
+            fields.read("let", |node| Ok(Step::new(&node.at, read_let(node, &mut context.scope)?)))?;
         let setup = variables.into_iter().chain(self.steps(fields.items("setup"), context)?).collect();
         let pre = Clause::read_all(fields.get("pre"), &context.scope)?;
         Ok(Fixture {

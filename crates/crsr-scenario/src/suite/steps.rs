@@ -129,10 +129,10 @@ impl<'a> Reader<'a> {
     pub fn steps(&mut self, nodes: &[Node], context: &mut Context<'_>) -> Result<Vec<Step>> {
         let mut steps = Vec::new();
         for (number, node) in (1..).zip(nodes) {
-let start = steps.len();
-self.step(node, context, &mut steps)?;
-steps[start..].iter_mut().for_each(|step| step.number = number);
-}
+            let start = steps.len();
+            self.step(node, context, &mut steps)?;
+            steps[start..].iter_mut().for_each(|step| step.number = number);
+        }
         Ok(steps)
     }
 
@@ -155,9 +155,7 @@ steps[start..].iter_mut().for_each(|step| step.number = number);
         let action = match kind {
             "story" => return self.story(fields, context, steps),
             "assert" => {
-                steps.extend(
-                    read_assertions(main, scope)?.into_iter().map(|action| Step::new(at, action)),
-                );
+                steps.extend(read_assertions(main, scope)?.into_iter().map(|action| Step::new(at, action)));
                 return Ok(());
             }
             "request" => {

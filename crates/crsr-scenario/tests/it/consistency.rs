@@ -64,9 +64,16 @@ fn a_suite_s_own_faults_are_found_too() {
         (&format!("{one}\nnow: soon"), "invalid-value"),
         (&format!("{one}\npdp: http://localhost"), "unknown-key"),
         ("scenarios: [{scenario: a, request: {}}, {scenario: a, request: {}}]", "duplicate-name"),
-        ("stories: {a: {steps: {story: b}}, b: {steps: {story: a}}}\nscenarios: {steps: {story: a}}", "reference-cycle"),
+        (
+            "stories: {a: {steps: {story: b}}, b: {steps: {story: a}}}\nscenarios: {steps: {story: a}}",
+            "reference-cycle",
+        ),
     ] {
-        assert_eq!(read_suite(&format!("policy: univ.xml\n{text}"), &[]).err().expect(text)[0].code(), code, "{text}");
+        assert_eq!(
+            read_suite(&format!("policy: univ.xml\n{text}"), &[]).err().expect(text)[0].code(),
+            code,
+            "{text}"
+        );
     }
 }
 

@@ -45,94 +45,129 @@ fn run(text: &str) -> Vec<String> {
 /// Checks scenarios of one line each against how their results start.
 #[track_caller]
 fn check(head: &str, scenarios: &[(&str, &str)]) {
-    let text: String = scenarios.iter().enumerate().map(|(n, (keys, _))| format!("- {{scenario: s{n}, {keys}}}\n")).collect();
+    let text: String = scenarios
+        .iter()
+        .enumerate()
+        .map(|(n, (keys, _))| format!("- {{scenario: s{n}, {keys}}}\n"))
+        .collect();
     let results = run(&format!("{head}\nscenarios:\n{text}"));
     assert_eq!(results.len(), scenarios.len(), "{results:?}");
     for (result, (keys, expected)) in results.iter().zip(scenarios) {
-        assert!(result.split_once(": ").is_some_and(|(_, rest)| rest.starts_with(expected)), "{keys}\n{result}");
+        assert!(
+            result.split_once(": ").is_some_and(|(_, rest)| rest.starts_with(expected)),
+            "{keys}\n{result}"
+        );
     }
 }
 
 #[test]
 fn the_first_true_clause_of_an_assertion_gives_its_verdict() {
-    check("", &[
-        ("steps: {assert: [{inconclusive: true}, {pass: true}]}", "inconclusive"),
-        ("steps: {assert: [{fail: false}, {pass: true}, {fail: true}]}", "pass"),
-        ("steps: {assert: [{pass: false}, {fail: false}]}", "inconclusive"),
-        ("steps: {assert: {pass: false}}", "fail"),
-        ("steps: {assert: {fail: false}}", "pass"),
-        ("steps: {assert: [true, 1 > 2]}", "fail: this is false: 1 > 2"),
-        ("steps: {assert: 1 / 0 > 2}", "error"),
-        ("steps: {result: 1 + 2, at_least: 3, at_most: 3, equals: 3}", "pass"),
-        ("steps: {result: 1 + 2, at_most: 2}", "fail: expected at most 2, got 3"),
-        ("steps: {result: 1 + 2, at_least: 4}", "fail: expected at least 4, got 3"),
-    ]);
+    check(
+        "",
+        &[
+            ("steps: {assert: [{inconclusive: true}, {pass: true}]}", "inconclusive"),
+            ("steps: {assert: [{fail: false}, {pass: true}, {fail: true}]}", "pass"),
+            ("steps: {assert: [{pass: false}, {fail: false}]}", "inconclusive"),
+            ("steps: {assert: {pass: false}}", "fail"),
+            ("steps: {assert: {fail: false}}", "pass"),
+            ("steps: {assert: [true, 1 > 2]}", "fail: this is false: 1 > 2"),
+            ("steps: {assert: 1 / 0 > 2}", "error"),
+            ("steps: {result: 1 + 2, at_least: 3, at_most: 3, equals: 3}", "pass"),
+            ("steps: {result: 1 + 2, at_most: 2}", "fail: expected at most 2, got 3"),
+            ("steps: {result: 1 + 2, at_least: 4}", "fail: expected at least 4, got 3"),
+        ],
+    );
 }
 
 #[test]
 fn a_result_that_nothing_checks_passes_with_a_remark() {
-    let report = run_with("policy: univ.xml\nscenarios: {steps: [{result: 1 + 2}, {request: {}}]}", &[], &Options::default());
+    let report = run_with(
+        "policy: univ.xml\nscenarios: {steps: [{result: 1 + 2}, {request: {}}]}",
+        &[],
+        &Options::default(),
+    );
     assert!(report.root.passed());
     assert_eq!(report.root.children[0].notes().remarks.len(), 2);
 }
 
 #[test]
 fn expectations_cover_sets_of_decisions_and_whole_sets_of_obligations() {
-    let head = "policy: bank.xml\ngiven: {role: Admin, action-id: assign, held-role: Accountant, new-role: Cashier}";
-    check(head, &[
-        ("expect: deny, obligations: alert", "pass"),
-        ("expect: not Permit, obligations: {alert: {wanted: [Cashier]}}", "pass"),
-        ("expect: [Permit, Not Applicable]", "fail: expected Permit or NotApplicable, got Deny"),
-        ("expect: not Deny or Permit", "fail"),
-        ("expect: Deny, obligations: []", "fail: expected Deny with no obligation"),
-        ("expect: Deny, obligations: {alert: {wanted: Teller}}", "fail"),
-        ("expect: Deny, advice: alert", "fail"),
-        ("request: {held-role: null}, expect: Permit, post: decision == 'Permit'", "pass"),
-        ("request: {held-role: [Teller, Accountant]}, expect: Deny", "pass"),
-    ]);
+    let head =
+        "policy: bank.xml\ngiven: {role: Admin, action-id: assign, held-role: Accountant, new-role: Cashier}";
+    check(
+        head,
+        &[
+            ("expect: deny, obligations: alert", "pass"),
+            ("expect: not Permit, obligations: {alert: {wanted: [Cashier]}}", "pass"),
+            ("expect: [Permit, Not Applicable]", "fail: expected Permit or NotApplicable, got Deny"),
+            ("expect: not Deny or Permit", "fail"),
+            ("expect: Deny, obligations: []", "fail: expected Deny with no obligation"),
+            ("expect: Deny, obligations: {alert: {wanted: Teller}}", "fail"),
+            ("expect: Deny, advice: alert", "fail"),
+            ("request: {held-role: null}, expect: Permit, post: decision == 'Permit'", "pass"),
+            ("request: {held-role: [Teller, Accountant]}, expect: Deny", "pass"),
+        ],
+    );
 }
 
 #[test]
 fn always_fixes_the_bags_that_it_names_and_no_others() {
-    check("policy: univ.xml\ngiven: {resource-id: Grades}", &[
-        ("always: {role: Student, action-id: Write}, expect: Deny", "pass"),
-        ("always: {role: [Student, Guest]}, expect: not Permit", "pass"),
-        ("always: {role: []}, expect: NotApplicable", "pass"),
-        ("always: {role: {includes: Faculty}, action-id: View}, expect: Permit", "pass"),
-        ("always: {role: {includes: Student}, action-id: Write}, expect: Deny", "fail"),
-        ("always: {role: Faculty}, expect: Permit", "fail: expected always Permit, got NotApplicable"),
-    ]);
+    check(
+        "policy: univ.xml\ngiven: {resource-id: Grades}",
+        &[
+            ("always: {role: Student, action-id: Write}, expect: Deny", "pass"),
+            ("always: {role: [Student, Guest]}, expect: not Permit", "pass"),
+            ("always: {role: []}, expect: NotApplicable", "pass"),
+            ("always: {role: {includes: Faculty}, action-id: View}, expect: Permit", "pass"),
+            ("always: {role: {includes: Student}, action-id: Write}, expect: Deny", "fail"),
+            ("always: {role: Faculty}, expect: Permit", "fail: expected always Permit, got NotApplicable"),
+        ],
+    );
 }
 
 #[test]
 fn snapshots_are_checked_against_every_kind_of_clause() {
     let add = |k| format!("{{call: Add, as: A, with: {{k: {k}}}}}");
     let overflow = format!("steps: [{0}, {0}, {0}]", add(9));
-    check(COUNTER, &[
-        ("call: Add, as: A, with: {k: 2}, effect: {n: $n + 2}", "pass"),
-        ("call: Add, as: A, with: {k: 2}, effect: {n: 3}", "fail: the model's effect is not the scenario's: n is 2, not 3"),
-        ("call: Add, as: A, with: {k: 0}", "fail: precondition small is false"),
-        ("call: Add, as: A, with: {k: 0}, expect: Rejected", "pass"),
-        ("call: Add, as: A, with: {k: 1}, expect: Rejected", "fail: expected Rejected, got Permit"),
-        ("call: Raise, as: A, effect: {n: 5}, post: n == 5", "pass"),
-        ("call: Raise, as: A, effect: {n: 0}", "fail: postcondition grew is false"),
-        ("call: Raise, as: A, effect: {n: 5, log: [x]}", "fail: a change is outside the operation's frame: log"),
-        ("call: Raise, as: A, effect: {n: 5, log: [x]}, violates: frame", "pass"),
-        (&overflow, "fail: invariant Low is false"),
-        (&format!("{overflow}, violates: Low"), "pass"),
-        (&format!("{overflow}, violates: small"), "fail: invariant Low"),
-        (&format!("steps: {}, violates: Low", add(1)), "fail: expected a violation of Low, got none"),
-        ("setup: {set: {n: 20}}, steps: {assert: true}, violates: Low", "fail: invariant Low"),
-    ]);
+    check(
+        COUNTER,
+        &[
+            ("call: Add, as: A, with: {k: 2}, effect: {n: $n + 2}", "pass"),
+            (
+                "call: Add, as: A, with: {k: 2}, effect: {n: 3}",
+                "fail: the model's effect is not the scenario's: n is 2, not 3",
+            ),
+            ("call: Add, as: A, with: {k: 0}", "fail: precondition small is false"),
+            ("call: Add, as: A, with: {k: 0}, expect: Rejected", "pass"),
+            ("call: Add, as: A, with: {k: 1}, expect: Rejected", "fail: expected Rejected, got Permit"),
+            ("call: Raise, as: A, effect: {n: 5}, post: n == 5", "pass"),
+            ("call: Raise, as: A, effect: {n: 0}", "fail: postcondition grew is false"),
+            (
+                "call: Raise, as: A, effect: {n: 5, log: [x]}",
+                "fail: a change is outside the operation's frame: log",
+            ),
+            ("call: Raise, as: A, effect: {n: 5, log: [x]}, violates: frame", "pass"),
+            (&overflow, "fail: invariant Low is false"),
+            (&format!("{overflow}, violates: Low"), "pass"),
+            (&format!("{overflow}, violates: small"), "fail: invariant Low"),
+            (&format!("steps: {}, violates: Low", add(1)), "fail: expected a violation of Low, got none"),
+            ("setup: {set: {n: 20}}, steps: {assert: true}, violates: Low", "fail: invariant Low"),
+        ],
+    );
 }
 
 #[test]
 fn a_failure_shows_the_step_the_clause_and_the_difference() {
-    let text = format!("{COUNTER}scenarios:\n- steps:\n  - set: {{n: 15}}\n  - {{call: Add, as: B, with: {{k: 5}}}}");
+    let text = format!(
+        "{COUNTER}scenarios:\n- steps:\n  - set: {{n: 15}}\n  - {{call: Add, as: B, with: {{k: 5}}}}"
+    );
     let report = run_with(&text, &[], &Options::default());
     let notes = report.root.children[0].notes();
     let problem = &notes.problems[0];
-    assert_eq!((problem.during.as_deref(), problem.call.as_deref()), (Some("step 2"), Some("Add(k: 5) as B")));
+    assert_eq!(
+        (problem.during.as_deref(), problem.call.as_deref()),
+        (Some("step 2"), Some("Add(k: 5) as B"))
+    );
     assert_eq!((problem.place.as_ref().unwrap().line, problem.clauses[0].line), (18, 14));
     assert_eq!(problem.changes[0].to_string(), "n: 15 -> 20");
     let states: Vec<_> = notes.snapshots.iter().map(|snapshot| snapshot.state.to_string()).collect();
@@ -166,7 +201,10 @@ cases:
         "never: not run",
     ];
     assert_eq!(lines(&report), expected);
-    assert_eq!(report.root.children.iter().map(|case| case.complete).collect::<Vec<_>>(), [true, false, false]);
+    assert_eq!(
+        report.root.children.iter().map(|case| case.complete).collect::<Vec<_>>(),
+        [true, false, false]
+    );
 }
 
 #[test]
@@ -179,7 +217,9 @@ fn a_halt_leaves_the_rest_not_run() {
 fn a_filter_also_runs_what_the_chosen_scenario_builds_on() {
     let scenarios = "scenarios: [{scenario: a, steps: {set: {n: 2}}}, {scenario: Bee, pre: n == 2}, {scenario: c, pre: false}]";
     let options = Options { filters: &["two / bee".to_owned()], ..Options::default() };
-    let text = format!("{COUNTER}cases:\n- {{case: one, {scenarios}}}\n- {{case: two, in_sequence: true, {scenarios}}}");
+    let text = format!(
+        "{COUNTER}cases:\n- {{case: one, {scenarios}}}\n- {{case: two, in_sequence: true, {scenarios}}}"
+    );
     assert_eq!(lines(&run_with(&text, &[], &options)), ["a: pass", "Bee: pass"]);
     let options = Options { filters: &["nothing".to_owned()], ..Options::default() };
     assert!(read_suite(&text, &[]).unwrap().run(&options).is_none());
@@ -187,34 +227,45 @@ fn a_filter_also_runs_what_the_chosen_scenario_builds_on() {
 
 #[test]
 fn every_interleaving_of_parallel_branches_is_run() {
-    let race = "steps: {parallel: [[{let: {a: $n}}, {set: {n: $a + 1}}], [{let: {b: $n}}, {set: {n: $b + 1}}]]}";
+    let race =
+        "steps: {parallel: [[{let: {a: $n}}, {set: {n: $a + 1}}], [{let: {b: $n}}, {set: {n: $b + 1}}]]}";
     let guarded = "{if: n == 0, then: {set: {n: $n + 10}}}";
-    check(COUNTER, &[
-        (&format!("{race}, post: n >= 1"), "pass"),
-        (&format!("{race}, post: n == 2"), "fail"),
-        (&format!("steps: {{parallel: [{guarded}, {guarded}]}}, violates: Low"), "pass"),
-        (&format!("steps: {{parallel: [{}]}}", ["{assert: true}"; 8].join(", ")), "inconclusive"),
-    ]);
-    let report = run_with(&format!("{COUNTER}detailed_report: true\nscenarios: {{{race}}}"), &[], &Options::default());
+    check(
+        COUNTER,
+        &[
+            (&format!("{race}, post: n >= 1"), "pass"),
+            (&format!("{race}, post: n == 2"), "fail"),
+            (&format!("steps: {{parallel: [{guarded}, {guarded}]}}, violates: Low"), "pass"),
+            (&format!("steps: {{parallel: [{}]}}", ["{assert: true}"; 8].join(", ")), "inconclusive"),
+        ],
+    );
+    let report =
+        run_with(&format!("{COUNTER}detailed_report: true\nscenarios: {{{race}}}"), &[], &Options::default());
     assert!(report.root.children[0].notes().remarks[0].starts_with("ran 6 orders"));
 }
 
 #[test]
 fn a_story_s_parameters_hide_the_caller_s_variables_only_inside_it() {
     let head = "stories: {double: {in: x, steps: {let: {y: $x * 2}}}}";
-    check(head, &[("let: {x: 1}, steps: {story: double, with: {x: $x + 4}}, post: x == 1 && y == 10", "pass")]);
+    check(
+        head,
+        &[("let: {x: 1}, steps: {story: double, with: {x: $x + 4}}, post: x == 1 && y == 10", "pass")],
+    );
 }
 
 #[test]
 fn boundary_rows_lie_on_and_beside_each_limit() {
-    let text = format!("{COUNTER}scenarios: {{boundaries: {{of: Add, from: {{k: 5}}}}, steps: {{assert: valid}}}}");
+    let text =
+        format!("{COUNTER}scenarios: {{boundaries: {{of: Add, from: {{k: 5}}}}, steps: {{assert: valid}}}}");
     let rows = run(&text).iter().map(|line| line.replace(": this is false: valid", "")).collect::<Vec<_>>();
     assert_eq!(rows, ["k=-1: fail", "k=0: fail", "k=1: pass", "k=8: pass", "k=9: pass", "k=10: fail"]);
 }
 
 #[test]
 fn coverage_names_what_was_never_called_and_can_be_required() {
-    let text = format!("{COUNTER}coverage: all-services\nscenarios: {{each: {{who: [A, B]}}, call: Add, as: $who, with: {{k: 1}}}}");
+    let text = format!(
+        "{COUNTER}coverage: all-services\nscenarios: {{each: {{who: [A, B]}}, call: Add, as: $who, with: {{k: 1}}}}"
+    );
     let report = run_with(&text, &[], &Options::default());
     let missing: Vec<_> = report.coverage.iter().map(|coverage| coverage.missing.join(", ")).collect();
     assert_eq!(missing, ["", "Raise", "Raise as A, Raise as B"]);
@@ -231,25 +282,50 @@ fn a_table_means_the_same_however_it_was_saved() {
     ] {
         assert_eq!(lines(&run_with(text, &[("t.csv", table)], &Options::default())), ["r: pass"], "{table}");
     }
-    let error = read_suite(text, &[("t.csv", "id,unit_price,n,day\nr,1.5,2,01/02/2009\n")]).err().unwrap().remove(0);
+    let error =
+        read_suite(text, &[("t.csv", "id,unit_price,n,day\nr,1.5,2,01/02/2009\n")]).err().unwrap().remove(0);
     assert!(error.to_string().contains("t.csv:2:1") && error.to_string().contains("could be"), "{error}");
 }
 
 #[test]
 fn text_that_looks_like_something_else_reaches_the_policy_as_written() {
     let values = ["NO", "007", "1.10", "1e3", "$$5"];
-    let text = format!("policy: univ.xml\nscenarios: {{each: {{x: [{}]}}, request: {{role: $x}}, expect: Permit}}", values.join(", "));
+    let text = format!(
+        "policy: univ.xml\nscenarios: {{each: {{x: [{}]}}, request: {{role: $x}}, expect: Permit}}",
+        values.join(", ")
+    );
     let report = run_with(&text, &[], &Options::default());
     for (row, value) in report.root.children[0].children.iter().zip(values) {
-        assert_eq!(row.notes().problems[0].request, Some(format!("subject.role = {:?}", value.replace("$$", "$"))));
+        assert_eq!(
+            row.notes().problems[0].request,
+            Some(format!("subject.role = {:?}", value.replace("$$", "$")))
+        );
     }
 }
 
 #[test]
 fn any_text_survives_being_written_as_yaml() {
-    for text in ["plain words", "", " a", "$x", "007", "1.10", "true", "null", "a: b # c", "[\"\\\n\u{85}\u{2028}é😀", "<<"] {
+    for text in [
+        "plain words",
+        "",
+        " a",
+        "$x",
+        "007",
+        "1.10",
+        "true",
+        "null",
+        "a: b # c",
+        "[\"\\\n\u{85}\u{2028}é😀",
+        "<<",
+    ] {
         let value = crsr_scenario::Value::from(text);
-        let suite = read_suite(&format!("model: {{model: m, state: {{x: {}}}}}\nscenarios: {{pre: true}}", crsr_scenario::yaml::quote(&value)), &[]);
+        let suite = read_suite(
+            &format!(
+                "model: {{model: m, state: {{x: {}}}}}\nscenarios: {{pre: true}}",
+                crsr_scenario::yaml::quote(&value)
+            ),
+            &[],
+        );
         assert_eq!(suite.unwrap().model.initial[0], value);
     }
 }

@@ -1,5 +1,6 @@
 //! A suite's kills, against the plain way: write each mutant out, and run the whole suite on it.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use crsr_analyse::score::Scorer;
@@ -21,12 +22,17 @@ fn kills_what_the_plain_way_kills(path: &Path) {
     let scorer = Scorer::new(&loaded.pdp, &mutants, Compare::Response).expect("a circuit");
     let tally = questions.tally(&scorer, &loaded.pdp, &mutants, &settings).expect("a tally");
 
+    let attributes = |policy: &Policy| policy.attributes().into_iter().collect::<HashSet<_>>();
     let mut compared = [0; 2];
     for (mutant, killer) in mutants.iter().zip(&tally.killers) {
         let (_, xml) = crsr_mutate::xml::apply(loaded.pdp.policy(), mutant.edits()).remove(0);
-        let load = |path: &Path| if path == loaded.path { Policy::from_xml(&xml) } else { Policy::from_file(path) };
-        // A mutant that no longer reads an attribute makes the suite inconsistent, which shows nothing.
-        let Ok(mutated) = Suite::read(path, Inputs { load: &load, now: None }) else { continue };
+        let load =
+            |path: &Path| if path == loaded.path { Policy::from_xml(&xml) } else { Policy::from_file(path) };
+        // Beside a mutant that reads other attributes, the suite's names would make other requests.
+        if attributes(&load(&loaded.path).expect("a mutant")) != attributes(loaded.pdp.policy()) {
+            continue;
+        }
+        let mutated = Suite::read(path, Inputs { load: &load, now: None }).expect("a consistent suite");
         let is_killed = !mutated.run(&Default::default()).expect("a report").root.passed();
         assert_eq!(killer.is_some(), is_killed, "{}: {}", path.display(), mutant.id());
         compared[usize::from(is_killed)] += 1;
@@ -52,7 +58,9 @@ fn a_changed_response_kills_only_if_the_scenario_notices() {
         format!("in_sequence: true\nscenarios:\n- {{{deny}}}\n- {{pre: size(seen) == 1}}"),
         "scenarios: {always: {held-role: Teller}, expect: not Deny}".to_owned(),
     ] {
-        let text = format!("policy: bank.xml\nmocks: {{seen: alert}}\ngiven: {{role: Admin, action-id: assign}}\n{scenarios}");
+        let text = format!(
+            "policy: bank.xml\nmocks: {{seen: alert}}\ngiven: {{role: Admin, action-id: assign}}\n{scenarios}"
+        );
         kills_what_the_plain_way_kills(&folder(&[("s.yaml", &text)]).path().join("s.yaml"));
     }
 }

@@ -128,7 +128,12 @@ fn out_folder(args: &Args) -> Result<&Path> {
 }
 
 /// Writes one suite file and then the review, whose name it gives.
-fn write_scenarios(generated: &Generated, path: &Path, policy: &Policy, folder: &Folder<'_>) -> Result<String> {
+fn write_scenarios(
+    generated: &Generated,
+    path: &Path,
+    policy: &Policy,
+    folder: &Folder<'_>,
+) -> Result<String> {
     let real = |path: &Path| path.canonicalize().map_err(|error| Diagnostic::io(path, &error));
     let path = real(path)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -180,10 +185,10 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     progress.stage("Writing the suite", None);
     let adds_nothing = only_adds && generated.tests.is_empty();
     let write = || match form {
-Some(form) => generated.write(&policy, form, &folder),
-None => write_scenarios(&generated, &args.policy, &policy, &folder),
-};
-let review = (!adds_nothing).then(write).transpose()?;
+        Some(form) => generated.write(&policy, form, &folder),
+        None => write_scenarios(&generated, &args.policy, &policy, &folder),
+    };
+    let review = (!adds_nothing).then(write).transpose()?;
     let warnings = if adds_nothing {
         Vec::new()
     } else {

@@ -19,14 +19,20 @@ fn a_pdp_that_agrees_passes_in_xml_and_in_json() {
     for (command, format) in [(SUITE, "xml"), (SUITE, "json"), (REQUESTS, "xml")] {
         sandbox.crsr(&format!("{command} --pdp {} --pdp-format {format}", server.url("right"))).exits(0);
     }
-    let plain = format!("{REQUESTS} --pdp {} --pdp-format json --content-type application/json --basic-env LOGIN", server.url("plain"));
+    let plain = format!(
+        "{REQUESTS} --pdp {} --pdp-format json --content-type application/json --basic-env LOGIN",
+        server.url("plain")
+    );
     run(sandbox.command(&plain).env("LOGIN", "me:hunter2")).exits(0);
 }
 
 #[test]
 fn a_wrong_answer_fails_and_is_explained() {
     let (sandbox, server) = (bank(1), Server::start());
-    sandbox.crsr(&format!("{SUITE} --pdp {}", server.url("wrong"))).exits(1).prints("expected Deny, got Permit");
+    sandbox
+        .crsr(&format!("{SUITE} --pdp {}", server.url("wrong")))
+        .exits(1)
+        .prints("expected Deny, got Permit");
     let ran = sandbox.crsr(&format!("{REQUESTS} --pdp {}", server.url("wrong"))).exits(1);
     ran.prints("but the PDP answered Permit").prints("Rule accountant-is-no-cashier: Deny");
     let forgetful = format!("{REQUESTS} --pdp {}", server.url("forgetful"));
@@ -47,7 +53,11 @@ fn no_usable_answer_is_an_error_and_never_a_pass() {
         ("moved", "HTTP status 307"),
     ] {
         for command in [SUITE, REQUESTS] {
-            sandbox.crsr(&format!("{command} --pdp {}", server.url(behaviour))).exits(2).prints(cause).prints("0 passed, 1 could not run");
+            sandbox
+                .crsr(&format!("{command} --pdp {}", server.url(behaviour)))
+                .exits(2)
+                .prints(cause)
+                .prints("0 passed, 1 could not run");
         }
     }
 }
@@ -55,24 +65,38 @@ fn no_usable_answer_is_an_error_and_never_a_pass() {
 #[test]
 fn a_silent_pdp_is_given_up_on() {
     let (sandbox, server) = (bank(50), Server::start());
-    sandbox.crsr(&format!("{REQUESTS} --pdp {} --concurrency 1 --log log", server.url("hangs-up"))).exits(2).prints("50 could not run");
+    sandbox
+        .crsr(&format!("{REQUESTS} --pdp {} --concurrency 1 --log log", server.url("hangs-up")))
+        .exits(2)
+        .prints("50 could not run");
     assert_eq!(sandbox.read("log").lines().count(), 20);
 }
 
 #[test]
 fn concurrency_stays_within_its_bound() {
     let (sandbox, server) = (bank(16), Server::start());
-    sandbox.crsr(&format!("{REQUESTS} --pdp {} --concurrency 2 --jobs 8", server.url("narrow"))).exits(0).prints("16 passed");
+    sandbox
+        .crsr(&format!("{REQUESTS} --pdp {} --concurrency 2 --jobs 8", server.url("narrow")))
+        .exits(0)
+        .prints("16 passed");
 }
 
 #[test]
 fn secrets_reach_neither_the_log_nor_the_output_even_if_the_pdp_repeats_them() {
     let (sandbox, server) = (bank(1), Server::start());
-    let command = format!("{REQUESTS} --pdp {} --bearer-env TOKEN --header-env X-Key:KEY --log log", server.url("echo?key=s3cret-query"));
+    let command = format!(
+        "{REQUESTS} --pdp {} --bearer-env TOKEN --header-env X-Key:KEY --log log",
+        server.url("echo?key=s3cret-query")
+    );
     let ran = run(sandbox.command(&command).env("TOKEN", "s3cret-token").env("KEY", "s3cret-key")).exits(2);
     let log = sandbox.read("log");
-    assert!(log.contains("Bearer [secret]") && log.contains("x-key: [secret]") && log.contains("Cashier"), "{log}");
-    let refused = sandbox.crsr(&format!("{REQUESTS} --pdp {}", server.url("right").replace("//", "//me:s3cret@"))).exits(2);
+    assert!(
+        log.contains("Bearer [secret]") && log.contains("x-key: [secret]") && log.contains("Cashier"),
+        "{log}"
+    );
+    let refused = sandbox
+        .crsr(&format!("{REQUESTS} --pdp {}", server.url("right").replace("//", "//me:s3cret@")))
+        .exits(2);
     assert!(![log, ran.stdout, ran.stderr, refused.stderr].concat().contains("s3cret"));
 }
 
@@ -80,7 +104,9 @@ fn secrets_reach_neither_the_log_nor_the_output_even_if_the_pdp_repeats_them() {
 #[test]
 fn a_command_is_judged_by_its_output_its_status_and_its_time() {
     let sandbox = bank(1);
-    let with = |pdp: &str, options: &str| run(sandbox.command(&format!("{REQUESTS} {options}")).args(["--pdp-command", pdp]));
+    let with = |pdp: &str, options: &str| {
+        run(sandbox.command(&format!("{REQUESTS} {options}")).args(["--pdp-command", pdp]))
+    };
     let eval = format!("'{}' eval examples/bank/bank.xml - --response xml", env!("CARGO_BIN_EXE_crsr"));
     with(&eval, "").exits(0);
     with(&format!("{eval} | sed s/Deny/Permit/"), "").exits(1).prints("the PDP answered Permit");

@@ -13,7 +13,10 @@ fn examples() -> Sandbox {
 fn the_example_suites_pass() {
     let sandbox = examples();
     for (name, count) in [("univ", 5), ("bank", 3), ("roles", 8), ("news", 3), ("tickets", 17)] {
-        sandbox.crsr(&format!("test examples/{name}/{name}.suite.yaml")).exits(0).prints(&format!(": {count} passed\n"));
+        sandbox
+            .crsr(&format!("test examples/{name}/{name}.suite.yaml"))
+            .exits(0)
+            .prints(&format!(": {count} passed\n"));
     }
 }
 
@@ -28,7 +31,10 @@ fn each_faulty_variant_fails_for_its_own_reason() {
     ] {
         sandbox.crsr(&format!("test examples/{name}/{name}.failing.suite.yaml")).exits(1).prints(reason);
     }
-    sandbox.crsr("test examples/news/news.suite.yaml --policy examples/news/news.faulty.xml").exits(1).prints("2 passed, 1 failed");
+    sandbox
+        .crsr("test examples/news/news.suite.yaml --policy examples/news/news.faulty.xml")
+        .exits(1)
+        .prints("2 passed, 1 failed");
 }
 
 #[test]
@@ -49,7 +55,10 @@ fn a_misspelling_or_nothing_to_run_exits_with_2() {
     sandbox.edit(suite, "expect: Permit", "expcet: Permit");
     sandbox.edit(suite, "role: $who", "rol: $who");
     let ran = sandbox.crsr(&format!("test examples/bank {suite}")).exits(2);
-    assert_eq!(ran.complains("univ.suite.yaml:11:9").complains("did you mean `expect`?").complains("\"rol\"").stdout, "");
+    assert_eq!(
+        ran.complains("univ.suite.yaml:11:9").complains("did you mean `expect`?").complains("\"rol\"").stdout,
+        ""
+    );
 }
 
 #[test]
@@ -64,7 +73,10 @@ fn reports_hold_every_verdict_and_the_snapshots_and_keep_text_as_text() {
     let json: serde_json::Value = serde_json::from_str(&sandbox.read("out/report.json")).unwrap();
     let failed = &json["suites"][0]["children"][0]["children"][2];
     assert_eq!((&json["verdict"], &failed["complete"]), (&"fail".into(), &false.into()));
-    assert_eq!(failed["snapshots"][1]["state"]["assigned"]["Bob"], serde_json::json!(["Accountant", "SeniorCashier"]));
+    assert_eq!(
+        failed["snapshots"][1]["state"]["assigned"]["Bob"],
+        serde_json::json!(["Accountant", "SeniorCashier"])
+    );
     assert_eq!(sandbox.crsr("test examples/bank --format json --jobs 1").exits(1).json(), json);
 }
 

@@ -60,25 +60,38 @@ fn the_server_runs_in_a_process_of_its_own() {
 fn serve() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     println!("{READY}{}", listener.local_addr().unwrap());
-    thread::spawn(move || listener.incoming().flatten().for_each(|stream| _ = thread::spawn(|| answer(stream))));
+    thread::spawn(move || {
+        listener.incoming().flatten().for_each(|stream| _ = thread::spawn(|| answer(stream)))
+    });
     io::stdin().read_to_end(&mut Vec::new()).unwrap();
 }
 
 fn answer(mut stream: TcpStream) -> io::Result<()> {
     let mut reader = BufReader::new(&stream);
-    let head: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let header = |name: &str| head.iter().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")).unwrap_or_default();
+    let head: Vec<String> =
+        reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let header = |name: &str| {
+        head.iter().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")).unwrap_or_default()
+    };
     let mut body = vec![0; header("content-length").parse().unwrap_or(0)];
     reader.read_exact(&mut body)?;
     let Some(behaviour) = head.first().and_then(|line| line.split(' ').nth(1)) else { return Ok(()) };
 
     let policy = Policy::from_file(repository("examples/bank/bank.xml")).unwrap();
-    let outcome = Pdp::new(&policy).decide(&read_requests(&Source::decode("body", &body).unwrap()).unwrap()[0]);
+    let outcome =
+        Pdp::new(&policy).decide(&read_requests(&Source::decode("body", &body).unwrap()).unwrap()[0]);
     let format = if body.starts_with(b"{") { Format::Json } else { Format::Xml(Dialect::V3) };
     let ok = |outcomes: &[Outcome]| ("200 OK", write_response(outcomes, format));
     let (status, text) = match behaviour {
-        "/right" if header("content-type") == format!("application/xacml+{}", format.extension()) => ok(&[outcome]),
-        "/plain" if header("content-type") == "application/json" && header("authorization") == "Basic bWU6aHVudGVyMg==" => ok(&[outcome]),
+        "/right" if header("content-type") == format!("application/xacml+{}", format.extension()) => {
+            ok(&[outcome])
+        }
+        "/plain"
+            if header("content-type") == "application/json"
+                && header("authorization") == "Basic bWU6aHVudGVyMg==" =>
+        {
+            ok(&[outcome])
+        }
         "/wrong" => ok(&[Outcome { decision: Decision::Permit, ..Outcome::default() }]),
         "/forgetful" => ok(&[Outcome { directives: Vec::new(), ..outcome }]),
         "/twice" => ok(&[outcome.clone(), outcome]),

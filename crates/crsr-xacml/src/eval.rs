@@ -335,7 +335,12 @@ impl<'a> Context<'a> {
                 self.call(function, &paths.iter().flat_map(|path| path.first()).collect::<Vec<_>>())
                     .map(Values::One)
             }
-            _ => apply_to_bags(function, &mut evaluate_all(arguments)?),
+            // Collecting the usual one or two arguments would cost more than the function does.
+            _ => match arguments {
+                [only] => apply_to_bags(function, &mut [self.evaluate(only)?]),
+                [a, b] => apply_to_bags(function, &mut [self.evaluate(a)?, self.evaluate(b)?]),
+                _ => apply_to_bags(function, &mut evaluate_all(arguments)?),
+            },
         }
     }
 

@@ -21,9 +21,12 @@ fn write_workload(xml: &str, folder: &Path) -> std::io::Result<()> {
     };
     let cases: Vec<Case> = reaching_requests(&policy, 0).take(ROWS).enumerate().map(case).collect();
     let table = write_table(&Vocabulary::new(&policy), &cases).expect("the requests fit a table");
-    let columns = table.lines().next().unwrap_or_default().split(',').filter(|name| !["id", "expect"].contains(name));
+    let columns =
+        table.lines().next().unwrap_or_default().split(',').filter(|name| !["id", "expect"].contains(name));
     let request: String = columns.map(|name| format!("      {name}: ${name}\n")).collect();
-    let suite = format!("policy: policy.xml\nscenarios:\n  - table: table.csv\n    expect: $expect\n    request:\n{request}");
+    let suite = format!(
+        "policy: policy.xml\nscenarios:\n  - table: table.csv\n    expect: $expect\n    request:\n{request}"
+    );
     std::fs::write(folder.join("policy.xml"), xml)?;
     std::fs::write(folder.join("table.suite.yaml"), suite)?;
     std::fs::write(folder.join("table.csv"), table)
@@ -35,11 +38,17 @@ fn main() {
         let folder = tempfile::tempdir().expect("a scratch folder");
         write_workload(&generated_policy(rules, Extra::None), folder.path()).expect("the files are written");
         let mut group = criterion.benchmark_group("suite");
-        for arguments in ["test table.suite.yaml", "kill --suite table.suite.yaml", "kill policy.xml --requests table.csv"] {
+        for arguments in
+            ["test table.suite.yaml", "kill --suite table.suite.yaml", "kill policy.xml --requests table.csv"]
+        {
             group.bench_function(BenchmarkId::new(arguments, format!("{rules} rules")), |bencher| {
                 bencher.iter(|| {
                     let mut command = crsr_benches::crsr();
-                    let status = command.args(arguments.split(' ')).current_dir(&folder).stdout(Stdio::null()).status();
+                    let status = command
+                        .args(arguments.split(' '))
+                        .current_dir(&folder)
+                        .stdout(Stdio::null())
+                        .status();
                     assert!(status.is_ok_and(|status| status.success()));
                 })
             });

@@ -31,6 +31,6 @@ scenarios:
       - { request: {}, expect: Permit }
       - policy: embargo.xml
       - { request: {}, expect: Deny }
-      - now: 2011-01-01T00:00:00Z
+      - now: 2011-01-02T12:00:00Z
       - { request: {}, expect: Permit }
       - { result: size(observer), at_most: 1 }

@@ -44,6 +44,7 @@ pub struct Questions<'s> {
     repeated: u64,
     units: Vec<(&'s Suite, Unit)>,
     properties: Vec<(Arc<str>, Property)>,
+    settings: Settings,
 }
 
 fn case(id: &str, request: Request, expected: Option<Expectation>) -> Case {
@@ -51,15 +52,18 @@ fn case(id: &str, request: Request, expected: Option<Expectation>) -> Case {
 }
 
 impl<'s> Questions<'s> {
-    /// Runs `suite` on its policy, and keeps what it asks. If it does not pass, the result is its report.
-    pub fn record(&mut self, suite: &'s Suite, settings: &Settings) -> Option<Report> {
+    /// Runs `suites` on their policy, and keeps what they ask. The error is the report of each that does not pass.
+    pub fn record(suites: &'s [Suite], settings: &Settings) -> std::result::Result<Self, Vec<Report>> {
+        let (mut questions, mut failures) =
+            (Self { settings: settings.clone(), ..Self::default() }, Vec::new());
         let options = Options { settings: settings.clone(), ..Options::default() };
-        let (root, coverage) = suite.run_for(Purpose::Record, &options)?;
-        if !root.passed() {
-            return Some(suite.report(root, coverage, &options));
+        for suite in suites {
+            match suite.run_for(Purpose::Record, &options) {
+                Some((root, _)) if root.passed() => questions.gather(suite, root, "", &mut Vec::new(), None),
+                ran => failures.extend(ran.map(|(root, coverage)| suite.report(root, coverage, &options))),
+            }
         }
-        self.gather(suite, root, "", &mut Vec::new(), None);
-        None
+        if failures.is_empty() { Ok(questions) } else { Err(failures) }
     }
 
     fn open_unit(&mut self, suite: &'s Suite, name: &str, positions: &[usize]) -> usize {
@@ -116,16 +120,11 @@ impl<'s> Questions<'s> {
         }
     }
 
-    /// The tally for [`Scorer::finish`]. `scorer` is of `pdp` and `mutants`, and compares at least decisions.
+    /// The tally for [`Scorer::finish`]. `scorer` is of the suites' policy, and compares at least decisions.
     ///
     /// A mutant's count is of the requests that expect one decision; only if none kills it is more tried.
-    pub fn tally(
-        mut self,
-        scorer: &Scorer<'_>,
-        pdp: &Pdp,
-        mutants: &[Mutant],
-        settings: &Settings,
-    ) -> Result<Tally> {
+    pub fn tally(mut self, scorer: &Scorer<'_>) -> Result<Tally> {
+        let (pdp, mutants) = scorer.subject();
         let mut tally = scorer.run_owned(std::mem::take(&mut self.exact))?;
         if self.loose.is_empty() && self.units.is_empty() && self.properties.is_empty() {
             return Ok(tally);
@@ -151,7 +150,7 @@ impl<'s> Questions<'s> {
         let mut hunt = Hunt { circuit, wiring: &wiring, faults, pdp, mutants, tally };
         self.loose.iter().try_for_each(|(expected, cases)| hunt.by_decisions(*expected, cases))?;
         hunt.by_replay(&self)?;
-        self.properties.iter().for_each(|(name, property)| hunt.by_proof(name, property, settings));
+        self.properties.iter().for_each(|(name, property)| hunt.by_proof(name, property, &self.settings));
         Ok(hunt.tally)
     }
 }

@@ -112,7 +112,7 @@ impl Value {
         let meant = match digits {
             [b'0', b'0'..=b'9', ..] => None,
             [b'0'..=b'9', ..] if digits.iter().all(u8::is_ascii_digit) => text.parse().ok().map(Self::Int),
-            [b'0'..=b'9', ..] if text.contains('.') => text.parse::<f64>().ok().map(Self::from),
+            [b'0'..=b'9', ..] if text.contains(['.', '+']) => text.parse::<f64>().ok().map(Self::from),
             _ if text.eq_ignore_ascii_case("true") => Some(Self::Bool(true)),
             _ if text.eq_ignore_ascii_case("false") => Some(Self::Bool(false)),
             _ => None,
@@ -205,9 +205,10 @@ impl Value {
     }
 }
 
+/// Accents are composed, as in a policy's strings, so equal text is equal however it was typed.
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        Self::Text(text.into())
+        if text.is_ascii() { Self::Text(text.into()) } else { (&crsr_xacml::Value::from(text)).into() }
     }
 }
 

@@ -40,6 +40,11 @@ impl<'a> Scorer<'a> {
         Ok(Self { pdp, mutants, compare, circuit, differences, criteria, run })
     }
 
+    /// The PDP of the unmutated policy, and the mutants.
+    pub fn subject(&self) -> (&'a Pdp, &'a [Mutant]) {
+        (self.pdp, self.mutants)
+    }
+
     /// Whether tallies get a picture of the matrix, which the HTML report draws.
     #[must_use]
     pub fn with_picture(self, draws: bool) -> Self {

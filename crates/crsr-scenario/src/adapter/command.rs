@@ -9,18 +9,21 @@ use std::time::{Duration, Instant};
 use super::{MAX_RESPONSE_BYTES, Reply};
 
 /// Ends a process that has not ended, with whatever it started.
-struct Running(Child);
+struct Running {
+    shell: Child,
+    has_ended: bool,
+}
 
 impl Drop for Running {
     fn drop(&mut self) {
-        if matches!(self.0.try_wait(), Ok(None)) {
+        if !self.has_ended {
             #[cfg(unix)]
             let _ = rustix::process::kill_process_group(
-                rustix::process::Pid::from_child(&self.0),
+                rustix::process::Pid::from_child(&self.shell),
                 rustix::process::Signal::KILL,
             );
-            let _ = self.0.kill();
-            let _ = self.0.wait();
+            let _ = self.shell.kill();
+            let _ = self.shell.wait();
         }
     }
 }
@@ -36,7 +39,7 @@ fn start(command: &str) -> io::Result<Running> {
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
-        .map(Running)
+        .map(|shell| Running { shell, has_ended: false })
 }
 
 /// Reads a pipe to its end on a thread of its own, so that no full pipe blocks the process.
@@ -60,19 +63,20 @@ pub(super) fn run(command: &str, request: &str, timeout: Duration) -> Reply {
 
 /// None if time runs out.
 fn exchange(mut running: Running, request: String, timeout: Duration) -> Option<Reply> {
-    let (start, input) = (Instant::now(), running.0.stdin.take());
+    let (start, input) = (Instant::now(), running.shell.stdin.take());
     let left = || timeout.checked_sub(start.elapsed());
     // A command that does not read its input is judged by its output.
     thread::spawn(move || input.map(|mut input| input.write_all(request.as_bytes())));
-    let (output, errors) = (drain(running.0.stdout.take()), drain(running.0.stderr.take()));
+    let (output, errors) = (drain(running.shell.stdout.take()), drain(running.shell.stderr.take()));
     let output = output.recv_timeout(left()?).ok()?;
     // Its output is closed, so it is nearly always about to end.
     let status = loop {
-        match running.0.try_wait().ok()? {
+        match running.shell.try_wait().ok()? {
             Some(status) => break status,
             None => thread::sleep(left()?.min(Duration::from_millis(1))),
         }
     };
+    running.has_ended = true;
     Some(match status.success() {
         true => Reply::Answer(output),
         false => Reply::Refusal(status.to_string(), errors.recv_timeout(left()?).ok()?),

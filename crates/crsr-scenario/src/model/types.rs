@@ -8,11 +8,14 @@ use crsr_xacml::{DataType, Result};
 use itertools::Itertools;
 
 use crate::expr::{Env, Expr, Scope};
-use crate::value::Value;
+use crate::value::{Double, Value};
 use crate::yaml::{Content, Entry, Node};
 
 /// The most values that a type lists.
 const MAX_LISTED: i64 = 1_000_000;
+
+/// From here up, a spreadsheet that writes an exponent has dropped digits.
+const MAX_EXACT: f64 = 1e11;
 
 /// A set of values.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,6 +112,11 @@ impl Type {
             | (Self::Double, held @ Value::Double(_))
             | (Self::Map, held @ Value::Map(_)) => Some(held.clone()),
             (Self::Bool, _) => read(DataType::Boolean),
+            (Self::Int, Value::Double(Double(whole)))
+                if whole.fract() == 0.0 && whole.abs() < MAX_EXACT && value.label().contains('+') =>
+            {
+                Some(Value::Int(*whole as i64))
+            }
             (Self::Int, _) => read(DataType::Integer).filter(|read| matches!(read, Value::Int(_))),
             (Self::Double, _) => read(DataType::Double),
             (Self::Date, _) => read(DataType::Date),

@@ -18,10 +18,10 @@ fn during<T>(part: impl ToString, ran: Ran<T>) -> Ran<T> {
 
 impl<'a> Run<'a> {
     /// Runs `body` inside the fixture. It says whether it got to its end, so that the postconditions apply.
-    pub fn within(&mut self, checks_invariants: bool, body: impl FnOnce(&mut Self) -> Ran<bool>) {
+    pub fn within(&mut self, body: impl FnOnce(&mut Self) -> Ran<bool>) {
         let fixture = self.fixture;
         let main = || -> Ran {
-            if checks_invariants {
+            if std::mem::take(&mut self.world.may_be_broken) {
                 during(
                     "start",
                     self.check_invariants(&self.world.state.clone(), None, Vec::new(), &fixture.at),
@@ -61,7 +61,7 @@ impl<'a> Run<'a> {
     /// Runs a scenario, and says whether its steps broke what it claims that they do.
     pub fn scenario(&mut self, scenario: &'a Scenario) -> bool {
         let mut has_violated = false;
-        self.within(false, |run| {
+        self.within(|run| {
             let ran = scenario.steps.iter().try_for_each(|step| match scenario.steps.len() {
                 1 => run.step(step),
                 _ => during(format_args!("step {}", step.number), run.step(step)),
@@ -93,7 +93,11 @@ impl<'a> Run<'a> {
             return;
         };
         let (fixture, model) = (&scenario.fixture, &self.runner.suite.model);
-        if fixture.post.is_empty() && fixture.cleanup.is_empty() && model.handlers.is_empty() {
+        if self.world.policy == 0
+            && fixture.post.is_empty()
+            && fixture.cleanup.is_empty()
+            && model.handlers.is_empty()
+        {
             let expected = expect.decisions(self.world.env()).ok().flatten().unwrap_or(Expected::ANY);
             self.asked[0] = Question::Alone {
                 request: std::mem::take(request),

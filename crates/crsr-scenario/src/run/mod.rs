@@ -164,7 +164,7 @@ impl Runner<'_> {
         let (selected, mut schedule) = (self.selected(group, position), Schedule::default());
         let mut run = Run::new(self, world, &mut schedule, &group.fixture);
         let mut children = None;
-        run.within(position.depth == 0, |run| {
+        run.within(|run| {
             children = Some(self.members(group, &selected, run.world, position));
             let ran = children.iter().flatten().all(|child| child.verdict.is_some());
             if ran

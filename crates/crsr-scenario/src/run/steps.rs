@@ -25,6 +25,8 @@ pub(super) struct World {
     /// The index of the policy that decides.
     pub policy: usize,
     pub now: DateTime,
+    /// Whether the next test must first check the invariants. Otherwise they are known to hold.
+    pub may_be_broken: bool,
 }
 
 impl World {
@@ -33,6 +35,7 @@ impl World {
             state: suite.model.initial.clone(),
             vars: Default::default(),
             policy: 0,
+            may_be_broken: true,
             now: suite.model.policies.now(),
         };
         suite.mocks.iter().for_each(|mock| world.set(mock.slot, Value::List([].into())));
@@ -189,7 +192,7 @@ impl<'a> Run<'a> {
 
     /// Fails with `breaches`, and with each invariant that has become false since `before`.
     pub fn check_invariants(
-        &self,
+        &mut self,
         before: &State,
         written: Option<VarSet>,
         mut breaches: Vec<Breach>,
@@ -197,6 +200,7 @@ impl<'a> Run<'a> {
     ) -> Ran {
         let model = self.model();
         let mut broken = model.broken(&self.world.state, written)?;
+        self.world.may_be_broken |= !broken.is_empty();
         if written.is_some() && !broken.is_empty() {
             // A cleanup goes on from a broken state, which was reported when it came about.
             let already = model.broken(before, written)?;

@@ -57,8 +57,7 @@ impl<'a> Builder<'a> {
             Some(Err(error)) => {
                 let start = error.marker().byte_offset().unwrap_or_default();
                 let error = self.at(start..start).error("yaml", error.info());
-                Err(error
-                    .with_help("indent with spaces, and quote text that holds `: `, `#`, commas or brackets"))
+                Err(error.with_help(remedy(self.source.text())))
             }
             None => Err(self.at(0..0).error("yaml", "the document ends too soon")),
         }
@@ -121,6 +120,20 @@ impl<'a> Builder<'a> {
             }
         }
     }
+}
+
+/// The likeliest cure for a syntax error in `text`.
+fn remedy(text: &str) -> String {
+    let line_with = |is_odd: fn(&str) -> bool| text.lines().position(is_odd).map(|index| index + 1);
+    if let Some(line) = line_with(|line| line.starts_with("```")) {
+        return format!("remove the Markdown fence on line {line}");
+    }
+    if let Some(line) =
+        line_with(|line| line.contains(":\u{a0}") || line.trim_start_matches(' ').starts_with('\u{a0}'))
+    {
+        return format!("line {line} has a no-break space; type an ordinary one");
+    }
+    "indent with spaces, and quote text that holds `: `, `#`, commas or brackets".to_owned()
 }
 
 /// YAML would drop the `!x` of `!x in y` as a tag, and so change the expression.

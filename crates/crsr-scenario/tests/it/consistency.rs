@@ -78,6 +78,15 @@ fn a_suite_s_own_faults_are_found_too() {
 }
 
 #[test]
+fn what_a_web_page_adds_to_yaml_is_named() {
+    for (text, cause) in
+        [("```yaml\nsuite: a\n```", "Markdown fence"), ("suite:\u{a0}a\npolicy: univ.xml", "no-break space")]
+    {
+        assert!(read_suite(text, &[]).err().unwrap()[0].help().unwrap().contains(cause));
+    }
+}
+
+#[test]
 fn a_mock_of_no_obligation_and_an_unused_story_get_warnings() {
     let text = "policy: bank.xml\nmocks: {m: alret}\nstories: {a: {steps: []}}\nscenarios: {request: {}}";
     let warnings = read_suite(text, &[]).unwrap().model.warnings;

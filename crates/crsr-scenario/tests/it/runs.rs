@@ -208,6 +208,14 @@ cases:
 }
 
 #[test]
+fn no_scenario_passes_on_a_state_that_is_already_broken() {
+    let head = format!("{COUNTER}in_sequence: true");
+    check(&head, &[("steps: {set: {n: 20}}, violates: Low", "pass"), ("pre: true", "fail: invariant Low")]);
+    let report = run(&format!("{}scenarios: {{scenario: a, pre: true}}", COUNTER.replace("n: 0", "n: 20")));
+    assert_eq!(report, ["s.yaml: fail: invariant Low is false: n < 20", "a: not run"]);
+}
+
+#[test]
 fn a_halt_leaves_the_rest_not_run() {
     let text = "halt_on_first_error: true\nscenarios:\n- {each: {x: [1, 2, 3]}, steps: {assert: x != 2}}\n- {scenario: z, pre: true}";
     assert_eq!(run(text), ["x=1: pass", "x=2: fail: this is false: x != 2", "x=3: not run", "z: not run"]);
@@ -274,10 +282,11 @@ fn coverage_names_what_was_never_called_and_can_be_required() {
 
 #[test]
 fn a_table_means_the_same_however_it_was_saved() {
-    let text = "scenarios: {table: t.csv, columns: {day: date}, steps: {assert: \"unit_price * n == 3 && day == '2009-02-17'\"}}";
+    let text = "scenarios: {table: t.csv, columns: {day: date, n: int}, steps: {assert: \"unit_price * n == 3 && day == '2009-02-17'\"}}";
     for table in [
         "id,unit_price,n,day\nr,1.5,2,2009-02-17\n",
         "\u{feff}ID;Unit Price;N;Day\r\nr;1,50;2;17.02.2009\r\n;;;\r\n",
+        "id,unit_price,n,day\nr,1.5E+00,2E+00,2009-02-17\n",
         "Prices\n\nid\tunit-price\tn\tday\nr\t1.50\t2\t17 Feb 2009",
     ] {
         assert_eq!(lines(&run_with(text, &[("t.csv", table)], &Options::default())), ["r: pass"], "{table}");
@@ -301,6 +310,11 @@ fn text_that_looks_like_something_else_reaches_the_policy_as_written() {
             Some(format!("subject.role = {:?}", value.replace("$$", "$")))
         );
     }
+}
+
+#[test]
+fn an_accent_is_the_same_however_it_was_typed() {
+    check("", &[("let: {name: Zoe\u{308}}, pre: name == 'Zo\u{eb}'", "pass")]);
 }
 
 #[test]

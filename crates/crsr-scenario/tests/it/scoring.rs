@@ -17,10 +17,9 @@ fn kills_what_the_plain_way_kills(path: &Path) {
     let loaded = &suite.model.policies.all()[0];
     let options = Options { sample: Some(60), ..Options::default() };
     let mutants = Mutants::generate(loaded.pdp.policy(), &options).expect("mutants");
-    let (mut questions, settings) = (Questions::default(), Default::default());
-    assert!(questions.record(&suite, &settings).is_none(), "{} fails", path.display());
+    let questions = Questions::record(std::slice::from_ref(&suite), &Default::default()).expect("it passes");
     let scorer = Scorer::new(&loaded.pdp, &mutants, Compare::Response).expect("a circuit");
-    let tally = questions.tally(&scorer, &loaded.pdp, &mutants, &settings).expect("a tally");
+    let tally = questions.tally(&scorer).expect("a tally");
 
     let attributes = |policy: &Policy| policy.attributes().into_iter().collect::<HashSet<_>>();
     let mut compared = [0; 2];

@@ -7,14 +7,15 @@ use crsr_analyse::score::{Score, Scorer, set_aside};
 use crsr_kill::{Plane, Tally, Watcher};
 use crsr_mutate::{Mutant, Mutants};
 use crsr_report::{summary, tables};
+use crsr_scenario::score::Questions;
 use crsr_xacml::message::{self, Format};
 use crsr_xacml::model::NodeId;
-use crsr_xacml::response::Case;
+use crsr_xacml::response::{Case, Compare};
 use crsr_xacml::suite::Suite;
 use crsr_xacml::{Diagnostic, Pdp, Policy, Result};
 use rayon::prelude::*;
 
-use super::Exit;
+use super::{Exit, test};
 use crate::app::App;
 use crate::console::Progress;
 use crate::manifest::{self, Manifest};
@@ -26,6 +27,7 @@ use crate::reports::{ReportArg, Reports};
 #[command(after_help = "\
 Example:
   crsr kill policy.xml --requests tests/ --fail-under 90
+  crsr kill --suite grades.suite.yaml
   crsr mutate policy.xml && crsr kill")]
 pub struct Args {
     /// A policy file or folder [default: that of the last `crsr mutate` in the output folder]
@@ -33,6 +35,9 @@ pub struct Args {
     /// Request files, folders or tables, or - for standard input [default: those made with the mutants]
     #[arg(long, short, value_name = "PATH", num_args = 1..)]
     requests: Vec<PathBuf>,
+    /// Scenario suites, or folders of them, in place of requests; POLICY is then by default theirs
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["requests", "matrix"])]
+    suite: Vec<PathBuf>,
     /// Where to write the results [default: crsr.out]
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -64,16 +69,33 @@ fn percent(text: &str) -> std::result::Result<f64, String> {
         .ok_or_else(|| "write a percentage from 0 to 100".to_owned())
 }
 
-enum Requests {
+enum Requests<'s> {
     Read(Suite),
     Made(Vec<Case>),
+    Asked(Questions<'s>),
 }
 
 pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let folder = app.out_folder(args.out.as_deref());
     let reports = args.report.resolve(&app.config)?;
-    let (policy, manifest) = subject(args, app, &folder)?;
+    let suites = test::read_suites(&args.suite, args.policy.as_deref(), &args.reading, app)?;
+    let (policy, manifest) = match suites.is_empty() {
+        true => subject(args, app, &folder)?,
+        false => {
+            test::scored::subject(&suites, args.reading.or(&app.config), args.mutants.resolve(&app.config)?)?
+        }
+    };
     let settings = args.proofs.resolve(&app.config, &policy)?;
+    let questions = match Questions::record(&suites, &settings) {
+        Ok(questions) => questions,
+        Err(failures) => return test::print(app, &failures),
+    };
+    // A suite's own expectations say what it notices, and they can always see a decision.
+    let compare = args.compare.resolve(&app.config).max(if suites.is_empty() {
+        Compare::Permit
+    } else {
+        Compare::Decision
+    });
     let progress = Progress::new(app.quiet);
     progress.stage("Making mutants", None);
 
@@ -81,16 +103,22 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let mut mutants = Mutants::generate(&policy, &manifest.options)?;
     let aside = set_aside(&policy, &mut mutants, &app.config.set_aside)?;
     let (scorer, requests) = rayon::join(
-        || Scorer::new(&pdp, &mutants, args.compare.resolve(&app.config)),
-        || requests(args, app, &folder, &pdp),
+        || Scorer::new(&pdp, &mutants, compare),
+        || {
+            if suites.is_empty() {
+                requests(args, app, &folder, &pdp)
+            } else {
+                Ok(Requests::Asked(questions))
+            }
+        },
     );
     let (requests, scorer) = (requests?, scorer?.with_picture(reports.page().is_some()));
 
     let output = Output::open(&folder, "kill")?;
     let tally = match args.matrix {
         true => output
-            .stream("matrix.csv", |out| Ok(tally(&scorer, &requests, &progress, Some((out, &mutants)))))?,
-        false => tally(&scorer, &requests, &progress, None),
+            .stream("matrix.csv", |out| Ok(tally(&scorer, requests, &progress, Some((out, &mutants)))))?,
+        false => tally(&scorer, requests, &progress, None),
     }?;
     if tally.failed > 0 {
         drop(progress);
@@ -145,7 +173,7 @@ fn subject(args: &Args, app: &App, folder: &Path) -> Result<(Policy, Manifest)> 
     Ok((policy, manifest))
 }
 
-fn requests(args: &Args, app: &App, folder: &Path, pdp: &Pdp) -> Result<Requests> {
+fn requests(args: &Args, app: &App, folder: &Path, pdp: &Pdp) -> Result<Requests<'static>> {
     let made = [folder.join("requests")];
     let paths = match (&args.requests[..], &app.config.requests[..]) {
         ([], []) if args.policy.is_some() => return Ok(Requests::Made(crsr_mutate::requests::cases(pdp))),
@@ -180,7 +208,7 @@ impl Watcher for Onlooker<'_> {
 
 fn tally<'a>(
     scorer: &Scorer<'_>,
-    requests: &Requests,
+    requests: Requests<'_>,
     progress: &'a Progress,
     mut matrix: Option<(&'a mut (dyn Write + Send), &[Mutant])>,
 ) -> Result<Tally> {
@@ -191,11 +219,15 @@ fn tally<'a>(
     match requests {
         Requests::Read(suite) => {
             progress.stage("Running requests", suite.size_hint());
-            scorer.run_suite(suite, &mut onlooker)
+            scorer.run_suite(&suite, &mut onlooker)
         }
         Requests::Made(cases) => {
             progress.stage("Running requests", Some(cases.len() as u64));
-            scorer.run_cases(cases, &mut onlooker)
+            scorer.run_cases(&cases, &mut onlooker)
+        }
+        Requests::Asked(questions) => {
+            progress.stage("Running scenarios", None);
+            questions.tally(scorer)
         }
     }
 }

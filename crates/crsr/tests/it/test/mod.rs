@@ -93,10 +93,27 @@ fn request_files_are_checked_against_their_expected_results() {
 }
 
 #[test]
+fn a_suite_s_score_names_the_scenarios_that_kill() {
+    let sandbox = examples();
+    sandbox.crsr("kill --suite examples/univ/univ.suite.yaml --report html,json,junit,sarif").exits(0);
+    let killers: Vec<_> =
+        sandbox.table("crsr.out/results.csv").into_iter().map(|row| row["killed_by"].clone()).collect();
+    for killer in ["Faculty / may write and view / verb=Write", "Students / by the table / t1", ""] {
+        assert!(killers.iter().any(|found| found == killer), "{killer}");
+    }
+    sandbox.crsr("kill --suite examples/univ/univ.failing.suite.yaml").exits(1).prints("counterexample");
+    sandbox
+        .crsr("kill --suite examples/bank examples/news/news.suite.yaml")
+        .exits(2)
+        .complains("does not test");
+}
+
+#[test]
 fn a_generated_suite_passes_and_notices_a_changed_obligation() {
     let sandbox = examples();
     sandbox.crsr("generate examples/bank/bank.xml --as suite --out made").exits(0);
     sandbox.crsr("test made").exits(0);
+    sandbox.crsr("kill --suite made --fail-under 100").exits(0);
     sandbox.edit("examples/bank/bank.xml", "urn:example:alert", "urn:example:other");
     sandbox.crsr("test made").exits(1).prints("got Deny with obligation urn:example:other");
 }

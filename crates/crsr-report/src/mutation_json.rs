@@ -111,8 +111,8 @@ fn entry<'a>(score: &'a Score<'_>, accounts: &Accounts<'_>, source: &Source, ind
 
 fn location(source: &Source, span: Span) -> Location {
     let [start, end] = [span.start, span.end].map(|offset| {
-        let place = source.place(offset as usize);
-        Position { line: place.line, column: place.column }
+        let (line, column) = source.position(offset as usize);
+        Position { line, column }
     });
     Location { start, end }
 }

@@ -1,10 +1,14 @@
 // The page follows the system's light or dark setting until the reader presses the button.
 {
   const button = /** @type {HTMLElement} */ (document.getElementById("theme"));
-  button.ariaPressed = String(matchMedia("(prefers-color-scheme: dark)").matches);
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const { style } = document.documentElement;
+  const isDark = () => (style.colorScheme ? style.colorScheme === "dark" : system.matches);
+  const show = () => button.setAttribute("aria-pressed", String(isDark()));
+  system.addEventListener("change", show);
   button.addEventListener("click", () => {
-    const isDark = button.ariaPressed !== "true";
-    button.ariaPressed = String(isDark);
-    document.documentElement.style.colorScheme = isDark ? "dark" : "light";
+    style.colorScheme = isDark() ? "light" : "dark";
+    show();
   });
+  show();
 }

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use crsr_analyse::score::{Fate, Score, Witness};
 use crsr_encode::{Bit, Encoding};
+use crsr_kill::{Picture, Tally};
 use crsr_mutate::{Family, Operator};
 use crsr_solve::in_words;
 use crsr_xacml::model::NodeId;
@@ -53,6 +54,23 @@ type BitEntry = (u32, Text, Text, usize);
 struct Matrix<'a> {
     mutants_per_column: usize,
     rows: &'a [(u64, Vec<u64>)],
+    /// The id of each row's request, if no row has more than one.
+    names: Vec<&'a str>,
+}
+
+impl<'a> Matrix<'a> {
+    fn new(tally: &'a Tally) -> Option<Self> {
+        let Picture { mutants_per_column, rows, .. } = tally.picture.as_ref()?;
+        let mut names = Vec::new();
+        if rows.len() as u64 == tally.requests {
+            // A request is either the first to kill some mutant or redundant.
+            let mut killers = vec![None; rows.len()];
+            tally.killers.iter().flatten().for_each(|first| killers[first.index as usize] = Some(&*first.id));
+            let mut redundant = tally.redundant_ids.iter().map(String::as_str);
+            names.extend(killers.into_iter().filter_map(|killer| killer.or_else(|| redundant.next())));
+        }
+        Some(Self { mutants_per_column: *mutants_per_column, rows, names })
+    }
 }
 
 /// The words for one mutant. They are the costly part, so every thread makes some.
@@ -80,10 +98,7 @@ impl<'a> Data<'a> {
             witnesses: Vec::new(),
             spellings: encoding.spellings(),
             bits: Vec::new(),
-            matrix: (score.tally.picture.as_ref()).map(|picture| Matrix {
-                mutants_per_column: picture.mutants_per_column,
-                rows: &picture.rows,
-            }),
+            matrix: Matrix::new(&score.tally),
         };
         // The commonest text gets the shortest number.
         data.texts.add("");

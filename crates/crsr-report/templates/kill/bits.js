@@ -1,5 +1,4 @@
 // The policy's bit vector, and what each bit stands for.
-/* exported openBits */
 
 function openBits() {
   const [first, second = first] = data.spellings;

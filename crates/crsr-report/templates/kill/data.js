@@ -1,12 +1,11 @@
 // Unpacks the data that src/html/data.rs writes.
-/* exported STATUSES, TONES, witnesses, fileOf, rowText, lines, mutants, isAlive, nodeName */
 
 /**
  * @typedef {"survived" | "undecided" | "equivalent" | "killed"} Status
  * @typedef {{ name: string, family: string, description: string }} Operator
  * @typedef {{ index: number, kind: string, id: string, short: string, parent: number | null, row: number, rows: number }} PolicyNode
  * @typedef {{ parts: string[], answer: string, file: string | null }} Witness
- * @typedef {{ mutantsPerColumn: number, rows: [requests: number, kills: number[]][] }} Matrix
+ * @typedef {{ mutantsPerColumn: number, rows: [requests: number, kills: number[]][], names: string[] }} Matrix
  */
 
 /**

@@ -1,5 +1,4 @@
 // Makes elements. Every text goes in as a text node, so none is ever read as markup.
-/* exported byId, link, counted, LazyRows, styled */
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -37,6 +36,30 @@ function link(address, ...children) {
   return element;
 }
 
+/**
+ * `text` in pieces, with what `mark` makes in place of each match.
+ * @param {string} text
+ * @param {RegExp} pattern
+ * @param {(match: RegExpExecArray) => Node | string} mark
+ */
+function marked(text, pattern, mark) {
+  const pieces = document.createDocumentFragment();
+  let done = 0;
+  for (const match of text.matchAll(pattern)) {
+    pieces.append(text.slice(done, match.index), mark(match));
+    done = match.index + match[0].length;
+  }
+  pieces.append(text.slice(done));
+  return pieces;
+}
+
+/**
+ * Shows a `name` as code. A value in quotes stays as it is.
+ * @param {string} text
+ */
+const withCode = (text) =>
+  marked(text, /"(?:[^"\\]|\\.)*"|`([\w-]+)`/g, ([whole, name]) => (name ? make("code", name) : whole));
+
 /** @param {number} number */
 const grouped = (number) => number.toLocaleString("en");
 
@@ -48,19 +71,23 @@ const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : 
 
 /** Fills a scrolling pane with rows, making each run of them only when it comes near. */
 class LazyRows {
-  static RUN = 200;
+  static RUN = 100;
 
   /**
-   * @param {HTMLElement} pane
+   * @param {HTMLElement} holder The pane, or an element in it.
    * @param {number} count
    * @param {number} height A row's likely height, in rem.
    * @param {(index: number) => HTMLElement} makeRow
    */
-  constructor(pane, count, height, makeRow) {
+  constructor(holder, count, height, makeRow) {
     this.count = count;
     this.makeRow = makeRow;
     this.runs = Array.from({ length: Math.ceil(count / LazyRows.RUN) }, (_, run) => {
-      return styled(make("div"), "height", `${Math.min(LazyRows.RUN, count - run * LazyRows.RUN) * height}rem`);
+      return styled(
+        make("div"),
+        "height",
+        `${Math.min(LazyRows.RUN, count - run * LazyRows.RUN) * height}rem`,
+      );
     });
     this.observer = new IntersectionObserver(
       (entries) => {
@@ -68,11 +95,11 @@ class LazyRows {
           this.fill(this.runs.indexOf(/** @type {HTMLElement} */ (target)));
         }
       },
-      { root: pane, rootMargin: "100%" },
+      { root: holder.closest(".pane"), rootMargin: "100%" },
     );
     this.runs.forEach((run) => this.observer.observe(run));
-    pane.replaceChildren(...this.runs);
-    pane.scrollTop = 0;
+    holder.replaceChildren(...this.runs);
+    holder.scrollTop = 0;
     this.fill(0);
   }
 

@@ -1,5 +1,4 @@
 // The kill matrix in bins: a canvas with a pixel for each, and the figures of the bin under the cursor.
-/* exported openMatrix */
 
 /** Reads well on both backgrounds. */
 const MATRIX_COLOUR = "#2a9d80";
@@ -38,7 +37,10 @@ const rangeOf = (noun, first, count) =>
 
 /** @param {ReturnType<typeof binsOf>} bins */
 function drawBins(bins) {
-  const canvas = Object.assign(document.createElement("canvas"), { width: bins[0].length, height: bins.length });
+  const canvas = Object.assign(document.createElement("canvas"), {
+    width: bins[0].length,
+    height: bins.length,
+  });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const most = Math.max(...bins.flat().map((bin) => bin.share));
   context.fillStyle = MATRIX_COLOUR;
@@ -59,7 +61,9 @@ function openMatrix() {
   byId("matrix-card").hidden = false;
   styled(frame, "height", `${Math.min(24, height * 1.5)}rem`).append(drawBins(bins), cursor);
   for (const [family, own] of Map.groupBy(runs, (run) => run.operator.family)) {
-    byId("bands").append(styled(make("span.cut", family), "flex-grow", own[own.length - 1].end - own[0].start));
+    byId("bands").append(
+      styled(make("span.cut", family), "flex-grow", own[own.length - 1].end - own[0].start),
+    );
   }
 
   let [x, y] = [0, 0];
@@ -68,13 +72,23 @@ function openMatrix() {
     const bin = bins[y][x];
     const within = runs.filter((run) => run.end > bin.firstMutant && run.start < bin.firstMutant + bin.width);
     const names = within.map((run) => run.operator.name).join(", ");
-    const sides = `${rangeOf("Request", bin.firstRequest, bin.requests)} against ${rangeOf("mutant", bin.firstMutant, bin.width)}`;
-    byId("cell").textContent = `${sides} (${names}): ${counted(bin.count, "kill")} of ${grouped(bin.requests * bin.width)} possible`;
+    const requests = data.matrix?.names[y] ?? rangeOf("Request", bin.firstRequest, bin.requests);
+    const sides = `${requests} against ${rangeOf("mutant", bin.firstMutant, bin.width)}`;
+    byId("cell").textContent =
+      `${sides} (${names}): ${counted(bin.count, "kill")} of ${grouped(bin.requests * bin.width)} possible`;
     const [across, down] = [100 / width, 100 / height];
-    Object.assign(cursor.style, { left: `${x * across}%`, top: `${y * down}%`, width: `${across}%`, height: `${down}%` });
+    Object.assign(cursor.style, {
+      left: `${x * across}%`,
+      top: `${y * down}%`,
+      width: `${across}%`,
+      height: `${down}%`,
+    });
   };
   frame.addEventListener("pointermove", ({ offsetX, offsetY }) => {
-    point(Math.floor((offsetX / frame.clientWidth) * width), Math.floor((offsetY / frame.clientHeight) * height));
+    point(
+      Math.floor((offsetX / frame.clientWidth) * width),
+      Math.floor((offsetY / frame.clientHeight) * height),
+    );
   });
   frame.addEventListener("keydown", (event) => {
     /** @type {Record<string, number[] | undefined>} */

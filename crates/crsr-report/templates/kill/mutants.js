@@ -1,5 +1,4 @@
 // The list of mutants, its filters, and the choice of one by pointer or keyboard.
-/* exported MutantsView */
 
 const PAGE_ROWS = 10;
 const SELECTED = '[aria-selected="true"]';
@@ -20,7 +19,11 @@ class MutantsView {
   /** @type {string[] | undefined} What the search looks in, made on first use. */
   searched;
   choices = [...STATUSES, "all"].map((status) => {
-    const radio = Object.assign(document.createElement("input"), { type: "radio", name: "status", value: status });
+    const radio = Object.assign(document.createElement("input"), {
+      type: "radio",
+      name: "status",
+      value: status,
+    });
     radio.addEventListener("change", () => this.setStatus(status));
     const count = make("span.number");
     byId("statuses").append(make("label", radio, `${status[0].toUpperCase()}${status.slice(1)} `, count));
@@ -48,7 +51,14 @@ class MutantsView {
 
   address() {
     const [node, id] = [String(this.node?.index ?? ""), this.shown[this.chosen]?.id ?? ""];
-    const parts = { view: "mutants", status: this.status, operator: this.operator.value, node, search: this.search.value, id };
+    const parts = {
+      view: "mutants",
+      status: this.status,
+      operator: this.operator.value,
+      node,
+      search: this.search.value,
+      id,
+    };
     return new URLSearchParams(Object.entries(parts).filter(([, value]) => value));
   }
 
@@ -93,7 +103,10 @@ class MutantsView {
       if (radio.checked) this.shown = having;
     }
     byId("found").textContent = `${grouped(this.shown.length)} of ${counted(mutants.length, "mutant")}`;
-    Object.assign(byId("element"), { hidden: !this.node, textContent: this.node ? `Only ${nodeName(this.node)} ×` : "" });
+    Object.assign(byId("element"), {
+      hidden: !this.node,
+      textContent: this.node ? `Only ${nodeName(this.node)} ×` : "",
+    });
     this.rows?.observer.disconnect();
     this.rows = new LazyRows(this.list, this.shown.length, 3.75, (index) => this.option(index));
     this.list.removeAttribute("aria-activedescendant");
@@ -106,7 +119,7 @@ class MutantsView {
     const { node, operator, status, change } = this.shown[index];
     const dot = Object.assign(make(`i.dot.${TONES[status]}`), { role: "img", ariaLabel: status });
     const top = make("div", dot, make("span.cut", nodeName(node)), make("code.muted", operator.name));
-    const option = make("div.option", top, make("div.cut.muted.small", change));
+    const option = make("div.option", top, make("div.cut.muted.small", withCode(change)));
     option.addEventListener("click", () => this.choose(index));
     const position = { ariaPosInSet: String(index + 1), ariaSetSize: String(this.shown.length) };
     return Object.assign(option, { id: `option-${index}`, role: "option", ariaSelected: "false" }, position);
@@ -129,7 +142,14 @@ class MutantsView {
   /** @param {KeyboardEvent} event */
   move(event) {
     /** @type {Record<string, number | undefined>} */
-    const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: PAGE_ROWS, PageUp: -PAGE_ROWS, End: Infinity, Home: -Infinity };
+    const steps = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: PAGE_ROWS,
+      PageUp: -PAGE_ROWS,
+      End: Infinity,
+      Home: -Infinity,
+    };
     const step = steps[event.key];
     if (step === undefined) return;
     event.preventDefault();

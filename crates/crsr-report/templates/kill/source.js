@@ -1,13 +1,13 @@
 // The policy's text, with a mark where a mutant is alive, and its elements from the weakest.
-/* exported openSource */
 
 const MAX_REMARKS = 4;
 
 /** A tag's start or end; the long start of an identifier; a comment. */
-const TOKENS = /(<\/?[\w:.-]+|\/?>)|((?<=")(?:urn:|https?:)[^"\s<>]*[:#])|(<!--.*?(?:-->|$))/g;
+const TOKENS = /(<\/?[\w:.-]+|\/?>)|(?<=")(?:urn:|https?:)[^"\s<>]*[:#]|<!--.*?(?:-->|$)/g;
 
 /** @param {string} text */
-const indentOf = (text) => text.slice(0, text.length - text.trimStart().length).replaceAll("\t", "    ").length;
+const indentOf = (text) =>
+  text.slice(0, text.length - text.trimStart().length).replaceAll("\t", "    ").length;
 
 /**
  * @param {number} row
@@ -17,20 +17,15 @@ const indentOf = (text) => text.slice(0, text.length - text.trimStart().length).
 function sourceRow(row, tone, outdent) {
   const text = rowText(row).trimStart();
   const code = styled(make("span"), "--indent", Math.max(0, indentOf(rowText(row)) - outdent));
-  let done = 0;
-  for (const token of text.matchAll(TOKENS)) {
-    code.append(text.slice(done, token.index), make(token[1] ? "span.tag" : "span.muted", token[0]));
-    done = token.index + token[0].length;
-  }
-  code.append(text.slice(done));
+  code.append(marked(text, TOKENS, ([token, tag]) => make(tag ? "span.tag" : "span.muted", token)));
   return make(`div.row.${tone}`, make("span", String(lines[row])), code);
 }
 
 /** @param {Mutant[]} alive Those of one row. */
 function remarks(alive) {
   const links = alive.slice(0, MAX_REMARKS).map((mutant) => {
-    const words = `${mutant.status}: ${mutant.change}`;
-    return link({ view: "mutants", id: mutant.id }, make(`i.dot.${TONES[mutant.status]}`), make("span.cut", words));
+    const words = make("span.cut", `${mutant.status}: `, withCode(mutant.change));
+    return link({ view: "mutants", id: mutant.id }, make(`i.dot.${TONES[mutant.status]}`), words);
   });
   if (alive.length > MAX_REMARKS) {
     const more = make("span.muted", `and ${grouped(alive.length - MAX_REMARKS)} more`);
@@ -44,7 +39,9 @@ function fillListing() {
   const names = new Map(data.listing.files.map(([name, row]) => [row, name]));
   return new LazyRows(byId("listing"), lines.length, 1.25, (row) => {
     const here = byRow.get(row) ?? [];
-    const worst = STATUSES.find((status) => status !== "equivalent" && here.some((one) => one.status === status));
+    const worst = STATUSES.find(
+      (status) => status !== "equivalent" && here.some((one) => one.status === status),
+    );
     const alive = here.filter(isAlive);
     const name = names.get(row);
     const element = make("div", sourceRow(row, worst ? TONES[worst] : "", 0));

@@ -4,3 +4,4 @@ mod conformance;
 mod messages;
 mod mutants;
 mod policies;
+mod reports;

@@ -14,6 +14,7 @@ mod monitor;
 mod mutate;
 mod output;
 mod repair;
+mod report;
 mod sandbox;
 mod show;
 mod test;

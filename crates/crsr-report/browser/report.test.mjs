@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { after, before, describe, test } from "node:test";
+import { after, before, describe, it } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -17,7 +17,11 @@ const executablePath = process.env.CHROMIUM ?? onPath.find((file) => fs.existsSy
 
 /** @type {import("playwright-core").Browser} */
 let browser;
-let scratch = "";
+const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "crsr-report-"));
+
+/** @type {(name: string, body: () => Promise<void>) => unknown} */
+const test = (name, body) =>
+  it(name, { skip: executablePath ? false : "there is no chromium on PATH" }, body);
 
 /**
  * Runs `crsr kill` in `folder`, and gives the page's address and the rows of results.csv.
@@ -69,12 +73,12 @@ async function openView(page, name) {
   await page.waitForSelector(`#${name}`);
 }
 
-describe("report.html", { skip: executablePath ? false : "there is no chromium on PATH" }, () => {
+describe("report.html", () => {
   /** @type {ReturnType<typeof kill>} */
   let hospital;
 
   before(async () => {
-    scratch = fs.mkdtempSync(path.join(os.tmpdir(), "crsr-report-"));
+    if (!executablePath) return;
     hospital = kill(repository, "policies/hospital.xml", "--requests", "requests/hospital");
     browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
   });

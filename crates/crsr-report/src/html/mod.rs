@@ -7,6 +7,7 @@ mod data;
 mod listing;
 mod texts;
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use askama::Template;
@@ -33,7 +34,7 @@ const SCRIPT: &str = concat!(
 #[template(path = "kill/report.html")]
 struct Page<'a> {
     score: &'a Score<'a>,
-    title: String,
+    title: Cow<'a, str>,
     families: Vec<(Family, Counts)>,
     operators: Vec<(Operator, Counts)>,
     /// JSON without a `<`, which therefore cannot end the element that holds it.
@@ -43,10 +44,10 @@ struct Page<'a> {
 /// Writes the page. It draws the kill matrix if the score's tally has a picture.
 pub fn write(mut out: impl Write, score: &Score<'_>) -> io::Result<()> {
     let policy = score.policy();
-    let title = match policy.source(policy.node(NodeId::ROOT).span) {
-        Some(source) => source.path().display().to_string(),
-        None => counted(policy.sources().len(), "policy file"),
-    };
+    // The set that joins a folder of policies is in no file, and has the folder's name.
+    let root = policy.node(NodeId::ROOT);
+    let title =
+        policy.source(root.span).map_or(Cow::from(&*root.id), |source| source.path().to_string_lossy());
     let page = Page {
         score,
         title,

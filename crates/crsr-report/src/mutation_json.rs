@@ -67,9 +67,7 @@ pub fn write(out: impl Write, score: &Score<'_>, threshold: Option<f64>) -> io::
     let (accounts, sources) = (&Accounts::new(score), score.policy().sources());
     let mut held = vec![Vec::new(); sources.len()];
     for (index, mutant) in score.mutants.iter().enumerate() {
-        // The set that joins a folder of policies is in no file, so its mutants go with the first.
-        let file = if mutant.span.is_none() { 0 } else { mutant.span.source.0 as usize };
-        held.get_mut(file).into_iter().for_each(|held| held.push(index));
+        held[mutant.span.source.0 as usize].push(index);
     }
     let files = sources.iter().zip(&held).map(|(source, held)| {
         let mutants = Streamed(held.iter().map(move |&index| entry(score, accounts, source, index)));

@@ -113,17 +113,13 @@ pub fn write_score(out: impl Write, score: &Score<'_>) -> io::Result<()> {
     let uris: Vec<String> = policy.sources().iter().map(|source| uri(source.path())).collect();
     let finding = |index: usize, kind, level| {
         let mutant = &score.mutants[index];
-        // Code hosts refuse a result with no file, and the set that joins a folder of policies has none.
-        let (file, place) = match policy.place(mutant.span) {
-            Some(place) => (mutant.span.source.0 as usize, place),
-            None => (0, Place::file("")),
-        };
+        let location = |place| [Location::new(&uris[mutant.span.source.0 as usize], &place)];
         Finding {
             rule_id: mutant.operator.name(),
             kind,
             level,
             message: Message::new(accounts.in_full(index)),
-            locations: uris.get(file).map(|uri| [Location::new(uri, &place)]),
+            locations: policy.place(mutant.span).map(location),
             partial_fingerprints: Fingerprints { identity: mutant.id() },
         }
     };

@@ -14,7 +14,7 @@
  * @property {Operator} operator
  * @property {PolicyNode} node
  * @property {number} row Its first row in the listing.
- * @property {number} rows How many it has; none if no file holds its element.
+ * @property {number} rows How many it has.
  * @property {Status} status
  * @property {string} change
  * @property {string} bits Its spellings, if it has any.

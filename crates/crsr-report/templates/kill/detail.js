@@ -72,7 +72,6 @@ function evidenceOf(mutant) {
 
 /** @param {Mutant} mutant */
 function excerptOf({ row, rows, status }) {
-  if (rows === 0) return [];
   const shown = Array.from({ length: Math.min(rows, MAX_EXCERPT_ROWS) }, (_, offset) => {
     return sourceRow(row + offset, offset === 0 ? TONES[status] : "", indentOf(rowText(row)));
   });

@@ -35,7 +35,7 @@ function remarks(alive) {
 }
 
 function fillListing() {
-  const byRow = Map.groupBy(mutants, (mutant) => (mutant.rows > 0 ? mutant.row : -1));
+  const byRow = Map.groupBy(mutants, (mutant) => mutant.row);
   const names = new Map(data.listing.files.map(([name, row]) => [row, name]));
   return new LazyRows(byId("listing"), lines.length, 1.25, (row) => {
     const here = byRow.get(row) ?? [];

@@ -6,10 +6,11 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crsr_xacml::Value;
-use crsr_xacml::eval::Evaluated;
-use crsr_xacml::function::{Function, Operation, Relation};
+use crsr_xacml::eval::{Context, Evaluated};
+use crsr_xacml::function::{Function, Operation, Quantifier, Relation};
 use crsr_xacml::model::{Attribute, Expr};
+use crsr_xacml::{DataType, Value};
+use smallvec::SmallVec;
 
 use crate::directives::DirectiveClass;
 
@@ -20,10 +21,14 @@ pub enum Atom {
     Present(Arc<Attribute>),
     /// The attribute has exactly one value.
     Single(Arc<Attribute>),
+    /// The attribute has at least this many values, which is three or more.
+    AtLeast(Arc<Attribute>, usize),
     /// Reading the selector fails. For the other atoms its bag is then empty.
     Unreadable(Arc<Attribute>),
     /// At least one of the attribute's values passes the test.
     Any(Arc<Attribute>, Test),
+    /// Values of several attributes pass a test together.
+    Joint(Joint),
     /// A Boolean expression that no other atoms can express is true.
     Holds(Expr),
     /// An expression, of any type, that no other atoms can express is Indeterminate.
@@ -34,7 +39,84 @@ pub enum Atom {
     ChecksDirectives,
 }
 
-/// A test of one value.
+impl Atom {
+    /// The attributes that it reads; some may be listed twice.
+    pub fn attributes(&self) -> Vec<Arc<Attribute>> {
+        match self {
+            Self::Present(one) | Self::Single(one) | Self::Unreadable(one) => vec![one.clone()],
+            Self::AtLeast(one, _) | Self::Any(one, _) => vec![one.clone()],
+            Self::Joint(joint) => joint.attributes.to_vec(),
+            _ => self.expressions().into_iter().flat_map(Expr::attributes).collect(),
+        }
+    }
+
+    /// Whether it is true of a request, whose test checks everything.
+    pub fn holds(&self, context: &Context<'_>) -> bool {
+        let bag = |attribute: &Attribute| context.bag(attribute).unwrap_or_default();
+        match self {
+            Self::Present(attribute) => !bag(attribute).is_empty(),
+            Self::Single(attribute) => bag(attribute).len() == 1,
+            Self::AtLeast(attribute, size) => bag(attribute).len() >= *size,
+            Self::Unreadable(attribute) => context.bag(attribute).is_err(),
+            Self::Any(attribute, test) => bag(attribute).iter().any(|value| test.passes(value)),
+            Self::Joint(joint) => {
+                let bags: SmallVec<[_; 2]> =
+                    joint.attributes.iter().map(|attribute| bag(attribute)).collect();
+                joint.holds(&bags, &mut SmallVec::new())
+            }
+            Self::Holds(expr) => context.holds(expr) == Ok(true),
+            Self::Fails(expr) => context.evaluate(expr).is_err(),
+            Self::SameDirective(a, b) => a.evaluate(context).is_ok_and(|a| b.evaluate(context) == Ok(a)),
+            Self::ChecksDirectives => true,
+        }
+    }
+}
+
+/// There are values, one of each attribute, that pass a test together.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Joint {
+    /// For each hole of the test, where its values come from. There are at least two.
+    pub attributes: Arc<[Arc<Attribute>]>,
+    /// Whether they must pass with any of the last attribute's values or with all of them.
+    pub last: Quantifier,
+    /// The test, of a term.
+    pub test: Test,
+}
+
+impl Joint {
+    fn holds<'a>(&self, bags: &'a [Cow<'_, [Value]>], picked: &mut SmallVec<[&'a Value; 4]>) -> bool {
+        let Some((bag, rest)) = bags.split_first() else { return self.test.passes_with(picked) };
+        let passes = |value| {
+            picked.push(value);
+            let passes = self.holds(rest, picked);
+            picked.pop();
+            passes
+        };
+        if rest.is_empty() && self.last == Quantifier::All {
+            bag.iter().all(passes)
+        } else {
+            bag.iter().any(passes)
+        }
+    }
+}
+
+/// Whether two values of this type that are equal are also written alike, so that nothing tells them apart.
+pub fn equal_means_identical(data_type: &DataType) -> bool {
+    use DataType as T;
+    !matches!(
+        data_type,
+        T::Double
+            | T::Time
+            | T::Date
+            | T::DateTime
+            | T::Rfc822Name
+            | T::X500Name
+            | T::XPathExpression
+            | T::Other(_)
+    )
+}
+
+/// A test of one value or, in a [`Joint`], of one for each hole of its term.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     /// It equals the constant.
@@ -52,6 +134,12 @@ pub enum Test {
 impl Test {
     /// Whether `value` passes.
     pub fn passes(&self, value: &Value) -> bool {
+        self.passes_with(&[value])
+    }
+
+    /// Whether these values, one for each hole, pass.
+    pub fn passes_with(&self, values: &[&Value]) -> bool {
+        let value = values[0];
         match self {
             Self::Equal(constant) => value.key() == constant.key(),
             Self::NoneOf(constants) => constants.iter().all(|constant| value.key() != constant.key()),
@@ -59,19 +147,19 @@ impl Test {
                 value.compare(constant).is_some_and(|order| relation.holds(order))
             }
             Self::Gives(term, wanted) => {
-                term.evaluate(value).is_ok_and(|result| *result == Value::Boolean(*wanted))
+                term.evaluate(values).is_ok_and(|result| *result == Value::Boolean(*wanted))
             }
-            Self::Fails(term) => term.evaluate(value).is_err(),
+            Self::Fails(term) => term.evaluate(values).is_err(),
         }
     }
 
     /// The test that a Boolean term comes to `wanted`, in its plainest form.
-    pub(crate) fn of(term: &Term, wanted: bool) -> Self {
+    pub fn of(term: &Term, wanted: bool) -> Self {
         let comparison = match term {
-            Term::Hole => return Self::Equal(Value::Boolean(wanted)),
+            Term::Hole(_) => return Self::Equal(Value::Boolean(wanted)),
             Term::Call(function, arguments) => match &**arguments {
-                [Term::Hole, Term::Constant(constant)] => Some((function.operation(), constant, false)),
-                [Term::Constant(constant), Term::Hole] => Some((function.operation(), constant, true)),
+                [Term::Hole(_), Term::Constant(constant)] => Some((function.operation(), constant, false)),
+                [Term::Constant(constant), Term::Hole(_)] => Some((function.operation(), constant, true)),
                 _ => None,
             },
             Term::Constant(_) => None,
@@ -87,11 +175,11 @@ impl Test {
     }
 }
 
-/// A function of one value, made of functions of single values and constants.
+/// A function of some values, made of functions of single values and constants.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
-    /// The value.
-    Hole,
+    /// The value with this index.
+    Hole(usize),
     /// A constant.
     Constant(Value),
     /// A function applied to terms.
@@ -99,16 +187,16 @@ pub enum Term {
 }
 
 impl Term {
-    /// The term's result with `value` in its hole.
-    pub fn evaluate<'a>(&'a self, value: &'a Value) -> Evaluated<Cow<'a, Value>> {
+    /// The term's result with `values` in its holes.
+    pub fn evaluate<'a>(&'a self, values: &[&'a Value]) -> Evaluated<Cow<'a, Value>> {
         match self {
-            Self::Hole => Ok(Cow::Borrowed(value)),
+            Self::Hole(index) => Ok(Cow::Borrowed(values[*index])),
             Self::Constant(constant) => Ok(Cow::Borrowed(constant)),
             Self::Call(function, arguments) => {
-                let values = arguments.iter().map(|argument| argument.evaluate(value));
-                let values: smallvec::SmallVec<[_; 3]> = values.collect::<Evaluated<_>>()?;
+                let values = arguments.iter().map(|argument| argument.evaluate(values));
+                let values: SmallVec<[_; 3]> = values.collect::<Evaluated<_>>()?;
                 function
-                    .call(&values.iter().map(|value| &**value).collect::<smallvec::SmallVec<[_; 3]>>())
+                    .call(&values.iter().map(|value| &**value).collect::<SmallVec<[_; 3]>>())
                     .map(Cow::Owned)
             }
         }
@@ -116,33 +204,26 @@ impl Term {
 
     /// Whether some value might make it Indeterminate.
     pub fn can_fail(&self) -> bool {
-        use Operation as Op;
         let Self::Call(function, arguments) = self else { return false };
-        let is_total = match (function.operation(), arguments.first()) {
-            (Op::RegexpMatch, Some(Self::Constant(Value::String(pattern)))) => {
-                crsr_xacml::function::pattern::check(pattern).is_ok()
-            }
-            (
-                Op::Equal
-                | Op::EqualIgnoreCase
-                | Op::Order(_)
-                | Op::TimeInRange
-                | Op::Not
-                | Op::Round
-                | Op::Floor,
-                _,
-            )
-            | (
-                Op::NormalizeSpace
-                | Op::ToLowerCase
-                | Op::Concatenate
-                | Op::X500NameMatch
-                | Op::Rfc822NameMatch,
-                _,
-            )
-            | (Op::StartsWith | Op::EndsWith | Op::Contains, _) => true,
-            _ => false,
-        };
-        !is_total || arguments.iter().any(Self::can_fail)
+        let first = if let Some(Self::Constant(first)) = arguments.first() { Some(first) } else { None };
+        !is_total(function, first) || arguments.iter().any(Self::can_fail)
+    }
+}
+
+/// Whether a function of single values always has a result. `first` is its first argument, if constant.
+pub(crate) fn is_total(function: &Function, first: Option<&Value>) -> bool {
+    use Operation as Op;
+    let result = function.signature().result.data_type();
+    match (function.operation(), first) {
+        (Op::RegexpMatch, Some(Value::String(pattern))) => {
+            crsr_xacml::function::pattern::check(pattern).is_ok()
+        }
+        (Op::Equal | Op::EqualIgnoreCase | Op::Order(_) | Op::TimeInRange, _)
+        | (Op::And(_) | Op::Or(_) | Op::Not | Op::Round | Op::Floor, _)
+        | (Op::NormalizeSpace | Op::ToLowerCase | Op::Concatenate, _)
+        | (Op::StartsWith | Op::EndsWith | Op::Contains | Op::X500NameMatch | Op::Rfc822NameMatch, _) => true,
+        (Op::Add | Op::Subtract | Op::Multiply | Op::Abs, _) => result == Some(&DataType::Double),
+        (Op::Convert, _) => result == Some(&DataType::String) || function.name() == "integer-to-double",
+        _ => false,
     }
 }

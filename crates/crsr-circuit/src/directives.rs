@@ -11,7 +11,6 @@ use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
-use crate::atom::Atom;
 use crate::gates::{Circuit, Lit};
 
 /// An obligation or advice expression, apart from where it stands and the effect that it goes with.
@@ -102,7 +101,7 @@ impl Classes {
         }
         let [a, b] = [a.min(b), a.max(b)].map(|id| &self.classes[id.class as usize]);
         if !a.assignments.iter().chain(b.assignments.iter()).all(is_literal) {
-            return circuit.input(Atom::SameDirective(a.clone(), b.clone()));
+            return circuit.same_directive(a, b);
         }
         let (request, environment) = Default::default();
         let context = Context::new(&request, &environment);

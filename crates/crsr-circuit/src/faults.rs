@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::atom::Atom;
 use crate::gates::{Circuit, Lit};
 use crate::wiring::Wiring;
-use crate::world::{Parts, Signal, World};
+use crate::world::{Parts, World};
 
 /// The most gates that a circuit may have, which take about 4 GB.
 pub const MAX_GATES: usize = 100_000_000;
@@ -104,8 +104,9 @@ impl<'a> Faults<'a> {
         let added = added_directives(edits);
         if self.compare == Compare::Response && !added.is_empty() {
             let mut world = World::new(circuit, self.wiring, flipped, Some(&added));
-            let root = root_after(circuit, self.wiring, &mut world, edits);
-            return compare_root(circuit, self.wiring, &world, &root, self.compare);
+            return with_changed(circuit, self.wiring, edits, |circuit, changed| {
+                compare_roots(circuit, &mut world, changed, self.compare)
+            });
         }
         if let Some(id) = self.only_rule(edits)
             && let Some(parts) = local_parts(circuit, self.wiring, id, edits)
@@ -114,15 +115,16 @@ impl<'a> Faults<'a> {
         }
         let (wiring, compare) = (self.wiring, self.compare);
         let world = self.world(circuit, flipped);
-        let root = root_after(circuit, wiring, world, edits);
-        compare_root(circuit, wiring, world, &root, compare)
+        with_changed(circuit, wiring, edits, |circuit, changed| {
+            compare_roots(circuit, world, changed, compare)
+        })
     }
 
     /// The policy's decision under `edits`.
     pub fn verdict(&mut self, circuit: &mut Circuit, edits: &[Edit]) -> Verdict<Lit> {
         let wiring = self.wiring;
         let world = self.world(circuit, edit::flips_all(edits));
-        root_after(circuit, wiring, world, edits).verdict
+        with_changed(circuit, wiring, edits, |circuit, changed| world.root_with(circuit, changed).verdict)
     }
 
     fn world(&mut self, circuit: &mut Circuit, flipped: bool) -> &mut World<'a> {
@@ -158,13 +160,10 @@ impl<'a> Faults<'a> {
         let mut forced = |circuit: &mut Circuit, case: usize, target: Truth<Lit>| {
             let slot = case * 4 + usize::from(world_flipped) * 2 + usize::from(parts.flipped);
             self.forced[id.index()][slot].unwrap_or_else(|| {
-                let (wiring, compare) = (self.wiring, self.compare);
+                let (compare, parts) =
+                    (self.compare, Parts { target, condition: Truth::constant(true), ..*parts });
                 let world = self.world(circuit, world_flipped);
-                let root = world.root_with(
-                    circuit,
-                    &[(id, Parts { target, condition: Truth::constant(true), ..*parts })],
-                );
-                let difference = compare_root(circuit, wiring, world, &root, compare);
+                let difference = compare_roots(circuit, world, &[(id, parts)], compare);
                 *self.forced[id.index()][slot].insert(difference)
             })
         };
@@ -195,20 +194,26 @@ fn added_directives(edits: &[Edit]) -> Vec<&Directive> {
     added
 }
 
-fn compare_root(
+fn compare_roots(
     circuit: &mut Circuit,
-    wiring: &Wiring,
-    world: &World<'_>,
-    root: &Signal,
+    world: &mut World<'_>,
+    changed: &[(NodeId, Parts<'_>)],
     compare: Compare,
 ) -> Difference {
+    let (unedited, root) = (world.unedited_root(circuit, changed), world.root_with(circuit, changed));
     Difference {
-        decision: circuit.decisions_differ(root.verdict, wiring.verdict(NodeId::ROOT), compare),
-        directives: world.directives_differ(circuit, root),
+        decision: circuit.decisions_differ(root.verdict, unedited, compare),
+        directives: world.directives_differ(circuit, &root),
     }
 }
 
-fn root_after(circuit: &mut Circuit, wiring: &Wiring, world: &mut World<'_>, edits: &[Edit]) -> Signal {
+/// Calls `then` with the parts of each node that `edits` change.
+fn with_changed<T>(
+    circuit: &mut Circuit,
+    wiring: &Wiring,
+    edits: &[Edit],
+    then: impl FnOnce(&mut Circuit, &[(NodeId, Parts<'_>)]) -> T,
+) -> T {
     /// Past this, finding each node's changes by a scan costs more than copying the nodes.
     const FEW_EDITS: usize = 8;
     let mut ids: SmallVec<[NodeId; 4]> = changed_nodes(edits).collect();
@@ -218,7 +223,7 @@ fn root_after(circuit: &mut Circuit, wiring: &Wiring, world: &mut World<'_>, edi
     if edits.len() <= FEW_EDITS
         && let Some(changed) = ids.into_iter().map(local).collect::<Option<SmallVec<[_; 2]>>>()
     {
-        return world.root_with(circuit, &changed);
+        return then(circuit, &changed);
     }
     let (nodes, flipped) = (edit::edited_nodes(wiring.policy(), edits), edit::flips_all(edits));
     let lowered = nodes.iter().map(|(id, node)| {
@@ -226,7 +231,7 @@ fn root_after(circuit: &mut Circuit, wiring: &Wiring, world: &mut World<'_>, edi
         (*id, Parts { children, ..Parts::lowered(circuit, node, flipped) })
     });
     let changed: Vec<_> = lowered.collect();
-    world.root_with(circuit, &changed)
+    then(circuit, &changed)
 }
 
 /// A node's parts without copying it, if the edits change its target and its condition once at most

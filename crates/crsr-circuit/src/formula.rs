@@ -114,7 +114,12 @@ impl Formula {
         }
         let chain = self.chain.get_or_init(|| {
             let truths: Vec<_> = self.operands.iter().map(Self::truth).collect();
-            Box::new(Chain::new(&truths, connective.identity(), |a, b| connective.merge(circuit, *a, *b)))
+            Box::new(Chain::new(
+                &truths,
+                connective.identity(),
+                |_| 0,
+                |a, b| connective.merge(circuit, *a, *b),
+            ))
         });
         let (before, after) = (chain.prefixes[index], chain.suffixes[index + 1]);
         // Where order does not matter, the other operands are joined once for all changes to this one.

@@ -13,11 +13,12 @@ mod directives;
 mod faults;
 mod formula;
 mod gates;
+mod joint;
 mod lower;
 mod wiring;
 mod world;
 
-pub use atom::{Atom, Term, Test};
+pub use atom::{Atom, Joint, Term, Test, equal_means_identical};
 pub use directives::DirectiveClass;
 pub use faults::{Difference, Faults, MAX_GATES};
 pub use gates::{Circuit, Gate, Lit};

@@ -1,7 +1,8 @@
 //! Matches and expressions as gates over atoms.
 //!
 //! A test of one attribute against constants is broken into [`Atom::Any`] and its kin, which the
-//! kill engine evaluates by look-up and the solver can reason about. Anything else stays whole.
+//! kill engine evaluates by look-up and the solver can reason about. Tests across attributes are in
+//! `joint`; anything else stays whole.
 
 use std::sync::Arc;
 
@@ -31,20 +32,16 @@ struct Arguments<'a> {
     constants: Vec<Vec<Value>>,
 }
 
-fn reads_content(function: &Function) -> bool {
-    matches!(
-        function.operation(),
-        Operation::XPathNodeCount | Operation::XPathNodeEqual | Operation::XPathNodeMatch
-    )
-}
-
 /// Whether `Function::call` is all there is to it: single values in and out, every one evaluated.
-fn is_plain(function: &Function) -> bool {
+pub(crate) fn is_plain(function: &Function) -> bool {
     let signature = function.signature();
     let mut types = signature.parameters.iter().chain(&signature.rest).chain([&signature.result]);
     let is_lazy = matches!(function.operation(), Operation::And(_) | Operation::Or(_) | Operation::NOf(_));
     let is_higher_order = matches!(function.operation(), Operation::Quantified(..) | Operation::Map);
-    !is_lazy && !is_higher_order && !reads_content(function) && types.all(|part| matches!(part, Type::One(_)))
+    !is_lazy
+        && !is_higher_order
+        && !function.reads_content()
+        && types.all(|part| matches!(part, Type::One(_)))
 }
 
 /// Whether `expr`, through variables too, has a part of this kind.
@@ -54,7 +51,7 @@ fn has_part(expr: &Expr, wanted: &impl Fn(&ExprKind) -> bool) -> bool {
 }
 
 fn is_content_function(kind: &ExprKind) -> bool {
-    matches!(kind, ExprKind::Apply(function, _) | ExprKind::Function(function) if reads_content(function))
+    matches!(kind, ExprKind::Apply(function, _) | ExprKind::Function(function) if function.reads_content())
 }
 
 impl Atom {
@@ -74,12 +71,12 @@ impl Atom {
 }
 
 /// The value of an expression that does not depend on the request.
-fn constant(expr: &Expr) -> Option<Evaluated<Vec<Value>>> {
+pub(crate) fn constant(expr: &Expr) -> Option<Evaluated<Vec<Value>>> {
     let varies = has_part(expr, &|kind| matches!(kind, ExprKind::Attribute(_)) || is_content_function(kind));
     (!varies).then(|| Ok(Context::new(&Request::default(), &Environment::default()).evaluate(expr)?.to_vec()))
 }
 
-fn applied(arguments: &[Expr]) -> Option<(&Function, &[Expr])> {
+pub(crate) fn applied(arguments: &[Expr]) -> Option<(&Function, &[Expr])> {
     let (first, rest) = arguments.split_first()?;
     if let ExprKind::Function(function) = &first.resolved().kind {
         is_plain(function).then_some((function, rest))
@@ -91,7 +88,7 @@ fn applied(arguments: &[Expr]) -> Option<(&Function, &[Expr])> {
 impl<'a> Image<'a> {
     fn of(expr: &'a Expr) -> Option<Self> {
         let (function, arguments) = match &expr.resolved().kind {
-            ExprKind::Attribute(used) => return Some(Self { used, term: Term::Hole, single: false }),
+            ExprKind::Attribute(used) => return Some(Self { used, term: Term::Hole(0), single: false }),
             ExprKind::Apply(function, arguments) => (function, &**arguments),
             _ => return None,
         };
@@ -146,7 +143,8 @@ impl Circuit {
         let found = match function.operation() {
             Operation::Equal => Truth::certain(self.any_value(&used.attribute, Test::Equal(value.clone()))),
             _ if is_plain(function) => {
-                let term = Term::Call(function.clone(), [Term::Constant(value.clone()), Term::Hole].into());
+                let term =
+                    Term::Call(function.clone(), [Term::Constant(value.clone()), Term::Hole(0)].into());
                 self.quantify(&used.attribute, Quantifier::Any, &term)
             }
             _ => {
@@ -180,7 +178,7 @@ impl Circuit {
         } else if expr.result_type() == Type::BOOLEAN {
             self.truth(expr).fails(self)
         } else {
-            self.input(Atom::Fails(expr.resolved().clone()))
+            self.fails_by_parts(expr).unwrap_or_else(|| self.input(Atom::Fails(expr.resolved().clone())))
         }
     }
 
@@ -191,11 +189,15 @@ impl Circuit {
             self.variables.insert(variable.clone(), truth);
             return truth;
         }
+        self.without_joints(expr).or_else(|| self.related(expr)).unwrap_or_else(|| self.whole(expr))
+    }
+
+    /// The value of a Boolean application that tests at most one attribute.
+    pub(crate) fn without_joints(&mut self, expr: &Expr) -> Option<Truth<Lit>> {
         match constant(expr) {
-            Some(value) => {
-                value.map_or(Truth::error(), |value| Truth::constant(value == [Value::Boolean(true)]))
-            }
-            None => self.broken_down(expr).unwrap_or_else(|| self.whole(expr)),
+            Some(Ok(value)) => Some(Truth::constant(value == [Value::Boolean(true)])),
+            Some(Err(_)) => Some(Truth::error()),
+            None => self.broken_down(expr),
         }
     }
 
@@ -217,13 +219,10 @@ impl Circuit {
                 let arguments = Arguments::of(arguments)?;
                 (self.quantified(predicate, [first, other], &arguments)?, arguments.image)
             }
-            _ => match Image::of(expr) {
-                Some(image) => (
-                    Truth::certain(self.any_value(&image.used.attribute, Test::of(&image.term, true))),
-                    image,
-                ),
-                None => return self.size_test(function, arguments),
-            },
+            _ => {
+                let image = Image::of(expr)?;
+                (Truth::certain(self.any_value(&image.used.attribute, Test::of(&image.term, true))), image)
+            }
         };
         let fails = self.image_fails(&image);
         Some(found.unless(self, fails))
@@ -243,7 +242,7 @@ impl Circuit {
         let Arguments { image, position, constants } = arguments;
         let (attribute, constants) = (&image.used.attribute, &constants[1 - position]);
         let test = |constant: &Value| match &image.term {
-            Term::Hole => Some(Test::Equal(constant.clone())),
+            Term::Hole(_) => Some(Test::Equal(constant.clone())),
             term => {
                 let equal = Function::by_name(&format!("{}-equal", constant.data_type()), Dialect::V3)?;
                 Some(Test::Gives(
@@ -259,7 +258,7 @@ impl Circuit {
         let (any, all) = (self.any(&members), self.all(&members));
         let mut within = || match image.term {
             _ if image.single => Some(any),
-            Term::Hole => Some(!self.any_value(attribute, Test::NoneOf(constants.as_slice().into()))),
+            Term::Hole(_) => Some(!self.any_value(attribute, Test::NoneOf(constants.as_slice().into()))),
             _ => None,
         };
         match (function.operation(), position) {
@@ -301,35 +300,6 @@ impl Circuit {
             };
         }
         Some(result)
-    }
-
-    /// A comparison of a bag's size with a constant, if it tells only none, one and several apart.
-    fn size_test(&mut self, function: &Function, arguments: &[Expr]) -> Option<Truth<Lit>> {
-        let (Operation::Equal | Operation::Order(_), [first, second]) = (function.operation(), arguments)
-        else {
-            return None;
-        };
-        let (size, bound, size_is_first) =
-            if first.constant().is_some() { (second, first, false) } else { (first, second, true) };
-        let (ExprKind::Apply(size_of, bag), bound @ &Value::Integer(number)) =
-            (&size.resolved().kind, bound.constant()?)
-        else {
-            return None;
-        };
-        let image = bag.first().filter(|_| size_of.operation() == Operation::BagSize).and_then(Image::of)?;
-        let at = |size| {
-            let size = Value::Integer(size);
-            if size_is_first { function.test(&size, bound) } else { function.test(bound, &size) }.ok()
-        };
-        let several = at(2)?;
-        if [number, number.saturating_add(1)].into_iter().any(|size| size > 2 && at(size) != Some(several)) {
-            return None;
-        }
-        let (present, single) =
-            (self.present(&image.used.attribute), self.input(Atom::Single(image.used.attribute.clone())));
-        let if_present = self.select(single, at(1)?.into(), several.into());
-        let (holds, fails) = (self.select(present, if_present, at(0)?.into()), self.image_fails(&image));
-        Some(Truth::certain(holds).unless(self, fails))
     }
 
     /// Whether a Boolean term holds for any or for all of an attribute's values; an error may be masked.

@@ -1,11 +1,14 @@
 //! One unedited policy as wires.
 
+use std::hash::BuildHasher;
+
 use crsr_xacml::combine::Verdict;
 use crsr_xacml::logic::{Logic, Truth};
-use crsr_xacml::model::{Body, Dialect, Directive, Effect, NodeId, Target};
+use crsr_xacml::model::{Body, Child, Dialect, Directive, Effect, NodeId, Target};
 use crsr_xacml::response::Compare;
 use crsr_xacml::{Decision, Policy};
 
+use crate::chain::Runs;
 use crate::directives::{Classes, Members, gather};
 use crate::faults::Difference;
 use crate::formula::Formula;
@@ -121,12 +124,18 @@ impl Wiring {
             Body::Rule(rule) => Verdict::of_rule(circuit, rule.effect, self.target(id), self.condition(id)),
             Body::Broken(_) => Verdict::indeterminate(Lit::TRUE),
             Body::Group(group) => {
-                let state = group.children.iter().fold(Verdict::not_applicable(), |state, child| {
-                    open.push(!group.algorithm.is_final(circuit, state));
-                    let next =
-                        group.algorithm.lift(circuit, self.verdict(child.node), self.target(child.node));
-                    group.algorithm.merge(circuit, state, next)
-                });
+                let (algorithm, children) = (group.algorithm, &group.children);
+                let lift = |child: &Child| {
+                    algorithm.lift(circuit, self.verdict(child.node), self.target(child.node))
+                };
+                let lifted: Vec<_> = children.iter().map(lift).collect();
+                let merge = &mut |a: &_, b: &_| algorithm.merge(circuit, *a, *b);
+                let runs =
+                    Runs::new(&lifted, Verdict::not_applicable(), |at| self.weight(children[at].node), merge);
+                let (state, before) = (*runs.whole(), runs.prefixes(merge));
+                open.extend(
+                    before[..children.len()].iter().map(|&state| !algorithm.is_final(circuit, state)),
+                );
                 group.algorithm.finish(circuit, state).under_target(circuit, self.target(id), node.dialect)
             }
         };
@@ -155,6 +164,11 @@ impl Wiring {
 
     pub(crate) fn node(&self, id: NodeId) -> &NodeWires {
         &self.nodes[id.index()]
+    }
+
+    /// A node's weight in the fold of its siblings: the same for like nodes of any policy in the circuit.
+    pub(crate) fn weight(&self, id: NodeId) -> u64 {
+        foldhash::quality::FixedState::default().hash_one(self.verdict(id))
     }
 
     /// The policy.

@@ -12,7 +12,7 @@ use crsr_xacml::logic::{Logic, Truth};
 use crsr_xacml::model::{Body, Directive, Effect, Node, NodeId};
 use foldhash::{HashMap, HashSet};
 
-use crate::chain::Chain;
+use crate::chain::{Chain, Runs};
 use crate::directives::{ClassId, Classes, Members, Returns};
 use crate::gates::{Circuit, Lit};
 use crate::wiring::{EFFECTS, Wiring};
@@ -191,8 +191,9 @@ impl<'a> World<'a> {
                     .iter()
                     .map(|child| lift(circuit, algorithm, &world.emitted[child.node.index()]));
                 let lifted: Vec<Signal> = lifted.collect();
+                let weight = |at: usize| wiring.weight(group.children[at].node);
                 world.chains[id.index()] =
-                    Some(Chain::new(&lifted, Signal::empty(), |a, b| a.merge(circuit, algorithm, b)));
+                    Some(Chain::new(&lifted, Signal::empty(), weight, |a, b| a.merge(circuit, algorithm, b)));
             }
             world.emitted[id.index()] =
                 world.emit(circuit, Some(id), &Parts::unedited(wiring, id, flipped), &[]);
@@ -222,6 +223,24 @@ impl<'a> World<'a> {
             }
         }
         self.emitted[NodeId::ROOT.index()].0.clone()
+    }
+
+    /// The unedited policy's decision, folded in the same runs as a mutant with these nodes is.
+    ///
+    /// The two then differ only in gates near the edit, which is all that a proof has to look at.
+    pub fn unedited_root(&mut self, circuit: &mut Circuit, changed: &[(NodeId, Parts<'_>)]) -> Verdict<Lit> {
+        if self.flipped {
+            return self.wiring.verdict(NodeId::ROOT);
+        }
+        let count = |id: NodeId| self.wiring.policy().node(id).children().len() as u32;
+        let runs =
+            changed.iter().map(|(id, parts)| parts.children.map(|pieces| in_order(pieces, count(*id))));
+        let runs: Vec<_> = runs.collect();
+        let unedited = changed.iter().zip(&runs).map(|((id, _), runs)| {
+            (*id, Parts { children: runs.as_deref(), ..Parts::unedited(self.wiring, *id, false) })
+        });
+        let unedited: Vec<_> = unedited.collect();
+        self.root_with(circuit, &unedited).verdict
     }
 
     /// Where the root's obligations and advice are not the unedited policy's.
@@ -339,14 +358,21 @@ impl<'a> World<'a> {
             _ if end - start == 1 => return Some(lifted(circuit, start)),
             _ => {}
         }
-        let known = [end, end - 1]
-            .into_iter()
-            .find_map(|end| Some((self.middles.get(&(id, algorithm, start..end))?.clone(), end)));
-        let (state, from) = known.unwrap_or((Signal::empty(), start));
-        let state = (from..end).fold(state, |state, position| {
-            let next = lifted(circuit, position);
-            state.merge(circuit, algorithm, &next)
-        });
+        let known = |end| self.middles.get(&(id, algorithm, start..end));
+        let state = match (known(end), known(end - 1)) {
+            (Some(state), _) => return Some(state.clone()),
+            (_, Some(shorter)) => {
+                let last = lifted(circuit, end - 1);
+                shorter.merge(circuit, algorithm, &last)
+            }
+            _ => {
+                let items: Vec<Signal> = range.clone().map(|position| lifted(circuit, position)).collect();
+                let weight = |at: usize| self.wiring.weight(group.children[start as usize + at].node);
+                Runs::new(&items, Signal::empty(), weight, &mut |a, b| a.merge(circuit, algorithm, b))
+                    .whole()
+                    .clone()
+            }
+        };
         self.middles.insert((id, algorithm, range), state.clone());
         Some(state)
     }
@@ -354,6 +380,15 @@ impl<'a> World<'a> {
 
 fn lift(circuit: &mut Circuit, algorithm: Algorithm, (signal, target): &Emitted) -> Signal {
     Signal { verdict: algorithm.lift(circuit, signal.verdict, *target), returns: signal.returns.clone() }
+}
+
+/// All `count` children in their own order, cut wherever `pieces` cut them.
+fn in_order(pieces: &[Piece], count: u32) -> Vec<Piece> {
+    let ends = |piece: &Piece| if let Piece::Keep(range) = piece { [range.start, range.end] } else { [0; 2] };
+    let mut cuts: Vec<u32> = pieces.iter().flat_map(ends).chain([0, count]).collect();
+    cuts.sort();
+    cuts.dedup();
+    cuts.windows(2).map(|pair| Piece::Keep(pair[0]..pair[1])).collect()
 }
 
 /// The runs of children that `pieces` leave out.

@@ -66,8 +66,12 @@ impl Inputs {
                 Atom::Unreadable(attribute) => inputs.column(attribute).1.unreadable = Some(slot),
                 Atom::Any(attribute, test) => inputs.column(attribute).1.add(test, slot),
                 Atom::ChecksDirectives => inputs.checks_directives = Some(slot),
-                Atom::Holds(_) | Atom::Fails(_) | Atom::SameDirective(..) => {
-                    let attributes = atom.expressions().into_iter().flat_map(|expr| expr.attributes());
+                Atom::AtLeast(..)
+                | Atom::Joint(_)
+                | Atom::Holds(_)
+                | Atom::Fails(_)
+                | Atom::SameDirective(..) => {
+                    let attributes = atom.attributes().into_iter();
                     let mut read: Vec<usize> =
                         attributes.map(|attribute| inputs.column(&attribute).0).collect();
                     read.sort();
@@ -132,7 +136,7 @@ impl Inputs {
                 let Some(context) = rows.rows().next().map(|row| &contexts[row]) else { continue };
                 atoms
                     .iter()
-                    .filter(|(atom, _)| holds(atom, context))
+                    .filter(|(atom, _)| atom.holds(context))
                     .for_each(|&(_, slot)| slots[slot] |= rows);
             }
         }
@@ -180,15 +184,6 @@ impl Inputs {
 
 fn needs_context(attribute: &Attribute) -> bool {
     attribute.selector.is_some() || attribute.is_clock()
-}
-
-fn holds(atom: &Atom, context: &Context<'_>) -> bool {
-    match atom {
-        Atom::Holds(expr) => context.holds(expr) == Ok(true),
-        Atom::Fails(expr) => context.evaluate(expr).is_err(),
-        Atom::SameDirective(a, b) => a.evaluate(context).is_ok_and(|a| b.evaluate(context) == Ok(a)),
-        _ => false,
-    }
 }
 
 /// For each request, a number that only those with the same bag share.

@@ -1,8 +1,22 @@
 //! Answers one question: is there a request on which this wire of a circuit is true?
+//!
+//! A witness has always been evaluated for real, and a proof rests only on what is true of every
+//! request. When neither is found the answer is undecided, never a guess.
+//!
+//! From the top down: `batch` runs many searches in step over a `cone` of gates; each `search` turns
+//! the gates near its goal into `clauses` for a SAT solver; `theory` makes a request of the atoms in a
+//! model, or says why it cannot; and `value` finds the single values in it.
 
 mod answer;
+mod batch;
+mod clauses;
+mod cone;
 mod domain;
+mod profile;
+mod search;
 mod solver;
+mod theory;
+mod value;
 mod words;
 
 pub use answer::{Answer, Reason, Settled};

@@ -1,18 +1,31 @@
-//! The solver.
+//! The solver's interface, and the sharing out of goals.
+//!
+//! Goals are cut into batches by their number alone, and batches share nothing, so no answer
+//! depends on the number of threads or on earlier calls.
 
-use batsat::{BasicSolver, SolverInterface, lbool};
-use crsr_circuit::{Atom, Circuit, Gate, Lit, Test};
-use crsr_kill::{Program, Simulator};
+use std::borrow::Cow;
+
+use crsr_circuit::{Circuit, Lit};
+use crsr_kill::{BLOCK, Plane, Program, Simulator};
 use crsr_xacml::{Environment, Policy, Request};
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
+use rayon::prelude::*;
 
-use crate::{Answer, Domain, Reason, Settled};
+use crate::cone::Cone;
+use crate::profile::Profile;
+use crate::value::fresh;
+use crate::{Answer, Domain, Reason, Settled, batch};
+
+/// The fewest and the most goals in a batch: more share a pass over the cone, fewer keep threads busy.
+const BATCH: (usize, usize) = (512, 8192);
 
 /// What the solver may assume, and how hard it tries.
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// What may be assumed of every request.
     pub domain: Domain,
-    /// The conflicts allowed for one goal.
+    /// The conflicts allowed for one goal. With none, only constants and hints settle anything.
     pub budget: u64,
     /// Varies which witness is found.
     pub seed: u64,
@@ -20,90 +33,138 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { domain: Domain::default(), budget: 100_000, seed: 0 }
+        Self { domain: Domain::default(), budget: 200_000, seed: 0 }
     }
 }
 
-/// Finds witnesses and proofs for the wires of one circuit, which may grow between calls.
+/// Finds witnesses and proofs for the wires of a circuit, which may grow between calls.
+///
+/// [`ChecksDirectives`](crsr_circuit::Atom::ChecksDirectives) is taken to be true.
 pub struct Solver {
+    profile: Profile,
     settings: Settings,
 }
 
 impl Solver {
-    /// Prepares for questions about these policies and their mutants.
-    pub fn new(_policies: &[&Policy], settings: &Settings) -> Self {
-        Self { settings: settings.clone() }
+    /// Prepares for questions about these policies and their mutants. Witnesses have what they require.
+    pub fn new(policies: &[&Policy], settings: &Settings) -> Self {
+        Self { profile: Profile::new(policies), settings: settings.clone() }
     }
 
     /// Is there a request on which `goal` is true?
+    ///
+    /// It takes time in proportion to the gates that the goal depends on, which [`settle`](Self::settle) shares.
     pub fn solve(&mut self, circuit: &Circuit, goal: Lit) -> Answer {
         self.solve_all(circuit, &[goal])
     }
 
     /// Is there one request on which all of `goals` are true?
     pub fn solve_all(&mut self, circuit: &Circuit, goals: &[Lit]) -> Answer {
-        let mut sat = BasicSolver::default();
-        let cone = circuit.cone(goals.iter().copied());
-        let vars: Vec<_> = cone.iter().map(|&needed| sat.new_var(lbool::FALSE, needed)).collect();
-        let lit = |wire: Lit| batsat::Lit::new(vars[wire.gate()], !wire.is_negated());
-        let mut add =
-            |wires: &[Lit]| sat.add_clause_reuse(&mut wires.iter().map(|&wire| lit(wire)).collect());
-        goals.iter().chain([&Lit::TRUE]).for_each(|&goal| _ = add(&[goal]));
-        for index in (0..cone.len()).filter(|&index| cone[index]) {
-            if let (out, Gate::Select(c, t, e)) = (Lit::of_gate(index), circuit.gate(index)) {
-                [[!c, !t, out], [!c, t, !out], [c, !e, out], [c, e, !out]].iter().for_each(|c| _ = add(c));
-            }
+        if goals.contains(&Lit::FALSE) {
+            return Answer::Impossible;
         }
-        let atoms: Vec<_> = circuit.atoms().filter(|(_, wire)| cone[wire.gate()]).collect();
-        for &(atom, wire) in &atoms {
-            let (Atom::Present(attribute) | Atom::Single(attribute)) = atom else { continue };
-            let passing =
-                atoms.iter().filter(|(other, _)| matches!(other, Atom::Any(a, _) if a == attribute));
-            if matches!(atom, Atom::Present(_)) {
-                passing.for_each(|&(_, passes)| _ = add(&[!passes, wire]));
-            }
-        }
-        let (program, environment) = (Program::new(circuit, goals), Environment::default());
-        for round in 0..self.settings.budget.min(20) {
-            if sat.solve_limited(&[]) == lbool::FALSE {
-                return if round == 0 { Answer::Impossible } else { Answer::Undecided(Reason::Budget) };
-            }
-            let holds = |wire| sat.value_lit(lit(wire)) == lbool::TRUE;
-            let mut request = Request::default();
-            let mut wanted: Vec<_> =
-                atoms.iter().filter(|(_, wire)| holds(*wire)).map(|(atom, _)| *atom).collect();
-            wanted.sort_by_key(|atom| !matches!(atom, Atom::Any(..)));
-            for atom in wanted {
-                match atom {
-                    Atom::Any(attribute, Test::Equal(value) | Test::Order(_, value)) => {
-                        request.add(attribute, value.clone())
-                    }
-                    Atom::Present(attribute) | Atom::Single(attribute)
-                        if request.bag(attribute).is_empty() =>
-                    {
-                        let other = crsr_xacml::Value::parse(&attribute.data_type, "0");
-                        other.into_iter().for_each(|value| request.add(attribute, value));
-                    }
-                    _ => {}
-                }
-            }
-            let planes = Simulator::new(&program, &environment).planes(&[&request]);
-            if planes.is_ok_and(|planes| planes.iter().all(|plane| plane.contains(0))) {
-                return Answer::Witness(request);
-            }
-            let mut blocked = atoms.iter().map(|&(_, wire)| lit(wire.negated_if(holds(wire)))).collect();
-            sat.add_clause_reuse(&mut blocked);
-        }
-        Answer::Undecided(Reason::Budget)
+        let Settled { mut requests, mut answers } = self.search(circuit, std::iter::once(goals));
+        answers.remove(0).map(|found| requests.swap_remove(found))
     }
 
-    /// Answers many goals at once. `hints` are tried first, and one request serves many goals.
-    pub fn settle(&mut self, circuit: &mut Circuit, goals: &[Lit], _hints: &[Request]) -> Settled {
-        let mut requests = indexmap::IndexSet::new();
-        let answers = goals
+    /// Answers many goals at once, one request serving many.
+    ///
+    /// A goal that `hints` meet gets the earliest of them that the domain admits, with the time added
+    /// if the policy reads the clock and the hint does not state it.
+    pub fn settle(&mut self, circuit: &mut Circuit, goals: &[Lit], hints: &[Request]) -> Settled {
+        let mut distinct = goals.to_vec();
+        distinct.par_sort_unstable();
+        distinct.dedup();
+        let mut found: Vec<Cow<'_, Request>> = hints
             .iter()
-            .map(|&goal| self.solve(circuit, goal).map(|request| requests.insert_full(request).0))
+            .map(|hint| self.timed(hint))
+            .filter(|hint| self.settings.domain.admits(hint))
             .collect();
-        Settled { requests: requests.into_iter().collect(), answers }
+        let mut answers = try_hints(circuit, &distinct, &found);
+        let open: Vec<usize> =
+            (0..distinct.len()).filter(|&at| matches!(answers[at], Answer::Undecided(_))).collect();
+        let batches = open.par_chunks(open.len().div_ceil(8).clamp(BATCH.0, BATCH.1)).with_max_len(1);
+        let search = |batch: &[usize]| self.search(circuit, batch.iter().map(|&at| &distinct[at..=at]));
+        let mut places = open.iter();
+        for batch in batches.map(search).collect::<Vec<_>>() {
+            for (answer, &at) in batch.answers.into_iter().zip(&mut places) {
+                answers[at] = answer.map(|request| found.len() + request);
+            }
+            found.extend(batch.requests.into_iter().map(Cow::Owned));
+        }
+        let answer = |goal: &Lit| answers[distinct.partition_point(|other| other < goal)].clone();
+        keep_used(found, goals.iter().map(answer))
     }
+
+    fn search<'g>(&self, circuit: &Circuit, goals: impl Iterator<Item = &'g [Lit]> + Clone) -> Settled {
+        batch::settle(&Cone::new(circuit, goals, self.settings.domain.wire()), &self.profile, &self.settings)
+    }
+
+    /// A request whose result does not depend on when it is run.
+    fn timed<'r>(&self, hint: &'r Request) -> Cow<'r, Request> {
+        let mut request = Cow::Borrowed(hint);
+        for clock in self
+            .profile
+            .needs
+            .keys()
+            .filter(|attribute| attribute.is_clock() && hint.bag(attribute).is_empty())
+        {
+            fresh(clock).take(1).for_each(|now| request.to_mut().add(clock, now));
+        }
+        request
+    }
+}
+
+/// For each goal, the earliest hint that meets it, or what is known without a search.
+fn try_hints(circuit: &Circuit, goals: &[Lit], hints: &[Cow<'_, Request>]) -> Vec<Answer<usize>> {
+    let unknown =
+        |&goal: &Lit| if goal == Lit::FALSE { Answer::Impossible } else { Answer::Undecided(Reason::Budget) };
+    let mut answers: Vec<_> = goals.iter().map(unknown).collect();
+    let (environment, mut start) = (Environment::default(), 0);
+    // Each stretch of hints is as long as all before it, and runs only the goals that are still open.
+    while start < hints.len() {
+        let end = hints.len().min(2 * start + 2 * BLOCK);
+        let open: Vec<usize> =
+            (0..goals.len()).filter(|&at| matches!(answers[at], Answer::Undecided(_))).collect();
+        let program = Program::new(circuit, &open.iter().map(|&at| goals[at]).collect::<Vec<_>>());
+        let blocks: Vec<_> = (start..).step_by(BLOCK).zip(hints[start..end].chunks(BLOCK)).collect();
+        let earliest = blocks.par_chunks(blocks.len().div_ceil(rayon::current_num_threads())).map(|blocks| {
+            let (mut simulator, mut earliest) =
+                (Simulator::new(&program, &environment), vec![None; open.len()]);
+            for (first, block) in blocks {
+                if simulator
+                    .load(&block.iter().map(|hint| &**hint).collect::<Vec<_>>(), !Plane::EMPTY)
+                    .is_ok()
+                {
+                    simulator.run(|goal, rows| {
+                        if earliest[goal].is_none() && !rows.is_empty() {
+                            earliest[goal] = rows.rows().next().map(|row| first + row);
+                        }
+                    });
+                }
+            }
+            earliest
+        });
+        for earliest in earliest.collect::<Vec<_>>().into_iter().rev() {
+            open.iter().zip(earliest).for_each(|(&at, hint)| {
+                hint.into_iter().for_each(|hint| answers[at] = Answer::Witness(hint))
+            });
+        }
+        start = end;
+    }
+    answers
+}
+
+/// The answers with only the requests that they name, each once, in the order first named.
+fn keep_used(found: Vec<Cow<'_, Request>>, answers: impl Iterator<Item = Answer<usize>>) -> Settled {
+    let mut kept = IndexSet::<Request, FixedState>::default();
+    let mut found: Vec<Result<usize, Cow<'_, Request>>> = found.into_iter().map(Err).collect();
+    let mut renumber = |old: usize| {
+        let new = std::mem::replace(&mut found[old], Ok(0))
+            .unwrap_or_else(|request| kept.insert_full(request.into_owned()).0);
+        found[old] = Ok(new);
+        new
+    };
+    let answers = answers.map(|answer| answer.map(&mut renumber)).collect();
+    Settled { requests: kept.into_iter().collect(), answers }
 }

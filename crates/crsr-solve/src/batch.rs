@@ -1,0 +1,140 @@
+//! Settles the goals of one cone with many searches in step.
+//!
+//! Each search proposes a request, one pass over the cone runs them all, and every open goal is
+//! checked against every request. So evaluation costs a request a small share of one pass.
+
+use std::ops::Range;
+
+use crsr_kill::Simulator;
+use crsr_xacml::{Environment, Request};
+
+use crate::cone::{Cone, LANES, Values};
+use crate::profile::Profile;
+use crate::search::Searcher;
+use crate::theory::{Scope, Theory};
+use crate::{Answer, Settings, Settled};
+
+/// How many neighbouring goals one search takes on at a time.
+const RUN: usize = 48;
+
+struct Lane<'a> {
+    searcher: Searcher<'a>,
+    /// The goals that it has yet to begin.
+    waiting: Range<usize>,
+    current: Option<usize>,
+}
+
+/// What is known of the goals. Requests that end up serving no goal are dropped by the caller.
+struct Ledger {
+    requests: Vec<Request>,
+    answers: Vec<Option<Answer<usize>>>,
+    /// For each goal, a request that meets it but is not plain, for if no plain one does.
+    spares: Vec<Option<usize>>,
+    /// The first goal that no lane has taken on.
+    untaken: usize,
+}
+
+impl Lane<'_> {
+    /// Works through goals until there is a request to try; none if no goal is left.
+    fn propose(&mut self, cone: &Cone, theory: &mut Theory<'_>, ledger: &mut Ledger) -> Option<Request> {
+        loop {
+            let goal = match self.current.filter(|&goal| ledger.answers[goal].is_none()) {
+                Some(goal) => goal,
+                None => {
+                    let goal = self.next_goal(ledger)?;
+                    self.searcher.begin(cone.goals[goal]);
+                    *self.current.insert(goal)
+                }
+            };
+            ledger.answers[goal] = match (self.searcher.propose(theory), ledger.spares[goal]) {
+                (Ok(request), spare) if spare.is_none() || self.searcher.is_plain() => return Some(request),
+                (Err(ending), None) => Some(ending),
+                (_, spare) => spare.map(Answer::Witness),
+            };
+        }
+    }
+
+    fn next_goal(&mut self, ledger: &mut Ledger) -> Option<usize> {
+        loop {
+            if let Some(goal) = self.waiting.find(|&goal| ledger.answers[goal].is_none()) {
+                return Some(goal);
+            }
+            self.waiting = ledger.untaken..ledger.answers.len().min(ledger.untaken + RUN);
+            ledger.untaken = Some(self.waiting.end).filter(|_| !self.waiting.is_empty())?;
+        }
+    }
+}
+
+/// An answer for each goal of `cone`.
+pub(crate) fn settle(cone: &Cone, profile: &Profile, settings: &Settings) -> Settled {
+    let (scope, program, environment) =
+        (Scope::new(cone, profile, settings.seed), cone.atom_program(), Environment::default());
+    let (mut theory, mut atoms) = (Theory::new(&scope), Simulator::new(&program, &environment));
+    let (mut blank, mut values) = (Values::default(), Values::default());
+    cone.run(&mut atoms, &[&theory.blank()], &mut blank);
+    let count = cone.goals.len();
+    let lane = |_| Lane { searcher: Searcher::new(&scope, &blank, settings), waiting: 0..0, current: None };
+    let mut lanes: Vec<Lane<'_>> = (0..count.div_ceil(RUN).min(LANES)).map(lane).collect();
+    let mut ledger =
+        Ledger { requests: Vec::new(), answers: vec![None; count], spares: vec![None; count], untaken: 0 };
+    let mut open: Vec<usize> = (0..count).collect();
+    loop {
+        let mut requests = Vec::with_capacity(lanes.len());
+        lanes.retain_mut(|lane| {
+            lane.propose(cone, &mut theory, &mut ledger).map(|request| requests.push(request)).is_some()
+        });
+        if lanes.is_empty() {
+            return Settled {
+                requests: ledger.requests,
+                answers: ledger.answers.into_iter().flatten().collect(),
+            };
+        }
+        cone.run(&mut atoms, &requests.iter().collect::<Vec<_>>(), &mut values);
+        open.retain(|&goal| ledger.answers[goal].is_none());
+        ledger.record(cone, &values, &lanes, &requests, &open);
+        for (at, lane) in lanes.iter_mut().enumerate() {
+            if lane
+                .current
+                .is_some_and(|goal| ledger.answers[goal].is_none() && !values.holds(cone.goals[goal], at))
+            {
+                lane.searcher.learn(&requests[at], &values, at);
+            }
+        }
+    }
+}
+
+impl Ledger {
+    /// Notes the open goals that the requests of one pass meet.
+    fn record(
+        &mut self,
+        cone: &Cone,
+        values: &Values,
+        lanes: &[Lane<'_>],
+        requests: &[Request],
+        open: &[usize],
+    ) {
+        let used = u64::MAX >> (LANES - lanes.len());
+        let plain = lanes.iter().rev().fold(0, |mask, lane| mask << 1 | u64::from(lane.searcher.is_plain()));
+        let mut kept = [None; LANES];
+        let mut keep = |lanes: u64| {
+            let lane = lanes.trailing_zeros() as usize;
+            *kept[lane].get_or_insert_with(|| {
+                self.requests.push(requests[lane].clone());
+                self.requests.len() - 1
+            })
+        };
+        for &goal in open {
+            let meeting = values.lanes(cone.goals[goal]) & used;
+            if meeting & plain != 0 {
+                self.answers[goal] = Some(Answer::Witness(keep(meeting & plain)));
+            } else if meeting != 0 && self.spares[goal].is_none() {
+                self.spares[goal] = Some(keep(meeting));
+            }
+        }
+        for goal in lanes.iter().filter(|lane| !lane.searcher.is_plain()).filter_map(|lane| lane.current) {
+            if self.answers[goal].is_none() {
+                self.answers[goal] = self.spares[goal].map(Answer::Witness);
+            }
+        }
+    }
+}

@@ -1,0 +1,344 @@
+//! Part of a cone as clauses in a SAT solver.
+//!
+//! A gate is *opened* when its own clauses are added. Until then it is a free variable, as is each
+//! atom but for what is known of all requests. So if the clauses have no model, there is no request.
+
+use batsat::{Callbacks, ClauseKind, SolverInterface, SolverOpts, lbool};
+use crsr_circuit::{Atom, Joint, Lit, Test};
+use crsr_xacml::function::Quantifier;
+use crsr_xacml::value::Key;
+use foldhash::HashMap;
+
+use crate::cone::Values;
+use crate::profile::can_be_unreadable;
+use crate::theory::{Fact, Scope, Subject};
+
+/// A literal of the SAT solver.
+pub(crate) type Literal = batsat::Lit;
+
+/// Gates up to this size are opened as soon as they are met.
+const SMALL: u8 = 24;
+
+/// Counts conflicts, and stops a search at a limit.
+#[derive(Default)]
+struct Meter {
+    conflicts: u64,
+    limit: u64,
+}
+
+impl Callbacks for Meter {
+    fn on_new_clause(&mut self, _: &[Literal], kind: ClauseKind) {
+        self.conflicts += u64::from(kind == ClauseKind::Learnt);
+    }
+
+    fn stop(&self) -> bool {
+        self.conflicts > self.limit
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    literal: Literal,
+    is_open: bool,
+    /// The last justification that reached it.
+    visit: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Column {
+    present: Literal,
+    several: Literal,
+    /// Some value equals one of the constants met so far.
+    matched: Literal,
+}
+
+/// Why a model makes a goal true.
+#[derive(Default)]
+pub(crate) struct Justification {
+    pub facts: Vec<Fact>,
+    /// Gates that are not open, as the wires that the model makes true.
+    pub guesses: Vec<Lit>,
+}
+
+pub(crate) struct Clauses<'a> {
+    scope: &'a Scope<'a>,
+    /// Each gate's value on the blank request, which is the value that the solver tries first.
+    blank: &'a Values,
+    sat: batsat::Solver<Meter>,
+    never: Literal,
+    nodes: HashMap<usize, Node>,
+    columns: HashMap<usize, Column>,
+    /// One variable for all the constants of an attribute that are equal.
+    equalities: HashMap<(usize, Key<'a>), Literal>,
+    /// Every gate that has been closed, some of which are open by now.
+    closed: Vec<usize>,
+    /// What is true of a plain request: no bags and nothing unreadable, then nothing required missing.
+    pub plain: [Vec<Literal>; 2],
+    /// How many gates are open.
+    pub opened: usize,
+    visits: u32,
+    buffer: Vec<Literal>,
+}
+
+impl<'a> Clauses<'a> {
+    pub fn new(scope: &'a Scope<'a>, blank: &'a Values, seed: u64) -> Self {
+        let random_seed = (seed % (1 << 30) + 1) as f64;
+        let options = SolverOpts {
+            random_seed,
+            rnd_init_act: seed != 0,
+            min_learnts_lim: 1000,
+            ..SolverOpts::default()
+        };
+        let mut sat = batsat::Solver::new(options, Meter::default());
+        let never = Literal::new(sat.new_var_default(), true);
+        sat.add_clause_reuse(&mut vec![!never]);
+        Self {
+            scope,
+            blank,
+            sat,
+            never,
+            nodes: HashMap::from_iter([(0, Node { literal: never, is_open: true, visit: 0 })]),
+            columns: HashMap::default(),
+            equalities: HashMap::default(),
+            closed: Vec::new(),
+            plain: Default::default(),
+            opened: 0,
+            visits: 0,
+            buffer: Vec::new(),
+        }
+    }
+
+    /// A new variable, which is tried with the value `usual` first.
+    pub fn variable(&mut self, usual: bool) -> Literal {
+        Literal::new(self.sat.new_var(lbool::new(usual), true), true)
+    }
+
+    pub fn add(&mut self, clause: &[Literal]) {
+        self.buffer.clear();
+        self.buffer.extend_from_slice(clause);
+        self.sat.add_clause_reuse(&mut self.buffer);
+    }
+
+    /// The literal of a wire, made if it is new.
+    pub fn wire(&mut self, wire: Lit) -> Literal {
+        let gate = wire.gate();
+        let literal = self.nodes.get(&gate).map(|node| node.literal).unwrap_or_else(|| self.add_node(gate));
+        literal.apply_sign(!wire.is_negated())
+    }
+
+    fn add_node(&mut self, gate: usize) -> Literal {
+        let is_atom = self.scope.cone.operands(gate).is_none();
+        let literal =
+            if is_atom { self.atom(gate) } else { self.variable(self.blank.holds(Lit::of_gate(gate), 0)) };
+        self.nodes.insert(gate, Node { literal, is_open: is_atom, visit: 0 });
+        if self.scope.cone.size(gate) <= SMALL {
+            self.open(gate);
+        } else {
+            self.closed.push(gate);
+        }
+        literal
+    }
+
+    pub fn is_closed(&self, gate: usize) -> bool {
+        self.nodes.get(&gate).is_some_and(|node| !node.is_open)
+    }
+
+    /// Adds the clauses of a gate that has a literal, unless it has them.
+    pub fn open(&mut self, gate: usize) {
+        let node = self.nodes.get_mut(&gate).filter(|node| !node.is_open);
+        let (Some(node), Some(operands)) = (node, self.scope.cone.operands(gate)) else { return };
+        node.is_open = true;
+        self.opened += 1;
+        let (out, [condition, then, otherwise]) = (node.literal, operands.map(|operand| self.wire(operand)));
+        self.add(&[!condition, !then, out]);
+        if otherwise == self.never {
+            self.add(&[!out, condition]);
+            self.add(&[!out, then]);
+            return;
+        }
+        self.add(&[!condition, then, !out]);
+        self.add(&[condition, !otherwise, out]);
+        self.add(&[condition, otherwise, !out]);
+        // These follow from the others, but spare the solver a decision on the condition.
+        self.add(&[!then, !otherwise, out]);
+        self.add(&[then, otherwise, !out]);
+    }
+
+    fn column(&mut self, attribute: usize) -> Column {
+        if !self.columns.contains_key(&attribute) {
+            for &member in self.scope.family(attribute) {
+                let is_required = self.scope.is_required(member);
+                let present = if self.scope.attribute(member).is_clock() {
+                    !self.never
+                } else {
+                    self.variable(is_required)
+                };
+                let several = self.variable(false);
+                self.add(&[!several, present]);
+                self.plain[0].push(!several);
+                self.plain[1].extend(is_required.then_some(present));
+                self.columns.insert(member, Column { present, several, matched: self.never });
+            }
+        }
+        self.columns[&attribute]
+    }
+
+    /// The literal of an atom, with the clauses that tie it to its attributes' sizes.
+    fn atom(&mut self, gate: usize) -> Literal {
+        let (scope, subject) = (self.scope, Subject::Atom(gate));
+        let (atom, read) = (scope.cone.atom(gate), scope.reads(&subject));
+        let columns: smallvec::SmallVec<[Column; 2]> =
+            read.iter().map(|&attribute| self.column(attribute)).collect();
+        let usual = self.blank.holds(Lit::of_gate(gate), 0);
+        let literal = match atom {
+            Atom::Present(_) => return columns[0].present,
+            Atom::Unreadable(attribute) if !can_be_unreadable(attribute) => return self.never,
+            Atom::Any(_, Test::Equal(constant)) => return self.equality(read[0], constant.key()),
+            _ => self.variable(usual),
+        };
+        match atom {
+            Atom::Single(_) => {
+                let Column { present, several, .. } = columns[0];
+                self.add(&[!literal, present]);
+                self.add(&[!literal, !several]);
+                self.add(&[literal, !present, several]);
+            }
+            Atom::AtLeast(..) => self.add(&[!literal, columns[0].several]),
+            Atom::Unreadable(_) => {
+                self.add(&[!literal, !columns[0].present]);
+                self.plain[0].push(!literal);
+            }
+            Atom::Any(..) | Atom::Joint(_) => {
+                let may_be_empty = matches!(atom, Atom::Joint(Joint { last: Quantifier::All, .. }));
+                columns[..columns.len() - usize::from(may_be_empty)]
+                    .iter()
+                    .for_each(|one| self.add(&[!literal, one.present]));
+            }
+            _ => {}
+        }
+        literal
+    }
+
+    /// A bag that has two different constants has several values.
+    fn equality(&mut self, attribute: usize, constant: Key<'a>) -> Literal {
+        if let Some(&known) = self.equalities.get(&(attribute, constant)) {
+            return known;
+        }
+        let (column, literal, matched) = (self.column(attribute), self.variable(false), self.variable(false));
+        self.add(&[!literal, column.present]);
+        self.add(&[!literal, !column.matched, column.several]);
+        self.add(&[!literal, matched]);
+        self.add(&[!column.matched, matched]);
+        self.columns.insert(attribute, Column { matched, ..column });
+        self.equalities.insert((attribute, constant), literal);
+        literal
+    }
+
+    /// The literal that is true where a fact is.
+    pub fn fact(&mut self, (subject, holds): Fact) -> Literal {
+        let literal = match subject {
+            Subject::Present(attribute) => self.column(attribute).present,
+            Subject::Several(attribute) => self.column(attribute).several,
+            Subject::Atom(gate) => self.wire(Lit::of_gate(gate)),
+        };
+        literal.apply_sign(holds)
+    }
+
+    /// The gates that have a literal but are not open, the earliest first.
+    pub fn closed_gates(&mut self) -> Vec<usize> {
+        self.closed.retain(|gate| !self.nodes[gate].is_open);
+        self.closed.sort_unstable();
+        self.closed.clone()
+    }
+
+    /// For each of those gates, that it is as on the blank request.
+    pub fn undisturbed(&mut self) -> Vec<Literal> {
+        let closed = self.closed_gates().into_iter();
+        closed
+            .map(|gate| self.nodes[&gate].literal.apply_sign(self.blank.holds(Lit::of_gate(gate), 0)))
+            .collect()
+    }
+
+    /// Whether the clauses have a model with these assumptions; none if `budget` conflicts do not tell.
+    pub fn solve(&mut self, assumptions: &[Literal], budget: &mut u64) -> Option<bool> {
+        *self.sat.cb_mut() = Meter { conflicts: 0, limit: *budget };
+        let result = self.sat.solve_limited(assumptions);
+        *budget = budget.saturating_sub(self.sat.cb().conflicts);
+        (result != lbool::UNDEF).then(|| result == lbool::TRUE)
+    }
+
+    /// Whether the last search, which found no model, leant on this assumption.
+    pub fn leant_on(&self, assumption: Literal) -> bool {
+        self.sat.unsat_core_contains_lit(!assumption)
+    }
+
+    fn is_true(&self, literal: Literal) -> bool {
+        self.sat.value_lit(literal) == lbool::TRUE
+    }
+
+    fn holds(&self, wire: Lit) -> bool {
+        self.is_true(self.nodes[&wire.gate()].literal) != wire.is_negated()
+    }
+
+    /// The atoms and closed gates whose values, in the last model, are enough to make `goal` true.
+    pub fn justify(&mut self, goal: Lit) -> Justification {
+        self.visits += 1;
+        let (mut reasons, mut pending) = (Justification::default(), vec![goal.gate()]);
+        while let Some(gate) = pending.pop() {
+            let Some(node) = self.nodes.get_mut(&gate).filter(|node| gate != 0 && node.visit != self.visits)
+            else {
+                continue;
+            };
+            node.visit = self.visits;
+            let (is_open, value) = (node.is_open, self.holds(Lit::of_gate(gate)));
+            match self.scope.cone.operands(gate) {
+                None => self.add_facts(gate, value, &mut reasons.facts),
+                Some(_) if !is_open => reasons.guesses.push(Lit::of_gate(gate).negated_if(!value)),
+                Some([a, b, Lit::FALSE]) if !value => {
+                    let false_ones = [a, b].into_iter().filter(|&operand| !self.holds(operand));
+                    pending.extend(false_ones.min_by_key(|&operand| self.cost(!operand)).map(Lit::gate));
+                }
+                Some([condition, then, otherwise]) => {
+                    pending.extend([
+                        if self.holds(condition) { then } else { otherwise }.gate(),
+                        condition.gate(),
+                    ]);
+                }
+            }
+        }
+        self.add_plainness(&mut reasons.facts);
+        reasons
+    }
+
+    /// What it takes to rely on a wire that is true in the model: nothing if it is relied on already.
+    fn cost(&self, wire: Lit) -> impl Ord {
+        let node = self.nodes[&wire.gate()];
+        (node.visit != self.visits, !self.blank.holds(wire, 0), self.scope.cone.size(wire.gate()))
+    }
+
+    fn add_facts(&self, gate: usize, value: bool, facts: &mut Vec<Fact>) {
+        let subject = Subject::Atom(gate);
+        match (self.scope.cone.atom(gate), self.scope.reads(&subject)) {
+            (Atom::Present(_), &[attribute]) => facts.push((Subject::Present(attribute), value)),
+            (Atom::Single(_), &[attribute]) => {
+                let is_present = self.is_true(self.columns[&attribute].present);
+                facts.push((Subject::Present(attribute), is_present));
+                facts.extend(is_present.then_some((Subject::Several(attribute), !value)));
+            }
+            _ => facts.push((subject, value)),
+        }
+    }
+
+    /// Adds what the model says, if it is plain, of the sizes of the attributes in `facts`.
+    fn add_plainness(&self, facts: &mut Vec<Fact>) {
+        for attribute in self.scope.involved(facts) {
+            let Column { present, several, .. } = self.columns[&attribute];
+            if !self.is_true(several) {
+                facts.push((Subject::Several(attribute), false));
+            }
+            if self.scope.is_required(attribute) && self.is_true(present) {
+                facts.push((Subject::Present(attribute), true));
+            }
+        }
+    }
+}

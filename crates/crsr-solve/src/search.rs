@@ -1,0 +1,257 @@
+//! The search for one goal after another, each as a series of requests to try.
+//!
+//! Only the gates near a goal become clauses. The others are guessed, where possible, to be as on the
+//! blank request, on which no rule applies. If a request turns out not to meet the goal, the gates that
+//! were guessed wrongly are opened. Neighbouring goals share their clauses.
+
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use crsr_circuit::Lit;
+use crsr_xacml::Request;
+
+use crate::clauses::{Clauses, Justification, Literal};
+use crate::cone::Values;
+use crate::theory::{Obstacle, Scope, Subject, Theory};
+use crate::{Answer, Reason, Settings};
+
+/// The gates opened for a new goal, the latest first: those are the mutant's own.
+const FIRST_OPENED: usize = 32;
+/// With more gates open, the next goal starts afresh.
+const MAX_CARRIED: usize = 300;
+/// The gates and the conflicts spent on finding a plain request before any request will do.
+const PLAIN_EFFORT: (usize, u64) = (4000, 1000);
+/// How many sets of facts may be given up on for one goal.
+const MAX_DOUBTS: usize = 48;
+
+/// What has been tried for one goal.
+struct Attempt {
+    goal: Lit,
+    /// The conflicts left.
+    budget: u64,
+    /// The requests tried.
+    rounds: u32,
+    opened_before: usize,
+    /// The assumptions of plainness given up; none if all are.
+    waived: Option<Vec<Literal>>,
+    /// The closed gates that may differ from the blank request.
+    disturbed: Vec<Literal>,
+    doubts: Option<Doubts>,
+    last: Justification,
+}
+
+/// Clauses that rule out facts for which no request was found, though there may be one.
+struct Doubts {
+    /// The clauses count only while this is assumed.
+    switch: Literal,
+    count: usize,
+    cause: Arc<str>,
+}
+
+/// How a goal ends without a request.
+type Ending = Answer<usize>;
+
+pub(crate) struct Searcher<'a> {
+    scope: &'a Scope<'a>,
+    blank: &'a Values,
+    settings: &'a Settings,
+    clauses: Clauses<'a>,
+    attempt: Attempt,
+}
+
+impl Attempt {
+    fn new(goal: Lit, budget: u64, opened_before: usize) -> Self {
+        let (waived, last) = (Some(Vec::new()), Justification::default());
+        Self { goal, budget, rounds: 0, opened_before, waived, disturbed: Vec::new(), doubts: None, last }
+    }
+}
+
+impl<'a> Searcher<'a> {
+    pub fn new(scope: &'a Scope<'a>, blank: &'a Values, settings: &'a Settings) -> Self {
+        let clauses = Clauses::new(scope, blank, settings.seed);
+        Self { scope, blank, settings, clauses, attempt: Attempt::new(Lit::FALSE, 0, 0) }
+    }
+
+    /// Turns to a new goal.
+    pub fn begin(&mut self, goal: Lit) {
+        if self.clauses.opened > MAX_CARRIED {
+            self.clauses = Clauses::new(self.scope, self.blank, self.settings.seed);
+        }
+        self.attempt = Attempt::new(goal, self.settings.budget, self.clauses.opened);
+        self.clauses.wire(goal);
+        self.open_latest([goal.gate()], FIRST_OPENED);
+    }
+
+    /// Whether the search is still for a request with single values and all that is required.
+    pub fn is_plain(&self) -> bool {
+        self.attempt.waived.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    /// The next request to try, or the answer if there is none.
+    pub fn propose(&mut self, theory: &mut Theory<'_>) -> Result<Request, Ending> {
+        loop {
+            self.find_model()?;
+            self.attempt.last = self.clauses.justify(self.attempt.goal);
+            match theory.realise(&self.attempt.last.facts) {
+                Ok(request) => return Ok(request),
+                Err(obstacles) => obstacles.into_iter().for_each(|obstacle| self.rule_out(obstacle)),
+            }
+        }
+    }
+
+    /// Finds a model, giving up as few preferences as it must: guesses first, then plainness.
+    fn find_model(&mut self) -> Result<(), Ending> {
+        let goal = self.clauses.wire(self.attempt.goal);
+        if self.clauses.opened - self.attempt.opened_before > PLAIN_EFFORT.0 {
+            self.attempt.waived = None;
+        }
+        let mut guesses = self.clauses.undisturbed();
+        guesses.retain(|guess| !self.attempt.disturbed.contains(guess));
+        for failures in 0.. {
+            let doubts = self.attempt.doubts.as_ref();
+            let switch = doubts.filter(|doubts| doubts.count <= MAX_DOUBTS).map(|doubts| doubts.switch);
+            if doubts.is_some() && switch.is_none() {
+                break;
+            }
+            let is_kept =
+                |wish: &&Literal| self.attempt.waived.as_ref().is_some_and(|waived| !waived.contains(wish));
+            let wishes: Vec<Literal> = self.clauses.plain.iter().flatten().filter(is_kept).copied().collect();
+            match self.solve(&[&[goal], switch.as_slice(), &wishes, &guesses].concat())? {
+                Some(true) => return Ok(()),
+                Some(false) => {}
+                None => continue,
+            }
+            if let Some(latest) = guesses.iter().rposition(|guess| self.clauses.leant_on(*guess)) {
+                // A guess near the goal is the likeliest to be wrong, but a proof needs none at all.
+                self.attempt.disturbed.push(guesses.remove(latest));
+                guesses.retain(|_| failures < 4);
+            } else if let Some(wish) = wishes.iter().find(|wish| self.clauses.leant_on(**wish)) {
+                self.attempt.waived.iter_mut().for_each(|waived| waived.push(*wish));
+                self.attempt.disturbed.clear();
+                guesses = self.clauses.undisturbed();
+            } else {
+                break;
+            }
+        }
+        Err(self.conclude(goal))
+    }
+
+    /// Whether there is a model; none if the search for a plain one was cut short.
+    fn solve(&mut self, assumptions: &[Literal]) -> Result<Option<bool>, Ending> {
+        let Attempt { budget, waived, .. } = &mut self.attempt;
+        if *budget == 0 {
+            return Err(Answer::Undecided(Reason::Budget));
+        }
+        let reserved = if waived.is_some() {
+            self.settings.budget.saturating_sub(PLAIN_EFFORT.1).min(*budget)
+        } else {
+            0
+        };
+        let mut allowed = *budget - reserved;
+        let result = self.clauses.solve(assumptions, &mut allowed);
+        *budget = allowed + reserved;
+        if result.is_none() {
+            *waived = None;
+        }
+        Ok(result)
+    }
+
+    /// The answer when nothing is left to try. Only a search that assumes nothing but the goal proves.
+    fn conclude(&mut self, goal: Literal) -> Ending {
+        if self.attempt.doubts.is_some() {
+            let closed = self.clauses.closed_gates();
+            self.open_latest(closed, usize::MAX);
+        }
+        match (self.clauses.solve(&[goal], &mut self.attempt.budget), &self.attempt.doubts) {
+            (Some(false), _) => Answer::Impossible,
+            (_, Some(doubts)) => Answer::Undecided(Reason::Unknown(doubts.cause.clone())),
+            (_, None) => Answer::Undecided(Reason::Budget),
+        }
+    }
+
+    fn rule_out(&mut self, Obstacle { facts, doubt }: Obstacle) {
+        self.attempt.budget = self.attempt.budget.saturating_sub(1);
+        let mut clause: Vec<Literal> = facts.into_iter().map(|fact| !self.clauses.fact(fact)).collect();
+        if let Some(cause) = doubt {
+            let first = || Doubts { switch: self.clauses.variable(false), count: 0, cause };
+            let doubts = self.attempt.doubts.get_or_insert_with(first);
+            doubts.count += 1;
+            clause.push(!doubts.switch);
+        }
+        self.clauses.add(&clause);
+    }
+
+    /// Learns why `request`, the last proposal, did not meet the goal. It ran in `lane` of `values`.
+    pub fn learn(&mut self, request: &Request, values: &Values, lane: usize) {
+        let Justification { mut facts, guesses } = std::mem::take(&mut self.attempt.last);
+        let mut wrong: Vec<usize> =
+            guesses.iter().filter(|guess| !values.holds(**guess, lane)).map(|guess| guess.gate()).collect();
+        if wrong.is_empty() {
+            // Writing one selector's values can change what another finds.
+            let (scope, broken) = (self.scope, self.scope.broken(&facts, request));
+            let is_selector = |subject: &Subject| {
+                scope.reads(subject).iter().any(|&at| scope.attribute(at).selector.is_some())
+            };
+            facts.retain(|fact| broken.contains(fact) || is_selector(&fact.0));
+            return self.rule_out(Obstacle { facts, doubt: Some(scope.blame(&broken)) });
+        }
+        self.attempt.rounds += 1;
+        // Growing with each round keeps the rounds few even where every gate is needed.
+        let allowance = FIRST_OPENED << (self.attempt.rounds / 2).min(24);
+        let limit = self.clauses.opened + 8 * allowance;
+        wrong.sort_unstable();
+        let mut visited = foldhash::HashSet::default();
+        while let Some(gate) = wrong.pop().filter(|_| self.clauses.opened < limit) {
+            if self.scope.cone.size(gate) == u8::MAX || self.clauses.is_closed(gate) {
+                self.clauses.open(gate);
+                wrong.extend(
+                    self.causes(gate, values, lane).into_iter().filter(|cause| visited.insert(*cause)),
+                );
+            }
+        }
+        if self.attempt.rounds > 1 {
+            let closed = if self.attempt.rounds > 8 {
+                self.clauses.closed_gates()
+            } else {
+                guesses.iter().map(|guess| guess.gate()).collect()
+            };
+            self.open_latest(closed, allowance);
+        }
+    }
+
+    /// The operands to open next so that the solver sees why a gate has its value: those that this
+    /// request disturbed, or else the smallest that could change it.
+    fn causes(&self, gate: usize, values: &Values, lane: usize) -> smallvec::SmallVec<[usize; 2]> {
+        let (cone, holds) = (self.scope.cone, |wire| values.holds(wire, lane));
+        let (mut causes, all_must_change) = match cone.operands(gate) {
+            Some([a, b, Lit::FALSE]) if !holds(Lit::of_gate(gate)) => {
+                ([a, b].into_iter().filter(|&one| !holds(one)).collect(), true)
+            }
+            Some([condition, then, otherwise]) => {
+                (smallvec::smallvec![if holds(condition) { then } else { otherwise }, condition], false)
+            }
+            None => (smallvec::SmallVec::<[Lit; 2]>::new(), true),
+        };
+        let is_disturbed = |wire: Lit| holds(wire) != self.blank.holds(wire, 0);
+        if causes.iter().any(|&cause| is_disturbed(cause)) {
+            causes.retain(|cause| is_disturbed(*cause));
+        } else if !all_must_change || causes.iter().all(|cause| cone.size(cause.gate()) == u8::MAX) {
+            let is_conjunction = cone.operands(gate).is_some_and(|[.., last]| last == Lit::FALSE);
+            causes.sort_by_key(|cause| is_conjunction.then(|| cone.size(cause.gate())));
+            causes.truncate(1);
+        }
+        causes.into_iter().map(Lit::gate).collect()
+    }
+
+    /// Opens up to `count` gates from `start` down, always the latest made.
+    fn open_latest(&mut self, start: impl IntoIterator<Item = usize>, count: usize) {
+        let limit = self.clauses.opened.saturating_add(count);
+        let mut queue: BinaryHeap<usize> = start.into_iter().collect();
+        while let Some(gate) = queue.pop().filter(|_| self.clauses.opened < limit) {
+            if self.clauses.is_closed(gate) {
+                self.clauses.open(gate);
+                queue.extend(self.scope.cone.operands(gate).into_iter().flatten().map(Lit::gate));
+            }
+        }
+    }
+}

@@ -80,7 +80,7 @@ pub(super) fn assign(origins: &[&Attribute], roots: &[usize], claims: &[Claim<'_
             .any(|claim| claim.on[0] == *element && pinned(&(&claim.test, claim.passes)).is_some())
     };
     order.sort_by_cached_key(|element| !is_pinned(element));
-    let is_joint = |claim: &Claim<'_>| claim.on.len() > 1;
+    let is_joint = |claim: &Claim<'_>| claim.on.len() > 1 || claim.elements().nth(1).is_some();
     let result =
         if search.claims.iter().any(is_joint) { search.together(order) } else { search.apart(&order) };
     result.and_then(|()| {

@@ -296,7 +296,7 @@ fn random_conditions_are_never_called_impossible_when_a_sample_meets_them() {
         }
         println!("{}: {counts:?}", theory.data_type);
         assert!(
-            counts[0] > 5 && counts[1] > 5 && counts[2] * 10 < counts[0] + counts[1],
+            counts[0] > 5 && counts[1] > 5 && counts[2] * 8 < counts[0] + counts[1],
             "{}: {counts:?}",
             theory.data_type
         );

@@ -20,6 +20,7 @@ use crsr_xacml::{Pdp, Request, Result};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use crate::run::deferred::Deferred;
 use crate::run::prove::{Property, unexpected};
 use crate::run::record::Question;
 use crate::run::{Options, Purpose, Report, Tested};
@@ -31,11 +32,35 @@ struct Unit {
     positions: Vec<usize>,
 }
 
+/// Requests that each expect one decision.
+enum Exact<'s> {
+    Cases(Vec<Case>),
+    Rows(&'s Suite, String, Box<Deferred>),
+}
+
+type Batch<'a> = Box<dyn FnOnce() -> Result<Vec<Case>> + Send + 'a>;
+
+impl Exact<'_> {
+    fn batches(&mut self) -> Vec<Batch<'_>> {
+        match self {
+            Self::Cases(cases) => vec![Box::new(|| Ok(std::mem::take(cases)))],
+            Self::Rows(suite, name, rows) => {
+                let (suite, name, rows) = (&**suite, &**name, &**rows);
+                let batch = |start| {
+                    Box::new(move || rows.cases(suite, name, start..rows.count().min(start + BLOCK)))
+                        as Batch<'_>
+                };
+                (0..rows.count()).step_by(BLOCK).map(batch).collect()
+            }
+        }
+    }
+}
+
 /// What suites asked of the policy, sorted by how it is put to mutants.
 #[derive(Default)]
 pub struct Questions<'s> {
     /// Requests whose test passes on one decision.
-    exact: Vec<Case>,
+    exact: Vec<Exact<'s>>,
     /// Requests whose test passes on any of several.
     loose: BTreeMap<Expected, Vec<Case>>,
     /// Other requests, each with the index of its unit.
@@ -66,6 +91,13 @@ impl<'s> Questions<'s> {
         if failures.is_empty() { Ok(questions) } else { Err(failures) }
     }
 
+    fn add_exact(&mut self, case: Case) {
+        match self.exact.last_mut() {
+            Some(Exact::Cases(cases)) if cases.len() < BLOCK => cases.push(case),
+            _ => self.exact.push(Exact::Cases(vec![case])),
+        }
+    }
+
     fn open_unit(&mut self, suite: &'s Suite, name: &str, positions: &[usize]) -> usize {
         self.units.push((suite, Unit { name: name.into(), positions: positions.to_vec() }));
         self.units.len() - 1
@@ -91,6 +123,10 @@ impl<'s> Questions<'s> {
         }
         for question in tested.record.asked {
             let request = match question {
+                Question::Rows(rows) => {
+                    self.exact.push(Exact::Rows(suite, shown.to_owned(), rows));
+                    continue;
+                }
                 Question::Always(property) => {
                     self.properties.push((shown.into(), *property));
                     continue;
@@ -99,7 +135,7 @@ impl<'s> Questions<'s> {
                     let again = checks_directives.then(|| request.clone());
                     match expected.single() {
                         Some(decision) => {
-                            self.exact.push(case(shown, request, Some(Expectation::decision(decision))))
+                            self.add_exact(case(shown, request, Some(Expectation::decision(decision))))
                         }
                         None => self.loose.entry(expected).or_default().push(case(shown, request, None)),
                     }
@@ -122,11 +158,13 @@ impl<'s> Questions<'s> {
 
     /// The tally for [`Scorer::finish`]. `scorer` is of the suites' policy, and compares at least decisions.
     ///
+    /// A table's rows are checked only now, so a row that does not pass is among its failures.
     /// A mutant's count is of the requests that expect one decision; only if none kills it is more tried.
     pub fn tally(mut self, scorer: &Scorer<'_>) -> Result<Tally> {
         let (pdp, mutants) = scorer.subject();
-        let mut tally = scorer.run_owned(std::mem::take(&mut self.exact))?;
-        if self.loose.is_empty() && self.units.is_empty() && self.properties.is_empty() {
+        let mut tally = scorer.run_batches(self.exact.iter_mut().flat_map(Exact::batches))?;
+        if tally.failed > 0 || (self.loose.is_empty() && self.units.is_empty() && self.properties.is_empty())
+        {
             return Ok(tally);
         }
         for cases in self.loose.values().chain([&self.replayed.0]) {

@@ -61,11 +61,12 @@ impl<'a> Scorer<'a> {
         self.run.tally(cases.chunks(BLOCK).map(|block| move || Ok(block.to_vec())), watcher)
     }
 
-    /// Runs requests that are needed no more, which saves copying them.
-    pub fn run_owned(&self, cases: Vec<Case>) -> Result<Tally> {
-        let mut cases = cases.into_iter();
-        let blocks = std::iter::from_fn(|| Some(cases.by_ref().take(BLOCK).collect::<Vec<_>>()).filter(|block| !block.is_empty()));
-        self.run.tally(blocks.map(|block| move || Ok(block)), &mut ())
+    /// Streams requests that the caller makes: each batch, called on any thread, gives about [`BLOCK`].
+    pub fn run_batches<B>(&self, batches: impl Iterator<Item = B> + Send) -> Result<Tally>
+    where
+        B: FnOnce() -> Result<Vec<Case>> + Send,
+    {
+        self.run.tally(batches, &mut ())
     }
 
     /// Gives each mutant its fate. With `settings`, each unkilled one gets a witness or a proof.

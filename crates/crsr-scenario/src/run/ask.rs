@@ -70,6 +70,7 @@ impl Run<'_> {
         at: &At,
     ) -> Ran {
         let unmet = expect.unmet(outcome, self.world.env())?;
+        self.world.has_asked = true;
         self.world.set(DECISION, outcome.decision.name().into());
         for mock in &self.runner.suite.mocks {
             let discharged = outcome

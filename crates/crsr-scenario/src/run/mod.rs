@@ -5,6 +5,7 @@
 
 mod ask;
 mod coverage;
+pub(crate) mod deferred;
 mod fixture;
 pub(crate) mod prove;
 pub(crate) mod record;
@@ -19,8 +20,10 @@ use coverage::Calls;
 pub use coverage::{Coverage, Criterion};
 use crsr_solve::Settings;
 use crsr_xacml::edit::Edit;
+use deferred::Deferred;
 use itertools::Itertools;
 use rayon::prelude::*;
+use record::{Question, Record};
 pub use report::{Counts, Level, Notes, Problem, Report, Snapshot, Tested, Verdict};
 use schedule::Schedule;
 use steps::{Run, World};
@@ -228,6 +231,13 @@ impl Runner<'_> {
         let (name, at) = ((*scenario.fixture.name).into(), &scenario.fixture.at);
         let tested = match scenario.data.rows(&self.suite.model, world.env(), at) {
             Ok(None) => self.interleavings(scenario, world, Level::Scenario, name),
+            Ok(Some(rows))
+                if matches!(self.purpose, Purpose::Record)
+                    && let Some(rows) = Deferred::new(self.suite, scenario, &rows, world) =>
+            {
+                let record = Record { position: 0, asked: vec![Question::Rows(Box::new(rows))] };
+                Tested { record, ..Tested::new(Level::Scenario, name, Notes::default(), Vec::new()) }
+            }
             Ok(Some(rows)) => {
                 let (first, count) = self
                     .only(depth)
@@ -250,7 +260,7 @@ impl Runner<'_> {
             return Tested::not_run(Level::Row, rows.label(index), Vec::new());
         }
         let mut world = start.clone();
-        rows.values(index).for_each(|(slot, value)| world.set(slot, value.clone()));
+        world.take_row(rows, index);
         let mut tested = self.interleavings(scenario, &mut world, Level::Row, rows.label(index));
         tested.record.position = index;
         tested.each_problem(&mut |problem| problem.row = rows.place(index));

@@ -2,6 +2,7 @@
 
 use crsr_xacml::Request;
 
+use super::deferred::Deferred;
 use super::prove::Property;
 use crate::suite::Expected;
 
@@ -23,5 +24,7 @@ pub(crate) enum Question {
     },
     /// A request whose response may matter to later steps.
     Step(Request),
+    /// Rows that were not run.
+    Rows(Box<Deferred>),
     Always(Box<Property>),
 }

@@ -10,7 +10,7 @@ use super::schedule::Schedule;
 use super::{Level, Notes, Problem, Purpose, Runner, Snapshot, Tested, Verdict};
 use crate::expr::{Env, Expr, VarSet};
 use crate::model::{Breach, BreachKind, Model, State};
-use crate::suite::{Action, Bound, Fixture, Step, Suite};
+use crate::suite::{Action, Bound, Fixture, Rows, Step, Suite};
 use crate::value::Value;
 use crate::yaml::At;
 
@@ -18,7 +18,7 @@ use crate::yaml::At;
 pub(super) type Ran<T = ()> = Result<T, Box<Problem>>;
 
 /// All that steps can change.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct World {
     pub state: State,
     pub vars: smallvec::SmallVec<[Value; 8]>,
@@ -27,6 +27,8 @@ pub(super) struct World {
     pub now: DateTime,
     /// Whether the next test must first check the invariants. Otherwise they are known to hold.
     pub may_be_broken: bool,
+    /// Whether any answer of a policy has gone into it.
+    pub has_asked: bool,
 }
 
 impl World {
@@ -36,6 +38,7 @@ impl World {
             vars: Default::default(),
             policy: 0,
             may_be_broken: true,
+            has_asked: false,
             now: suite.model.policies.now(),
         };
         suite.mocks.iter().for_each(|mock| world.set(mock.slot, Value::List([].into())));
@@ -44,6 +47,10 @@ impl World {
 
     pub fn env(&self) -> Env<'_> {
         Env::new(&self.state, &self.vars)
+    }
+
+    pub fn take_row(&mut self, rows: &Rows, index: usize) {
+        rows.values(index).for_each(|(slot, value)| self.set(slot, value.clone()));
     }
 
     pub fn set(&mut self, slot: usize, value: Value) {

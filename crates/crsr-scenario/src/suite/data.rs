@@ -18,7 +18,7 @@ use crate::yaml::{At, Content, Fields, Node};
 const MAX_RUNS: usize = 10_000_000;
 
 /// Rows of values for some variables.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Axis {
     pub slots: Vec<usize>,
     /// Row after row.
@@ -42,6 +42,7 @@ pub(crate) struct Data {
 }
 
 /// The rows of one scenario.
+#[derive(Clone, Debug)]
 pub(crate) struct Rows(Vec<Arc<Axis>>);
 
 impl Data {

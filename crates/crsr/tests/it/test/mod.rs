@@ -106,6 +106,8 @@ fn a_suite_s_score_names_the_scenarios_that_kill() {
         .crsr("kill --suite examples/bank examples/news/news.suite.yaml")
         .exits(2)
         .complains("does not test");
+    sandbox.edit("examples/univ/univ.table.csv", "Write,Deny", "Write,Permit");
+    sandbox.crsr("kill --suite examples/univ/univ.suite.yaml").exits(1).prints("by the table / t1");
 }
 
 #[test]

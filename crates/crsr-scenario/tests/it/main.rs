@@ -2,6 +2,7 @@
 
 mod consistency;
 mod expressions;
+mod generated;
 mod models;
 mod runs;
 mod schemas;

@@ -1,4 +1,4 @@
-//! What each report adds to a whole kill run.
+//! What each report adds to a whole kill run. Without proofs the run is shortest, and that share largest.
 
 use std::process::Stdio;
 
@@ -17,16 +17,13 @@ fn main() {
     let requests = scratch.path().join("requests");
     write_request_files(&Policy::from_file(&path).expect("the policy loads"), REQUESTS, &requests)
         .expect("requests are written");
-    for (name, options) in [("report, no proofs", &["--no-prove"][..]), ("report, with proofs", &[])] {
-        let mut group = criterion.benchmark_group(name);
-        for report in ["none", "html", "json", "junit", "sarif", "html,json,junit,sarif"] {
-            let mut kill = crsr_benches::crsr();
-            kill.arg("kill").arg(&path).arg("--requests").arg(&requests).args(options);
-            kill.args(["--report", report, "--out"]).arg(scratch.path().join(report)).stdout(Stdio::null());
-            group.bench_function(report, |bencher| {
-                bencher.iter(|| assert!(kill.status().is_ok_and(|status| status.success())))
-            });
-        }
+    for report in ["none", "html", "json", "junit", "sarif", "html,json,junit,sarif"] {
+        let mut kill = crsr_benches::crsr();
+        kill.arg("kill").arg(&path).arg("--requests").arg(&requests).arg("--no-prove");
+        kill.args(["--report", report, "--out"]).arg(scratch.path().join(report)).stdout(Stdio::null());
+        criterion.bench_function(&format!("report/{report}"), |bencher| {
+            bencher.iter(|| assert!(kill.status().is_ok_and(|status| status.success())))
+        });
     }
     criterion.final_summary();
 }

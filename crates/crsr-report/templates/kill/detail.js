@@ -22,8 +22,7 @@ function answerBox(who, tone, answer) {
     `div.${tone}`,
     make("div.muted.small", who),
     make("strong", decision),
-    " ",
-    make("span.small", rest),
+    make("div.small", rest),
   );
 }
 

@@ -41,7 +41,7 @@ struct Page<'a> {
     data: String,
 }
 
-/// Writes the page. It draws the kill matrix if the score's tally has a picture.
+/// Writes the page. It has the kill matrix and the redundant requests if the score's tally has a picture.
 pub fn write(mut out: impl Write, score: &Score<'_>) -> io::Result<()> {
     let policy = score.policy();
     // The set that joins a folder of policies is in no file, and has the folder's name.

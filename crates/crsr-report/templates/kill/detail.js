@@ -18,12 +18,7 @@ function splitOnce(text, separator) {
  */
 function answerBox(who, tone, answer) {
   const [decision, rest] = splitOnce(answer, " ");
-  return make(
-    `div.${tone}`,
-    make("div.muted.small", who),
-    make("strong", decision),
-    make("div.small", rest),
-  );
+  return make(`div.${tone}`, make("div.muted.small", who), make("strong", decision), make("div.small", rest));
 }
 
 /** @param {Mutant} mutant */

@@ -183,6 +183,14 @@ fn markup_in_an_id_a_value_a_comment_or_a_file_name_stays_text() {
 }
 
 #[test]
+fn a_suites_page_claims_nothing_about_redundant_requests() {
+    let sandbox = Sandbox::with(&["examples/univ"]);
+    sandbox.crsr("kill --suite examples/univ/univ.suite.yaml").exits(0);
+    let page = sandbox.read("crsr.out/report.html");
+    assert!(page.contains("no list of redundant requests") && !page.contains("0 redundant requests"));
+}
+
+#[test]
 fn check_writes_its_findings_as_sarif_whatever_its_status() {
     let sandbox = samples();
     sandbox.edit("policies/univ.xml", "function:string-equal", "function:string-equals");

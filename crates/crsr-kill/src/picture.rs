@@ -73,7 +73,7 @@ impl Strip {
 
     #[inline(always)]
     pub fn add(&mut self, mutant: usize, mut kills: Plane) {
-        match &mut self.columns[mutant / self.mutants_per_column] {
+        match &mut self.columns[(mutant as u32 / self.mutants_per_column as u32) as usize] {
             Counter::ByRequest(digits) => {
                 for digit in digits {
                     (*digit, kills) = (*digit ^ kills, *digit & kills);

@@ -52,75 +52,116 @@ pub struct Program {
     output_count: usize,
 }
 
-impl Program {
-    /// Compiles `outputs`. Only the gates and atoms that they need are evaluated.
-    pub fn new(circuit: &Circuit, outputs: &[Lit]) -> Self {
-        const UNUSED: u32 = 0;
-        // For each gate that is needed, the last gate that reads it: itself if only an output does.
-        let mut last_use = vec![UNUSED; circuit.gate_count()];
-        outputs.iter().for_each(|output| last_use[output.gate()] = output.gate() as u32);
-        let mut atoms = Vec::new();
-        for index in (1..circuit.gate_count()).rev() {
-            match circuit.gate(index) {
-                _ if last_use[index] == UNUSED => {}
-                Gate::Select(a, b, c) => [a, b, c]
-                    .into_iter()
-                    .for_each(|lit| last_use[lit.gate()] = last_use[lit.gate()].max(index as u32)),
-                Gate::Input(atom) => atoms.push((index, atom)),
-                Gate::False => {}
-            }
-        }
-        atoms.reverse();
-        let mut held = vec![Operand::default(); circuit.gate_count()];
-        (1..).zip(&atoms).for_each(|(slot, &(gate, _))| held[gate] = Operand::new(slot, false));
-        let inputs = Inputs::new((1..).zip(atoms.iter().map(|&(_, atom)| circuit.atom(atom))));
+/// Marks a gate that no output needs.
+const UNUSED: u32 = 0;
 
-        let mut waiting: Vec<(Lit, u32)> =
-            outputs.iter().copied().zip(0..).filter(|(lit, _)| *lit != Lit::FALSE).collect();
-        waiting.sort_unstable();
-        let mut waiting = waiting.into_iter().peekable();
-        let mut program = Self {
-            inputs,
-            steps: Vec::new(),
-            outputs: Vec::new(),
-            ready: Vec::new(),
-            slots: atoms.len() + 1,
-            output_count: outputs.len(),
-        };
-        // A slot is free only once its stage is over, as an output of that stage may yet read it.
-        let (mut free, mut freed) = (Vec::new(), Vec::new());
-        for (index, &last) in last_use.iter().enumerate() {
-            if let (true, Gate::Select(a, b, c)) = (last != UNUSED, circuit.gate(index)) {
-                let result = free.pop().unwrap_or_else(|| {
-                    program.slots += 1;
-                    program.slots as u32 - 1
-                });
-                held[index] =
-                    program.push([a, b, c].map(|lit| held[lit.gate()].negated_if(lit.is_negated())), result);
-                // The two branches of an exclusive or are one gate, whose slot is freed once.
-                let dying = [a.gate(), b.gate(), if c.gate() == b.gate() { 0 } else { c.gate() }, index];
-                let dying = dying.into_iter().filter(|&gate| gate != 0 && last_use[gate] == index as u32);
-                freed.extend(dying.map(|gate| held[gate].slot() as u32));
-            }
-            while let Some((lit, output)) = waiting.next_if(|(lit, _)| lit.gate() == index) {
-                program.outputs.push((output, held[index].negated_if(lit.is_negated())));
-            }
-            if program.steps.len() == (program.ready.len() + 1) * STAGE {
-                program.ready.push(program.outputs.len() as u32);
-                free.append(&mut freed);
+/// For each gate that `outputs` need, the last gate that reads it: itself if only an output does.
+fn last_uses(circuit: &Circuit, outputs: &[Lit]) -> Vec<u32> {
+    let mut last_use = vec![UNUSED; circuit.gate_count()];
+    outputs.iter().for_each(|output| last_use[output.gate()] = output.gate() as u32);
+    for index in (1..circuit.gate_count()).rev() {
+        if let (true, Gate::Select(a, b, c)) = (last_use[index] != UNUSED, circuit.gate(index)) {
+            for operand in [a, b, c] {
+                last_use[operand.gate()] = last_use[operand.gate()].max(index as u32);
             }
         }
-        program.ready.push(program.outputs.len() as u32);
-        program
     }
+    last_use
+}
 
+/// The stage being filled, and the slots.
+#[derive(Default)]
+struct Scheduler {
+    /// The stage's steps, by how many of its other steps each must wait for in a row. Taken in that
+    /// order neighbours are independent, and the CPU overlaps them.
+    waves: Vec<Vec<Step>>,
+    waiting: usize,
+    /// For each slot, the first wave that may read it.
+    readable_in: Vec<u8>,
+    free: Vec<u32>,
+    /// Free once the stage is over, since a step or output of it may yet read them.
+    freed: Vec<u32>,
+}
+
+impl Scheduler {
     /// Adds a step, moving negations to the one operand that can have one and to the result.
-    fn push(&mut self, [condition, then, otherwise]: [Operand; 3], result: u32) -> Operand {
+    fn push(&mut self, [condition, then, otherwise]: [Operand; 3]) -> Operand {
+        let wave = self.readable_in[condition.slot()]
+            .max(self.readable_in[then.slot()])
+            .max(self.readable_in[otherwise.slot()]);
+        let result = self.free.pop().unwrap_or_else(|| {
+            self.readable_in.push(0);
+            self.readable_in.len() as u32 - 1
+        });
+        self.readable_in[result as usize] = wave + 1;
         let (then, otherwise) = if condition.is_negated() { (otherwise, then) } else { (then, otherwise) };
         let negated = otherwise.is_negated();
         let (condition, otherwise) = (condition.slot() as u32, otherwise.slot() as u32);
-        self.steps.push(Step { condition, then: then.negated_if(negated), otherwise, result });
+        if self.waves.len() == usize::from(wave) {
+            self.waves.push(Vec::new());
+        }
+        self.waves[usize::from(wave)].push(Step {
+            condition,
+            then: then.negated_if(negated),
+            otherwise,
+            result,
+        });
+        self.waiting += 1;
         Operand::new(result, negated)
+    }
+
+    fn end_stage(&mut self, program: &mut Program) {
+        for wave in self.waves.iter_mut().take_while(|wave| !wave.is_empty()) {
+            wave.iter().for_each(|step| self.readable_in[step.result as usize] = 0);
+            program.steps.append(wave);
+        }
+        program.ready.push(program.outputs.len() as u32);
+        program.slots = self.readable_in.len();
+        self.free.append(&mut self.freed);
+        self.waiting = 0;
+    }
+}
+
+impl Program {
+    /// Compiles `outputs`. Only the gates and atoms that they need are evaluated.
+    pub fn new(circuit: &Circuit, outputs: &[Lit]) -> Self {
+        let last_use = last_uses(circuit, outputs);
+        let atoms: Vec<_> = circuit.atoms().filter(|(_, wire)| last_use[wire.gate()] != UNUSED).collect();
+        let mut held = vec![Operand::default(); circuit.gate_count()];
+        (1..).zip(&atoms).for_each(|(slot, (_, wire))| held[wire.gate()] = Operand::new(slot, false));
+        let mut program = Self {
+            inputs: Inputs::new((1..).zip(atoms.iter().map(|&(atom, _)| atom))),
+            steps: Vec::with_capacity(last_use.iter().filter(|&&last| last != UNUSED).count()),
+            outputs: Vec::with_capacity(outputs.len()),
+            ready: Vec::new(),
+            slots: 0,
+            output_count: outputs.len(),
+        };
+        let mut waiting: Vec<(Lit, u32)> =
+            outputs.iter().copied().zip(0..).filter(|(lit, _)| *lit != Lit::FALSE).collect();
+        waiting.sort_unstable_by_key(|(lit, _)| *lit);
+        let mut waiting = waiting.into_iter().peekable();
+        let mut scheduler = Scheduler { readable_in: vec![0; atoms.len() + 1], ..Scheduler::default() };
+        for (index, &last) in last_use.iter().enumerate() {
+            let value = |held: &[Operand], lit: Lit| held[lit.gate()].negated_if(lit.is_negated());
+            if let (true, Gate::Select(a, b, c)) = (last != UNUSED, circuit.gate(index)) {
+                held[index] = scheduler.push([value(&held, a), value(&held, b), value(&held, c)]);
+                // The two branches of an exclusive or are one gate, whose slot is freed once.
+                for gate in [a.gate(), b.gate(), if c.gate() == b.gate() { 0 } else { c.gate() }, index] {
+                    if gate != 0 && last_use[gate] == index as u32 {
+                        scheduler.freed.push(held[gate].slot() as u32);
+                    }
+                }
+            }
+            while let Some((lit, output)) = waiting.next_if(|(lit, _)| lit.gate() == index) {
+                program.outputs.push((output, value(&held, lit)));
+            }
+            if scheduler.waiting == STAGE {
+                scheduler.end_stage(&mut program);
+            }
+        }
+        scheduler.end_stage(&mut program);
+        program
     }
 
     /// The number of wires that it was compiled for.

@@ -222,22 +222,21 @@ impl<'a> Run<'a> {
         let (mut first_kills, mut decisions) = (Vec::new(), [Plane::EMPTY; 4]);
         let mut matrix = vec![Plane::EMPTY; if wants_matrix { self.mutants } else { 0 }];
         let mut strip = self.draws.then(|| Strip::new(self.mutants, number));
-        worker.simulator.run(
+        worker.simulator.run_counting(
             #[inline(always)]
-            |output, plane| {
+            |output, plane, found| {
                 let Some(count) = worker.counts.get_mut(output) else {
-                    return decisions[output - self.counted] = plane;
+                    return decisions[output - self.counted] = *plane;
                 };
-                let found = plane.count();
-                if output < self.mutants {
-                    if *count == 0 && found > 0 {
-                        first_kills.extend(plane.rows().next().map(|row| (output as u32, row as u32)));
+                if output < self.mutants && found > 0 {
+                    if *count == 0 {
+                        first_kills.extend(plane.first_row().map(|row| (output as u32, row as u32)));
                     }
                     if let Some(kept) = matrix.get_mut(output) {
-                        *kept = plane;
+                        *kept = *plane;
                     }
                     if let Some(strip) = &mut strip {
-                        strip.add(output, plane);
+                        strip.add(output, *plane);
                     }
                 }
                 *count += found;

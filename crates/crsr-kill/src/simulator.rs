@@ -1,9 +1,10 @@
 //! The kernel: a program run on one block of requests, with the widest vectors that the CPU has.
 
 use crsr_xacml::{Environment, Request, Result};
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u64x8};
 
-use crate::plane::{BLOCK, Plane};
+use crate::plane::{BLOCK, Plane, WORDS};
 use crate::program::{Program, STAGE};
 
 /// One thread's working space for a [`Program`].
@@ -32,7 +33,16 @@ impl<'a> Simulator<'a> {
     /// the requests on which it is true, in no set order; outputs that can never be true are left out.
     #[inline]
     pub fn run(&mut self, mut visit: impl FnMut(usize, Plane)) {
-        dispatch!(Level::new(), _ => run_stages(self.program, &mut self.slots, self.loaded, &mut visit));
+        self.run_counting(
+            #[inline(always)]
+            |output, plane, _| visit(output, *plane),
+        );
+    }
+
+    /// The same, and `visit` also gets the number of those requests.
+    #[inline]
+    pub(crate) fn run_counting(&mut self, mut visit: impl FnMut(usize, &Plane, u64)) {
+        dispatch!(Level::new(), simd => run_stages(simd, self.program, &mut self.slots, self.loaded, &mut visit));
     }
 
     /// For each output, the requests of one block on which it is true; every test checks everything.
@@ -45,7 +55,13 @@ impl<'a> Simulator<'a> {
 }
 
 #[inline(always)]
-fn run_stages(program: &Program, slots: &mut [Plane], loaded: Plane, visit: &mut impl FnMut(usize, Plane)) {
+fn run_stages<S: Simd>(
+    simd: S,
+    program: &Program,
+    slots: &mut [Plane],
+    loaded: Plane,
+    visit: &mut impl FnMut(usize, &Plane, u64),
+) {
     let (mut stages, mut handed) = (program.steps.chunks(STAGE), 0);
     for &ready in &program.ready {
         for step in stages.next().unwrap_or_default() {
@@ -54,7 +70,17 @@ fn run_stages(program: &Program, slots: &mut [Plane], loaded: Plane, visit: &mut
             slots[step.result as usize] = otherwise ^ (condition & (then ^ otherwise));
         }
         for &(output, value) in &program.outputs[handed..ready as usize] {
-            visit(output as usize, slots[value.slot()].negated_if(value.is_negated()) & loaded);
+            let (held, negation) =
+                (&slots[value.slot()], u64x8::splat(simd, u64::from(value.is_negated()).wrapping_neg()));
+            // Left to the compiler, the counting is done a word at a time.
+            let (mut plane, mut counts) = (Plane::EMPTY, u64x8::splat(simd, 0));
+            for words in (0..WORDS).step_by(8).map(|start| start..start + 8) {
+                let [held, loaded] = [&held.0[words.clone()], &loaded.0[words.clone()]];
+                let rows = (u64x8::from_slice(simd, held) ^ negation) & u64x8::from_slice(simd, loaded);
+                rows.store_slice(&mut plane.0[words]);
+                counts += rows.count_ones();
+            }
+            visit(output as usize, &plane, counts.reduce_sum());
         }
         handed = ready as usize;
     }

@@ -2,6 +2,7 @@
 
 mod result;
 mod set_aside;
+mod stream;
 
 use crsr_circuit::{Circuit, Difference, Faults, Lit, Wiring};
 use crsr_generate::coverage::Criteria;
@@ -9,11 +10,12 @@ use crsr_kill::{BLOCK, Run, Tally, Watcher};
 use crsr_mutate::Mutant;
 use crsr_solve::{Answer, Settings, Solver};
 use crsr_xacml::response::{Case, Compare};
-use crsr_xacml::suite::Suite;
+
 use crsr_xacml::{Diagnostic, Outcome, Pdp, Result};
 use rayon::prelude::*;
 pub use result::{Counts, Fate, MAX_WITNESS_FILES, Proofs, Score, Witness};
 pub use set_aside::{SetAside, set_aside};
+pub use stream::Stream;
 
 /// A policy's mutants as one circuit, ready to be run against requests and then proved.
 pub struct Scorer<'a> {
@@ -52,8 +54,8 @@ impl<'a> Scorer<'a> {
     }
 
     /// Streams a suite past every mutant. A suite with no request is an error, not a score of zero.
-    pub fn run_suite(&self, suite: &Suite, watcher: &mut dyn Watcher) -> Result<Tally> {
-        require_requests(self.run.tally(suite.batches(BLOCK).map(|batch| move || batch?.read()), watcher)?)
+    pub fn run_stream(&self, requests: Stream<'_>, watcher: &mut dyn Watcher) -> Result<Tally> {
+        require_requests(self.run.tally(requests.batches(), watcher)?)
     }
 
     /// Runs requests that are in memory past every mutant.

@@ -1,7 +1,6 @@
 //! `crsr test`: checks suites, or request files, on the built-in PDP or a deployed one.
 
 mod deployed;
-pub(super) mod scored;
 
 use std::path::{Path, PathBuf};
 

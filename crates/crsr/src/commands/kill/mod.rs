@@ -1,24 +1,25 @@
 //! `crsr kill`: scores requests against a policy's mutants.
 
-use std::io::{self, Write};
+mod requests;
+mod subject;
+
 use std::path::{Path, PathBuf};
 
-use crsr_analyse::score::{Score, Scorer, set_aside};
-use crsr_kill::{Plane, Tally, Watcher};
-use crsr_mutate::{Mutant, Mutants};
+use crsr_analyse::score::{Score, set_aside};
+use crsr_mutate::Mutants;
 use crsr_report::{summary, tables};
 use crsr_scenario::score::Questions;
 use crsr_xacml::message::{self, Format};
 use crsr_xacml::model::NodeId;
-use crsr_xacml::response::{Case, Compare};
-use crsr_xacml::suite::Suite;
-use crsr_xacml::{Diagnostic, Pdp, Policy, Result};
+use crsr_xacml::response::Compare;
+use crsr_xacml::{Diagnostic, Pdp, Result};
 use rayon::prelude::*;
+use requests::{Requests, Scoring};
 
 use super::{Exit, test};
 use crate::app::App;
 use crate::console::Progress;
-use crate::manifest::{self, Manifest};
+use crate::manifest;
 use crate::options::{CompareArg, MutantArgs, PolicyArgs, ProofArgs};
 use crate::output::Output;
 use crate::reports::{ReportArg, Reports};
@@ -69,57 +70,45 @@ fn percent(text: &str) -> std::result::Result<f64, String> {
         .ok_or_else(|| "write a percentage from 0 to 100".to_owned())
 }
 
-enum Requests<'s> {
-    Read(Suite),
-    Made(Vec<Case>),
-    Asked(Questions<'s>),
-}
-
 pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let folder = app.out_folder(args.out.as_deref());
     let reports = args.report.resolve(&app.config)?;
     let suites = test::read_suites(&args.suite, args.policy.as_deref(), &args.reading, app)?;
-    let (policy, manifest) = match suites.is_empty() {
-        true => subject(args, app, &folder)?,
-        false => {
-            test::scored::subject(&suites, args.reading.or(&app.config), args.mutants.resolve(&app.config)?)?
-        }
-    };
+    let (policy, manifest) = subject::find(args, app, &folder, &suites)?;
     let settings = args.proofs.resolve(&app.config, &policy)?;
     let questions = match Questions::record(&suites, &settings) {
-        Ok(questions) => questions,
+        Ok(questions) => (!suites.is_empty()).then_some(questions),
         Err(failures) => return test::print(app, &failures),
     };
     // A suite's own expectations say what it notices, and they can always see a decision.
-    let compare = args.compare.resolve(&app.config).max(if suites.is_empty() {
-        Compare::Permit
-    } else {
-        Compare::Decision
-    });
+    let least = if suites.is_empty() { Compare::Permit } else { Compare::Decision };
+    let compare = args.compare.resolve(&app.config).max(least);
+
     let progress = Progress::new(app.quiet);
     progress.stage("Making mutants", None);
-
     let pdp = Pdp::with_environment(&policy, app.environment.clone());
-    let mut mutants = Mutants::generate(&policy, &manifest.options)?;
-    let aside = set_aside(&policy, &mut mutants, &app.config.set_aside)?;
-    let (scorer, requests) = rayon::join(
-        || Scorer::new(&pdp, &mutants, compare),
+    let (mutants, requests) = rayon::join(
+        || Mutants::generate(&policy, &manifest.options),
         || {
-            if suites.is_empty() {
-                requests(args, app, &folder, &pdp)
-            } else {
-                Ok(Requests::Asked(questions))
-            }
+            questions
+                .map_or_else(|| Requests::find(args, app, &folder, &pdp), |asked| Ok(Requests::Asked(asked)))
         },
     );
-    let (requests, scorer) = (requests?, scorer?.with_picture(reports.page().is_some()));
+    let (mut mutants, requests) = (mutants?, requests?);
+    let aside = set_aside(&policy, &mut mutants, &app.config.set_aside)?;
 
     let output = Output::open(&folder, "kill")?;
-    let tally = match args.matrix {
-        true => output
-            .stream("matrix.csv", |out| Ok(tally(&scorer, requests, &progress, Some((out, &mutants)))))?,
-        false => tally(&scorer, requests, &progress, None),
-    }?;
+    let scoring = Scoring {
+        pdp: &pdp,
+        mutants: &mutants,
+        compare,
+        draws: reports.page().is_some(),
+        progress: &progress,
+    };
+    let (scorer, tally) = match args.matrix {
+        true => output.stream("matrix.csv", |out| Ok(scoring.run(requests, Some(out))))??,
+        false => scoring.run(requests, None)?,
+    };
     if tally.failed > 0 {
         drop(progress);
         let next = "Correct the expectations, or see where the policy is wrong with `crsr repair`.";
@@ -134,102 +123,20 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let proves = !(args.no_prove || app.config.no_prove);
     let score = Score { set_aside: aside, ..scorer.finish(tally, proves.then_some(&settings)) };
     progress.stage("Writing results", None);
-    output.write(manifest::OF_KILL, manifest.to_json(&folder)?)?;
     let threshold = args.fail_under.or(app.config.fail_under);
-    let (results, written) =
-        rayon::join(|| write_results(&output, &score), || reports.write(&output, &score, threshold));
+    let (results, written) = rayon::join(
+        || write_results(&output, &score),
+        || {
+            reports
+                .write(&output, &score, threshold)
+                .and_then(|()| output.write(manifest::OF_KILL, manifest.to_json(&folder)?))
+        },
+    );
     results.and(written)?;
     let warnings = output.commit(&["kill"])?;
     drop(progress);
     warnings.iter().for_each(|warning| app.warn(warning));
     report(app, &score, threshold, &folder, &reports)
-}
-
-/// The policy and how to mutate it: as the arguments say, or as the last `mutate` did.
-fn subject(args: &Args, app: &App, folder: &Path) -> Result<(Policy, Manifest)> {
-    let earlier =
-        args.policy.is_none().then(|| Manifest::read(folder, &[manifest::OF_MUTATE])).transpose()?;
-    let (path, reading, options) = match &earlier {
-        Some(earlier) => {
-            let reading =
-                if args.reading == PolicyArgs::default() { &earlier.reading } else { &args.reading };
-            (earlier.policy.clone(), reading.clone(), args.mutants.over(earlier.options.clone())?)
-        }
-        None => (
-            args.policy.clone().unwrap_or_default(),
-            args.reading.or(&app.config),
-            args.mutants.resolve(&app.config)?,
-        ),
-    };
-    let policy = app.load_whole(&path, &reading)?;
-    if let Some(earlier) = earlier.filter(|earlier| !earlier.describes(&policy)) {
-        app.warn(&Diagnostic::warning(
-            "policy-changed",
-            format!("{} has changed, so it is mutated again", path.display()),
-        ));
-        super::mutate::redo(app, folder, &policy, &earlier)?;
-    }
-    let manifest = Manifest::new(&path, reading, &policy, options);
-    Ok((policy, manifest))
-}
-
-fn requests(args: &Args, app: &App, folder: &Path, pdp: &Pdp) -> Result<Requests<'static>> {
-    let made = [folder.join("requests")];
-    let paths = match (&args.requests[..], &app.config.requests[..]) {
-        ([], []) if args.policy.is_some() => return Ok(Requests::Made(crsr_mutate::requests::cases(pdp))),
-        ([], []) => &made,
-        ([], paths) | (paths, _) => paths,
-    };
-    app.open_suite(paths, pdp.policy()).map(Requests::Read)
-}
-
-/// Moves the progress bar, and writes the matrix as it goes by.
-struct Onlooker<'a> {
-    progress: &'a Progress,
-    matrix: Option<&'a mut (dyn Write + Send)>,
-}
-
-fn matrix_error(error: io::Error) -> Diagnostic {
-    Diagnostic::io(Path::new("matrix.csv"), &error)
-}
-
-impl Watcher for Onlooker<'_> {
-    fn wants_matrix(&self) -> bool {
-        self.matrix.is_some()
-    }
-
-    fn block(&mut self, ids: &[String], matrix: &[Plane]) -> Result<()> {
-        self.progress.advance(ids.len() as u64);
-        self.matrix
-            .as_mut()
-            .map_or(Ok(()), |out| tables::write_matrix_rows(out, ids, matrix).map_err(matrix_error))
-    }
-}
-
-fn tally<'a>(
-    scorer: &Scorer<'_>,
-    requests: Requests<'_>,
-    progress: &'a Progress,
-    mut matrix: Option<(&'a mut (dyn Write + Send), &[Mutant])>,
-) -> Result<Tally> {
-    if let Some((out, mutants)) = &mut matrix {
-        tables::write_matrix_header(out, mutants).map_err(matrix_error)?;
-    }
-    let mut onlooker = Onlooker { progress, matrix: matrix.map(|(out, _)| out) };
-    match requests {
-        Requests::Read(suite) => {
-            progress.stage("Running requests", suite.size_hint());
-            scorer.run_suite(&suite, &mut onlooker)
-        }
-        Requests::Made(cases) => {
-            progress.stage("Running requests", Some(cases.len() as u64));
-            scorer.run_cases(&cases, &mut onlooker)
-        }
-        Requests::Asked(questions) => {
-            progress.stage("Running scenarios", None);
-            questions.tally(scorer)
-        }
-    }
 }
 
 fn write_results(output: &Output, score: &Score<'_>) -> Result<()> {

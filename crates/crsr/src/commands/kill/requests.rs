@@ -1,0 +1,106 @@
+//! Where the requests of `kill` come from, and their way past the mutants.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use crsr_analyse::score::{Scorer, Stream};
+use crsr_kill::{Plane, Tally, Watcher};
+use crsr_mutate::Mutant;
+use crsr_report::tables;
+use crsr_scenario::score::Questions;
+use crsr_xacml::response::{Case, Compare};
+use crsr_xacml::suite::Suite;
+use crsr_xacml::{Diagnostic, Pdp, Result};
+
+use super::Args;
+use crate::app::App;
+use crate::console::Progress;
+
+pub enum Requests<'s> {
+    /// From files.
+    Read(Suite),
+    /// Made with the mutants.
+    Made(Vec<Case>),
+    /// What scenario suites ask.
+    Asked(Questions<'s>),
+}
+
+impl Requests<'_> {
+    /// Those that the arguments or the settings name, or else those made with the mutants.
+    pub fn find(args: &Args, app: &App, folder: &Path, pdp: &Pdp) -> Result<Self> {
+        let made = [folder.join("requests")];
+        let paths = match (&args.requests[..], &app.config.requests[..]) {
+            ([], []) if args.policy.is_some() => return Ok(Self::Made(crsr_mutate::requests::cases(pdp))),
+            ([], []) => &made,
+            ([], paths) | (paths, _) => paths,
+        };
+        app.open_suite(paths, pdp.policy()).map(Self::Read)
+    }
+}
+
+/// What the requests are run against.
+pub struct Scoring<'a, 'p> {
+    pub pdp: &'a Pdp,
+    pub mutants: &'a [Mutant],
+    pub compare: Compare,
+    /// Whether a report draws the matrix.
+    pub draws: bool,
+    pub progress: &'p Progress,
+}
+
+impl<'a> Scoring<'a, '_> {
+    /// Runs the requests, and writes the whole matrix to `matrix` as it goes by.
+    pub fn run(
+        &self,
+        requests: Requests<'_>,
+        mut matrix: Option<&mut (dyn Write + Send)>,
+    ) -> Result<(Scorer<'a>, Tally)> {
+        if let Some(out) = &mut matrix {
+            tables::write_matrix_header(out, self.mutants).map_err(matrix_error)?;
+        }
+        let mut onlooker = Onlooker { progress: self.progress, matrix };
+        let prepare = |total: Option<u64>| -> Result<Scorer<'a>> {
+            let scorer = Scorer::new(self.pdp, self.mutants, self.compare)?.with_picture(self.draws);
+            self.progress.stage("Running requests", total);
+            Ok(scorer)
+        };
+        let (tally, scorer) = match requests {
+            Requests::Read(suite) => {
+                let mut stream = Stream::new(&suite);
+                let scorer = stream.read_during(|| prepare(suite.size_hint()))?;
+                (scorer.run_stream(stream, &mut onlooker)?, scorer)
+            }
+            Requests::Made(cases) => {
+                let scorer = prepare(Some(cases.len() as u64))?;
+                (scorer.run_cases(&cases, &mut onlooker)?, scorer)
+            }
+            Requests::Asked(questions) => {
+                let scorer = prepare(None)?;
+                (questions.tally(&scorer)?, scorer)
+            }
+        };
+        Ok((scorer, tally))
+    }
+}
+
+struct Onlooker<'p, W> {
+    progress: &'p Progress,
+    matrix: Option<W>,
+}
+
+fn matrix_error(error: io::Error) -> Diagnostic {
+    Diagnostic::io(Path::new("matrix.csv"), &error)
+}
+
+impl<W: Write> Watcher for Onlooker<'_, W> {
+    fn wants_matrix(&self) -> bool {
+        self.matrix.is_some()
+    }
+
+    fn block(&mut self, ids: &[String], matrix: &[Plane]) -> Result<()> {
+        self.progress.advance(ids.len() as u64);
+        self.matrix
+            .as_mut()
+            .map_or(Ok(()), |out| tables::write_matrix_rows(out, ids, matrix).map_err(matrix_error))
+    }
+}

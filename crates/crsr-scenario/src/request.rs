@@ -90,15 +90,16 @@ impl Field {
     pub fn add<'a>(&'a self, policy: usize, value: &Value, bags: &mut Bags<'a>) -> Result<()> {
         let (Some(column), at) = (&self.columns[policy], self.value.at()) else { return Ok(()) };
         let texts: Option<SmallVec<[_; 4]>> = value.items().iter().map(Value::text).collect();
-        let Some(texts) = texts else {
-            return Err(at
-                .error("wrong-type", format!("an attribute cannot be {value}"))
-                .with_help("give a value or a list of values"));
-        };
-        let added = match value {
+        let added = match (value, texts) {
             // Read as a cell, which refuses the `TRUE` that a spreadsheet makes of the string `true`.
-            Value::Spelt(spelt) => column.read(&spelt.1, bags),
-            _ => column.read_each(texts.iter().map(|text| &**text), bags),
+            (Value::Spelt(spelt), _) => column.read(&spelt.1, bags),
+            (_, Some(texts)) => column.read_each(texts.iter().map(|text| &**text), bags),
+            // Values with parts, such as XPath expressions, are written as in the JSON Profile.
+            (Value::List(items), None) if items.iter().all(|item| matches!(item, Value::Map(_))) => {
+                column.read(&serde_json::json!(value).to_string(), bags)
+            }
+            _ => Err(Diagnostic::error("wrong-type", format!("an attribute cannot be {value}"))
+                .with_help("give a value or a list of values")),
         };
         added.map_err(|error| at.locate(error))
     }

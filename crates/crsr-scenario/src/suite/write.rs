@@ -7,6 +7,7 @@ use crsr_xacml::response::{Case, Compare, Expectation, Returned};
 use crsr_xacml::suite::{Vocabulary, write_table};
 use crsr_xacml::{Diagnostic, Policy, Result, names::last_part};
 use itertools::Itertools;
+use serde_json::value::RawValue;
 
 use crate::value::Value;
 use crate::yaml::{quote, quote_text};
@@ -28,16 +29,10 @@ pub fn write_suite(name: &str, policy_path: &str, policy: &Policy, cases: &[Case
     let ids = ids.unique().collect_vec();
     for (case, row) in cases.iter().zip(&rows[1..]) {
         let cells = rows[0].iter().zip(row).skip(1).take(width).filter(|(_, cell)| !cell.is_empty());
-        let attributes = cells.map(|(name, cell)| {
-            Ok(format!("{}: {}", quote_text(&bag(name, case)?.label()), quote(&bag(cell, case)?)))
-        });
-        let attributes: Vec<String> = attributes.collect::<Result<_>>()?;
-        let _ = writeln!(
-            text,
-            "  - scenario: {}\n    request: {{{}}}",
-            quote_text(&case.id),
-            attributes.join(", ")
-        );
+        let attributes = cells
+            .map(|(name, cell)| format!("{}: {}", quote_text(&bag(name).label()), quote(&bag(cell))))
+            .join(", ");
+        let _ = writeln!(text, "  - scenario: {}\n    request: {{{}}}", quote_text(&case.id), attributes);
         text.extend(case.expected.as_ref().map(|expected| expectation(expected, &ids)));
     }
     Ok(text)
@@ -49,21 +44,14 @@ fn compact(values: impl IntoIterator<Item = Value>) -> Value {
 }
 
 /// The values of a cell, each as it is written there.
-fn bag(cell: &str, case: &Case) -> Result<Value> {
-    let Ok(items) = serde_json::from_str::<Vec<&serde_json::value::RawValue>>(cell) else {
-        return Ok(Value::infer(cell));
-    };
-    if items.iter().any(|item| item.get().starts_with('{')) {
-        let error = Diagnostic::error(
-            "needs-content",
-            format!("the request {} has a value that a suite cannot hold", case.id),
-        );
-        return Err(error.with_help("write the suite as XML or JSON"));
-    }
-    let value = |item: &str| {
-        serde_json::from_str(item).map_or_else(|_| Value::infer(item), |text: String| text.as_str().into())
-    };
-    Ok(compact(items.iter().map(|item| value(item.get()))))
+fn bag(cell: &str) -> Value {
+    let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(cell) else { return Value::infer(cell) };
+    let values = items.iter().map(|item| match serde_json::from_str(item.get()) {
+        Ok(serde_json::Value::Number(_)) | Err(_) => Value::infer(item.get()),
+        Ok(json) => Value::from(&json),
+    });
+    // Alone, a value with parts would be read as a key such as `includes`.
+    if cell.starts_with("[{") { values.collect() } else { compact(values) }
 }
 
 fn expectation(expected: &Expectation, ids: &[(DirectiveKind, &str)]) -> String {

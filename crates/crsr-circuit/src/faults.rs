@@ -3,7 +3,7 @@
 use crsr_xacml::combine::{Algorithm, Verdict};
 use crsr_xacml::edit::{self, Change, Edit, ExprAt, Piece};
 use crsr_xacml::logic::{Logic, OnError, Truth};
-use crsr_xacml::model::{Directive, Expr, MatchAt, NodeId};
+use crsr_xacml::model::{Directive, Expr, Group, MatchAt, NodeId};
 use crsr_xacml::response::Compare;
 use crsr_xacml::{Diagnostic, Result};
 use smallvec::SmallVec;
@@ -39,6 +39,11 @@ impl Difference {
         let checks = circuit.input(Atom::ChecksDirectives);
         let directives = circuit.and(self.directives, checks);
         circuit.or(self.decision, directives)
+    }
+
+    /// Itself, with a condition that it implies spelt out, which spares the solver from deriving it.
+    fn only_where(self, circuit: &mut Circuit, condition: Lit) -> Self {
+        Self::select(circuit, condition, self, Self { decision: Lit::FALSE, directives: Lit::FALSE })
     }
 
     fn select(circuit: &mut Circuit, condition: Lit, then: Self, otherwise: Self) -> Self {
@@ -115,8 +120,17 @@ impl<'a> Faults<'a> {
         }
         let (wiring, compare) = (self.wiring, self.compare);
         let world = self.world(circuit, flipped);
-        with_changed(circuit, wiring, edits, |circuit, changed| {
+        let difference = with_changed(circuit, wiring, edits, |circuit, changed| {
             compare_roots(circuit, world, changed, compare)
+        });
+        moved_children(wiring, edits).into_iter().fold(difference, |difference, (algorithm, child)| {
+            let lifted = algorithm.lift(circuit, wiring.verdict(child), wiring.target(child));
+            let place_matters = if algorithm == Algorithm::OnlyOneApplicable {
+                lifted.claimed
+            } else {
+                algorithm.is_final(circuit, lifted)
+            };
+            difference.only_where(circuit, place_matters)
         })
     }
 
@@ -157,13 +171,20 @@ impl<'a> Faults<'a> {
         parts: &Parts<'_>,
     ) -> Difference {
         let applies = parts.target.and(circuit, parts.condition, OnError::InOrder);
+        let parts_flipped = parts.flipped;
         let mut forced = |circuit: &mut Circuit, case: usize, target: Truth<Lit>| {
             let slot = case * 4 + usize::from(world_flipped) * 2 + usize::from(parts.flipped);
             self.forced[id.index()][slot].unwrap_or_else(|| {
                 let (compare, parts) =
                     (self.compare, Parts { target, condition: Truth::constant(true), ..*parts });
                 let world = self.world(circuit, world_flipped);
-                let difference = compare_roots(circuit, world, &[(id, parts)], compare);
+                let mut difference = compare_roots(circuit, world, &[(id, parts)], compare);
+                if !world_flipped && !parts_flipped {
+                    let before =
+                        self.wiring.target(id).and(circuit, self.wiring.condition(id), OnError::InOrder);
+                    let as_before = [!before.maybe, before.fails(circuit), before.surely][case];
+                    difference = difference.only_where(circuit, !as_before);
+                }
                 *self.forced[id.index()][slot].insert(difference)
             })
         };
@@ -175,6 +196,30 @@ impl<'a> Faults<'a> {
         let applying = forced(circuit, 2, Truth::constant(true));
         Difference::select(circuit, applies.surely, applying, difference)
     }
+}
+
+/// Each child that `edits` amount to moving, and nothing else, with the algorithm that combines it.
+fn moved_children(wiring: &Wiring, edits: &[Edit]) -> SmallVec<[(Algorithm, NodeId); 2]> {
+    let [Edit::Node(id, Change::SetChildren(pieces))] = edits else { return SmallVec::new() };
+    let kept =
+        pieces.iter().map(|piece| if let Piece::Keep(range) = piece { Some(range.clone()) } else { None });
+    let runs: SmallVec<[_; 5]> = kept.collect::<Option<_>>().unwrap_or_default();
+    let Some(Group { algorithm, children, .. }) = wiring.policy().node(*id).group() else {
+        return SmallVec::new();
+    };
+    let is_moved = |&moved: &usize| {
+        let child = runs[moved].start;
+        let skip = |next: u32| next + u32::from(next == child);
+        let mut others = runs.iter().enumerate().filter(|(at, run)| *at != moved && !run.is_empty());
+        let end = others.try_fold(skip(0), |next, (_, run)| {
+            (run.start == next && !run.contains(&child)).then(|| skip(run.end))
+        });
+        runs[moved].len() == 1 && end == Some(children.len() as u32)
+    };
+    (0..runs.len())
+        .filter(is_moved)
+        .map(|moved| (*algorithm, children[runs[moved].start as usize].node))
+        .collect()
 }
 
 fn changed_nodes(edits: &[Edit]) -> impl Iterator<Item = NodeId> {
@@ -201,9 +246,10 @@ fn compare_roots(
     compare: Compare,
 ) -> Difference {
     let (unedited, root) = (world.unedited_root(circuit, changed), world.root_with(circuit, changed));
+    let before = unedited.as_ref().map_or(world.wiring.verdict(NodeId::ROOT), |signal| signal.verdict);
     Difference {
-        decision: circuit.decisions_differ(root.verdict, unedited, compare),
-        directives: world.directives_differ(circuit, &root),
+        decision: circuit.decisions_differ(root.verdict, before, compare),
+        directives: world.directives_differ(circuit, &root, unedited.as_ref()),
     }
 }
 

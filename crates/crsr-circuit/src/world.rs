@@ -153,7 +153,7 @@ impl Ledger {
 type Emitted = (Signal, Truth<Lit>);
 
 pub(crate) struct World<'a> {
-    wiring: &'a Wiring,
+    pub wiring: &'a Wiring,
     flipped: bool,
     /// None if obligations and advice are not compared.
     ledger: Option<Ledger>,
@@ -225,12 +225,17 @@ impl<'a> World<'a> {
         self.emitted[NodeId::ROOT.index()].0.clone()
     }
 
-    /// The unedited policy's decision, folded in the same runs as a mutant with these nodes is.
+    /// What the unedited root passes up, folded in the same runs as a mutant with these nodes is;
+    /// none if this world's effects are flipped.
     ///
     /// The two then differ only in gates near the edit, which is all that a proof has to look at.
-    pub fn unedited_root(&mut self, circuit: &mut Circuit, changed: &[(NodeId, Parts<'_>)]) -> Verdict<Lit> {
+    pub fn unedited_root(
+        &mut self,
+        circuit: &mut Circuit,
+        changed: &[(NodeId, Parts<'_>)],
+    ) -> Option<Signal> {
         if self.flipped {
-            return self.wiring.verdict(NodeId::ROOT);
+            return None;
         }
         let count = |id: NodeId| self.wiring.policy().node(id).children().len() as u32;
         let runs =
@@ -240,15 +245,20 @@ impl<'a> World<'a> {
             (*id, Parts { children: runs.as_deref(), ..Parts::unedited(self.wiring, *id, false) })
         });
         let unedited: Vec<_> = unedited.collect();
-        self.root_with(circuit, &unedited).verdict
+        Some(self.root_with(circuit, &unedited))
     }
 
     /// Where the root's obligations and advice are not the unedited policy's.
-    pub fn directives_differ(&self, circuit: &mut Circuit, root: &Signal) -> Lit {
+    pub fn directives_differ(&self, circuit: &mut Circuit, root: &Signal, unedited: Option<&Signal>) -> Lit {
         let Some(ledger) = &self.ledger else { return Lit::FALSE };
-        let all = root.returns[0].with(circuit, &root.returns[1], Lit::TRUE);
-        let others_differ = ledger.classes.differ(circuit, &all.others, &ledger.original);
-        circuit.or(all.changed_if_passed, others_differ)
+        let mut both = |signal: &Signal| signal.returns[0].with(circuit, &signal.returns[1], Lit::TRUE);
+        let (now, before) = (both(root), unedited.map(both));
+        let others = before.as_ref().map_or(&ledger.original, |before| &before.others);
+        let others_differ = ledger.classes.differ(circuit, &now.others, others);
+        // The unedited policy never differs from itself, but saying so keeps a proof near the edit.
+        let lone_differ =
+            circuit.and(now.changed_if_passed, before.map_or(Lit::TRUE, |before| !before.changed_if_passed));
+        circuit.or(lone_differ, others_differ)
     }
 
     /// `id` is none for a new rule. `changed` holds the children that changed, in order of position.

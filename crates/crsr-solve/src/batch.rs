@@ -8,6 +8,8 @@ use std::ops::Range;
 use crsr_kill::Simulator;
 use crsr_xacml::{Environment, Request};
 
+use crate::cases::Cases;
+use crate::clauses::{Aim, Ground};
 use crate::cone::{Cone, LANES, Values};
 use crate::profile::Profile;
 use crate::search::Searcher;
@@ -66,14 +68,16 @@ impl Lane<'_> {
 }
 
 /// An answer for each goal of `cone`.
-pub(crate) fn settle(cone: &Cone, profile: &Profile, settings: &Settings) -> Settled {
+pub(crate) fn settle(cone: &Cone, profile: &Profile, settings: &Settings, aim: Aim) -> Settled {
     let (scope, program, environment) =
         (Scope::new(cone, profile, settings.seed), cone.atom_program(), Environment::default());
     let (mut theory, mut atoms) = (Theory::new(&scope), Simulator::new(&program, &environment));
     let (mut blank, mut values) = (Values::default(), Values::default());
     cone.run(&mut atoms, &[&theory.blank()], &mut blank);
     let count = cone.goals.len();
-    let lane = |_| Lane { searcher: Searcher::new(&scope, &blank, settings), waiting: 0..0, current: None };
+    let cases = Cases::new(&scope);
+    let ground = Ground { scope: &scope, blank: &blank, cases: &cases, settings, aim };
+    let lane = |_| Lane { searcher: Searcher::new(ground), waiting: 0..0, current: None };
     let mut lanes: Vec<Lane<'_>> = (0..count.div_ceil(RUN).min(LANES)).map(lane).collect();
     let mut ledger =
         Ledger { requests: Vec::new(), answers: vec![None; count], spares: vec![None; count], untaken: 0 };

@@ -9,6 +9,8 @@ use crsr_xacml::function::Quantifier;
 use crsr_xacml::value::Key;
 use foldhash::HashMap;
 
+use crate::Settings;
+use crate::cases::Cases;
 use crate::cone::Values;
 use crate::profile::can_be_unreadable;
 use crate::theory::{Fact, Scope, Subject};
@@ -60,10 +62,32 @@ pub(crate) struct Justification {
     pub guesses: Vec<Lit>,
 }
 
+/// How far a search goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Aim {
+    /// Until there is a witness or a proof, or the budget is spent.
+    Settle,
+    /// Only for as long as a plain request is in sight.
+    PlainWitness,
+}
+
+/// What the searches in one cone share.
+#[derive(Clone, Copy)]
+pub(crate) struct Ground<'a> {
+    pub scope: &'a Scope<'a>,
+    /// Each gate's value on the blank request, which is the value that the solver tries first.
+    pub blank: &'a Values,
+    pub cases: &'a Cases<'a>,
+    pub settings: &'a Settings,
+    pub aim: Aim,
+}
+
 pub(crate) struct Clauses<'a> {
     scope: &'a Scope<'a>,
-    /// Each gate's value on the blank request, which is the value that the solver tries first.
     blank: &'a Values,
+    cases: &'a Cases<'a>,
+    /// For each case, a literal that is true of the requests in it.
+    in_case: Vec<Literal>,
     sat: batsat::Solver<Meter>,
     never: Literal,
     nodes: HashMap<usize, Node>,
@@ -72,6 +96,8 @@ pub(crate) struct Clauses<'a> {
     equalities: HashMap<(usize, Key<'a>), Literal>,
     /// Every gate that has been closed, some of which are open by now.
     closed: Vec<usize>,
+    /// Those that are new since the last search.
+    fresh: Vec<usize>,
     /// What is true of a plain request: no bags and nothing unreadable, then nothing required missing.
     pub plain: [Vec<Literal>; 2],
     /// How many gates are open.
@@ -81,7 +107,7 @@ pub(crate) struct Clauses<'a> {
 }
 
 impl<'a> Clauses<'a> {
-    pub fn new(scope: &'a Scope<'a>, blank: &'a Values, seed: u64) -> Self {
+    pub fn new(Ground { scope, blank, cases, settings: &Settings { seed, .. }, .. }: Ground<'a>) -> Self {
         let random_seed = (seed % (1 << 30) + 1) as f64;
         let options = SolverOpts {
             random_seed,
@@ -92,9 +118,12 @@ impl<'a> Clauses<'a> {
         let mut sat = batsat::Solver::new(options, Meter::default());
         let never = Literal::new(sat.new_var_default(), true);
         sat.add_clause_reuse(&mut vec![!never]);
-        Self {
+        let mut clauses = Self {
             scope,
             blank,
+            cases,
+            in_case: Vec::new(),
+            fresh: Vec::new(),
             sat,
             never,
             nodes: HashMap::from_iter([(0, Node { literal: never, is_open: true, visit: 0 })]),
@@ -105,7 +134,18 @@ impl<'a> Clauses<'a> {
             opened: 0,
             visits: 0,
             buffer: Vec::new(),
-        }
+        };
+        let mut in_case: Vec<Literal> =
+            cases.attributes.iter().map(|&attribute| !clauses.column(attribute).present).collect();
+        in_case.push(clauses.variable(true));
+        clauses.add(&in_case);
+        Self { in_case, ..clauses }
+    }
+
+    /// Notes that a wire is false in a case.
+    pub fn rule_out(&mut self, wire: Lit, case: usize) {
+        let clause = [!self.in_case[case], !self.wire(wire)];
+        self.add(&clause);
     }
 
     /// A new variable, which is tried with the value `usual` first.
@@ -134,7 +174,7 @@ impl<'a> Clauses<'a> {
         if self.scope.cone.size(gate) <= SMALL {
             self.open(gate);
         } else {
-            self.closed.push(gate);
+            self.fresh.push(gate);
         }
         literal
     }
@@ -244,14 +284,49 @@ impl<'a> Clauses<'a> {
         literal.apply_sign(holds)
     }
 
-    /// The gates that have a literal but are not open, the earliest first.
+    /// The gates that have a literal but are not open, the earliest first. New ones get what the cases know.
     pub fn closed_gates(&mut self) -> Vec<usize> {
+        while let Some(gate) = self.fresh.pop() {
+            if self.is_closed(gate) {
+                self.closed.push(gate);
+                let claims = self
+                    .cases
+                    .all()
+                    .flat_map(|case| [(Lit::of_gate(gate), case), (!Lit::of_gate(gate), case)]);
+                let cases = self.cases;
+                claims
+                    .filter(|&(wire, case)| cases.rule_out(wire, case))
+                    .for_each(|(wire, case)| self.rule_out(wire, case));
+            }
+        }
         self.closed.retain(|gate| !self.nodes[gate].is_open);
         self.closed.sort_unstable();
         self.closed.clone()
     }
 
-    /// For each of those gates, that it is as on the blank request.
+    /// Opens each closed gate that reads, nearly directly, a large gate that has a literal.
+    ///
+    /// Left free, it could contradict that gate, as when two folds of the same rules are compared.
+    pub fn open_overlapping(&mut self) {
+        let cone = self.scope.cone;
+        let large = |gate: usize| {
+            cone.operands(gate).into_iter().flatten().map(Lit::gate).filter(|&one| cone.size(one) > SMALL)
+        };
+        let overlaps = |nodes: &HashMap<usize, Node>, gate: usize| {
+            large(gate).any(|operand| {
+                nodes.contains_key(&operand) || large(operand).any(|below| nodes.contains_key(&below))
+            })
+        };
+        let mut pending = self.closed_gates();
+        while let Some(gate) = pending.pop() {
+            if self.is_closed(gate) && overlaps(&self.nodes, gate) {
+                self.open(gate);
+                pending.extend(large(gate));
+            }
+        }
+    }
+
+    /// For each closed gate, that it is as on the blank request.
     pub fn undisturbed(&mut self) -> Vec<Literal> {
         let closed = self.closed_gates().into_iter();
         closed

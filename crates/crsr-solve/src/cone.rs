@@ -129,6 +129,10 @@ impl Cone {
         self.atoms.atoms().map(|(atom, _)| atom)
     }
 
+    pub fn gate_count(&self) -> usize {
+        self.gates.len()
+    }
+
     pub fn size(&self, gate: usize) -> u8 {
         self.sizes[gate]
     }

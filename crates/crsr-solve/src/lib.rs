@@ -9,6 +9,7 @@
 
 mod answer;
 mod batch;
+mod cases;
 mod clauses;
 mod cone;
 mod domain;

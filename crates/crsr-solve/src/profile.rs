@@ -26,6 +26,8 @@ pub(crate) type Needs = IndexMap<Arc<Attribute>, Need, FixedState>;
 pub(crate) struct Profile {
     /// In document order.
     pub needs: Needs,
+    /// Whether there is any obligation or advice.
+    pub has_directives: bool,
     policies: Vec<Policy>,
     pdps: OnceLock<Vec<Pdp>>,
 }
@@ -55,8 +57,11 @@ impl Profile {
                 }
             }
         }
+        let has_directives =
+            policies.iter().flat_map(|policy| policy.nodes()).any(|(_, node)| !node.directives.is_empty());
         Self {
             needs,
+            has_directives,
             policies: policies.iter().map(|&policy| policy.clone()).collect(),
             pdps: OnceLock::new(),
         }

@@ -10,10 +10,10 @@ use std::sync::Arc;
 use crsr_circuit::Lit;
 use crsr_xacml::Request;
 
-use crate::clauses::{Clauses, Justification, Literal};
+use crate::clauses::{Aim, Clauses, Ground, Justification, Literal};
 use crate::cone::Values;
-use crate::theory::{Obstacle, Scope, Subject, Theory};
-use crate::{Answer, Reason, Settings};
+use crate::theory::{Obstacle, Subject, Theory};
+use crate::{Answer, Reason};
 
 /// The gates opened for a new goal, the latest first: those are the mutant's own.
 const FIRST_OPENED: usize = 32;
@@ -21,6 +21,8 @@ const FIRST_OPENED: usize = 32;
 const MAX_CARRIED: usize = 300;
 /// The gates and the conflicts spent on finding a plain request before any request will do.
 const PLAIN_EFFORT: (usize, u64) = (4000, 1000);
+/// A goal that has taken this many requests is worth a pass over all its gates.
+const FOLDING_ROUND: u32 = 12;
 /// How many sets of facts may be given up on for one goal.
 const MAX_DOUBTS: usize = 48;
 
@@ -52,9 +54,7 @@ struct Doubts {
 type Ending = Answer<usize>;
 
 pub(crate) struct Searcher<'a> {
-    scope: &'a Scope<'a>,
-    blank: &'a Values,
-    settings: &'a Settings,
+    ground: Ground<'a>,
     clauses: Clauses<'a>,
     attempt: Attempt,
 }
@@ -67,17 +67,16 @@ impl Attempt {
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(scope: &'a Scope<'a>, blank: &'a Values, settings: &'a Settings) -> Self {
-        let clauses = Clauses::new(scope, blank, settings.seed);
-        Self { scope, blank, settings, clauses, attempt: Attempt::new(Lit::FALSE, 0, 0) }
+    pub fn new(ground: Ground<'a>) -> Self {
+        Self { ground, clauses: Clauses::new(ground), attempt: Attempt::new(Lit::FALSE, 0, 0) }
     }
 
     /// Turns to a new goal.
     pub fn begin(&mut self, goal: Lit) {
         if self.clauses.opened > MAX_CARRIED {
-            self.clauses = Clauses::new(self.scope, self.blank, self.settings.seed);
+            self.clauses = Clauses::new(self.ground);
         }
-        self.attempt = Attempt::new(goal, self.settings.budget, self.clauses.opened);
+        self.attempt = Attempt::new(goal, self.ground.settings.budget, self.clauses.opened);
         self.clauses.wire(goal);
         self.open_latest([goal.gate()], FIRST_OPENED);
     }
@@ -108,6 +107,9 @@ impl<'a> Searcher<'a> {
         let mut guesses = self.clauses.undisturbed();
         guesses.retain(|guess| !self.attempt.disturbed.contains(guess));
         for failures in 0.. {
+            if self.ground.aim == Aim::PlainWitness && !self.is_plain() {
+                return Err(Answer::Undecided(Reason::Budget));
+            }
             let doubts = self.attempt.doubts.as_ref();
             let switch = doubts.filter(|doubts| doubts.count <= MAX_DOUBTS).map(|doubts| doubts.switch);
             if doubts.is_some() && switch.is_none() {
@@ -143,7 +145,7 @@ impl<'a> Searcher<'a> {
             return Err(Answer::Undecided(Reason::Budget));
         }
         let reserved = if waived.is_some() {
-            self.settings.budget.saturating_sub(PLAIN_EFFORT.1).min(*budget)
+            self.ground.settings.budget.saturating_sub(PLAIN_EFFORT.1).min(*budget)
         } else {
             0
         };
@@ -188,7 +190,7 @@ impl<'a> Searcher<'a> {
             guesses.iter().filter(|guess| !values.holds(**guess, lane)).map(|guess| guess.gate()).collect();
         if wrong.is_empty() {
             // Writing one selector's values can change what another finds.
-            let (scope, broken) = (self.scope, self.scope.broken(&facts, request));
+            let (scope, broken) = (self.ground.scope, self.ground.scope.broken(&facts, request));
             let is_selector = |subject: &Subject| {
                 scope.reads(subject).iter().any(|&at| scope.attribute(at).selector.is_some())
             };
@@ -196,20 +198,28 @@ impl<'a> Searcher<'a> {
             return self.rule_out(Obstacle { facts, doubt: Some(scope.blame(&broken)) });
         }
         self.attempt.rounds += 1;
+        if self.attempt.rounds == FOLDING_ROUND {
+            let (cases, goal) = (self.ground.cases, self.attempt.goal);
+            cases
+                .all()
+                .filter(|&case| cases.fold_away(goal, case))
+                .for_each(|case| self.clauses.rule_out(goal, case));
+        }
         // Growing with each round keeps the rounds few even where every gate is needed.
         let allowance = FIRST_OPENED << (self.attempt.rounds / 2).min(24);
         let limit = self.clauses.opened + 8 * allowance;
         wrong.sort_unstable();
         let mut visited = foldhash::HashSet::default();
         while let Some(gate) = wrong.pop().filter(|_| self.clauses.opened < limit) {
-            if self.scope.cone.size(gate) == u8::MAX || self.clauses.is_closed(gate) {
+            if self.ground.scope.cone.size(gate) == u8::MAX || self.clauses.is_closed(gate) {
                 self.clauses.open(gate);
                 wrong.extend(
                     self.causes(gate, values, lane).into_iter().filter(|cause| visited.insert(*cause)),
                 );
             }
         }
-        if self.attempt.rounds > 1 {
+        self.clauses.open_overlapping();
+        if self.attempt.rounds > 2 {
             let closed = if self.attempt.rounds > 8 {
                 self.clauses.closed_gates()
             } else {
@@ -222,7 +232,7 @@ impl<'a> Searcher<'a> {
     /// The operands to open next so that the solver sees why a gate has its value: those that this
     /// request disturbed, or else the smallest that could change it.
     fn causes(&self, gate: usize, values: &Values, lane: usize) -> smallvec::SmallVec<[usize; 2]> {
-        let (cone, holds) = (self.scope.cone, |wire| values.holds(wire, lane));
+        let (cone, holds) = (self.ground.scope.cone, |wire| values.holds(wire, lane));
         let (mut causes, all_must_change) = match cone.operands(gate) {
             Some([a, b, Lit::FALSE]) if !holds(Lit::of_gate(gate)) => {
                 ([a, b].into_iter().filter(|&one| !holds(one)).collect(), true)
@@ -232,7 +242,7 @@ impl<'a> Searcher<'a> {
             }
             None => (smallvec::SmallVec::<[Lit; 2]>::new(), true),
         };
-        let is_disturbed = |wire: Lit| holds(wire) != self.blank.holds(wire, 0);
+        let is_disturbed = |wire: Lit| holds(wire) != self.ground.blank.holds(wire, 0);
         if causes.iter().any(|&cause| is_disturbed(cause)) {
             causes.retain(|cause| is_disturbed(*cause));
         } else if !all_must_change || causes.iter().all(|cause| cone.size(cause.gate()) == u8::MAX) {
@@ -250,7 +260,7 @@ impl<'a> Searcher<'a> {
         while let Some(gate) = queue.pop().filter(|_| self.clauses.opened < limit) {
             if self.clauses.is_closed(gate) {
                 self.clauses.open(gate);
-                queue.extend(self.scope.cone.operands(gate).into_iter().flatten().map(Lit::gate));
+                queue.extend(self.ground.scope.cone.operands(gate).into_iter().flatten().map(Lit::gate));
             }
         }
     }

@@ -5,13 +5,14 @@
 
 use std::borrow::Cow;
 
-use crsr_circuit::{Circuit, Lit};
+use crsr_circuit::{Circuit, Gate, Lit};
 use crsr_kill::{BLOCK, Plane, Program, Simulator};
 use crsr_xacml::{Environment, Policy, Request};
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
+use crate::clauses::Aim;
 use crate::cone::Cone;
 use crate::profile::Profile;
 use crate::value::fresh;
@@ -63,7 +64,7 @@ impl Solver {
         if goals.contains(&Lit::FALSE) {
             return Answer::Impossible;
         }
-        let Settled { mut requests, mut answers } = self.search(circuit, std::iter::once(goals));
+        let Settled { mut requests, mut answers } = self.search(circuit, std::iter::once(goals), Aim::Settle);
         answers.remove(0).map(|found| requests.swap_remove(found))
     }
 
@@ -80,24 +81,70 @@ impl Solver {
             .map(|hint| self.timed(hint))
             .filter(|hint| self.settings.domain.admits(hint))
             .collect();
-        let mut answers = try_hints(circuit, &distinct, &found);
-        let open: Vec<usize> =
-            (0..distinct.len()).filter(|&at| matches!(answers[at], Answer::Undecided(_))).collect();
-        let batches = open.par_chunks(open.len().div_ceil(8).clamp(BATCH.0, BATCH.1)).with_max_len(1);
-        let search = |batch: &[usize]| self.search(circuit, batch.iter().map(|&at| &distinct[at..=at]));
-        let mut places = open.iter();
-        for batch in batches.map(search).collect::<Vec<_>>() {
-            for (answer, &at) in batch.answers.into_iter().zip(&mut places) {
-                answers[at] = answer.map(|request| found.len() + request);
-            }
-            found.extend(batch.requests.into_iter().map(Cow::Owned));
+        let unknown = |&goal: &Lit| {
+            if goal == Lit::FALSE { Answer::Impossible } else { Answer::Undecided(Reason::Budget) }
+        };
+        let mut answers: Vec<_> = distinct.iter().map(unknown).collect();
+        try_requests(circuit, &distinct, &mut answers, &found, 0);
+        if self.profile.has_directives {
+            // Most mutants change the decision, which takes far fewer gates than obligations and advice do.
+            let parts = open(&answers)
+                .filter_map(|at| Some((at, first_alternative(circuit, distinct[at])?)))
+                .collect();
+            let known = found.len();
+            self.search_all(circuit, parts, Aim::PlainWitness, &mut answers, &mut found);
+            try_requests(circuit, &distinct, &mut answers, &found, known);
         }
+        let goals_left = open(&answers).map(|at| (at, distinct[at])).collect();
+        self.search_all(circuit, goals_left, Aim::Settle, &mut answers, &mut found);
         let answer = |goal: &Lit| answers[distinct.partition_point(|other| other < goal)].clone();
         keep_used(found, goals.iter().map(answer))
     }
 
-    fn search<'g>(&self, circuit: &Circuit, goals: impl Iterator<Item = &'g [Lit]> + Clone) -> Settled {
-        batch::settle(&Cone::new(circuit, goals, self.settings.domain.wire()), &self.profile, &self.settings)
+    /// Searches for each wire, whose answer goes to the place given with it if it fulfils `aim`.
+    fn search_all(
+        &self,
+        circuit: &Circuit,
+        mut wires: Vec<(usize, Lit)>,
+        aim: Aim,
+        answers: &mut [Answer<usize>],
+        found: &mut Vec<Cow<'_, Request>>,
+    ) {
+        // The gates of one element's mutants are made together, and such neighbours share their clauses.
+        wires.sort_by_cached_key(|&(_, wire)| {
+            if self.profile.has_directives && aim == Aim::Settle {
+                first_alternative(circuit, wire).unwrap_or(wire)
+            } else {
+                wire
+            }
+        });
+        let batches = wires.par_chunks(wires.len().div_ceil(8).clamp(BATCH.0, BATCH.1)).with_max_len(1);
+        let search = |batch: &[(usize, Lit)]| {
+            self.search(circuit, batch.iter().map(|(_, wire)| std::slice::from_ref(wire)), aim)
+        };
+        let mut places = wires.iter().map(|(at, _)| *at);
+        for batch in batches.map(search).collect::<Vec<_>>() {
+            for (answer, at) in batch.answers.into_iter().zip(&mut places) {
+                if aim == Aim::Settle || matches!(answer, Answer::Witness(_)) {
+                    answers[at] = answer.map(|request| found.len() + request);
+                }
+            }
+            found.extend(batch.requests.into_iter().map(Cow::Owned));
+        }
+    }
+
+    fn search<'g>(
+        &self,
+        circuit: &Circuit,
+        goals: impl Iterator<Item = &'g [Lit]> + Clone,
+        aim: Aim,
+    ) -> Settled {
+        batch::settle(
+            &Cone::new(circuit, goals, self.settings.domain.wire()),
+            &self.profile,
+            &self.settings,
+            aim,
+        )
     }
 
     /// A request whose result does not depend on when it is run.
@@ -115,17 +162,35 @@ impl Solver {
     }
 }
 
-/// For each goal, the earliest hint that meets it, or what is known without a search.
-fn try_hints(circuit: &Circuit, goals: &[Lit], hints: &[Cow<'_, Request>]) -> Vec<Answer<usize>> {
-    let unknown =
-        |&goal: &Lit| if goal == Lit::FALSE { Answer::Impossible } else { Answer::Undecided(Reason::Budget) };
-    let mut answers: Vec<_> = goals.iter().map(unknown).collect();
-    let (environment, mut start) = (Environment::default(), 0);
+/// The places of the goals that have no answer yet.
+fn open(answers: &[Answer<usize>]) -> impl Iterator<Item = usize> {
+    (0..answers.len()).filter(|&at| matches!(answers[at], Answer::Undecided(_)))
+}
+
+/// If `goal` is one wire or another, the one made first.
+fn first_alternative(circuit: &Circuit, goal: Lit) -> Option<Lit> {
+    match circuit.gate(goal.gate()) {
+        Gate::Select(first, _, Lit::FALSE) if goal.is_negated() => Some(!first),
+        _ => None,
+    }
+}
+
+/// Gives each open goal the earliest request from `start` on that meets it.
+fn try_requests(
+    circuit: &Circuit,
+    goals: &[Lit],
+    answers: &mut [Answer<usize>],
+    hints: &[Cow<'_, Request>],
+    mut start: usize,
+) {
+    let environment = Environment::default();
     // Each stretch of hints is as long as all before it, and runs only the goals that are still open.
     while start < hints.len() {
         let end = hints.len().min(2 * start + 2 * BLOCK);
-        let open: Vec<usize> =
-            (0..goals.len()).filter(|&at| matches!(answers[at], Answer::Undecided(_))).collect();
+        let open: Vec<usize> = open(answers).collect();
+        if open.is_empty() {
+            return;
+        }
         let program = Program::new(circuit, &open.iter().map(|&at| goals[at]).collect::<Vec<_>>());
         let blocks: Vec<_> = (start..).step_by(BLOCK).zip(hints[start..end].chunks(BLOCK)).collect();
         let earliest = blocks.par_chunks(blocks.len().div_ceil(rayon::current_num_threads())).map(|blocks| {
@@ -152,7 +217,6 @@ fn try_hints(circuit: &Circuit, goals: &[Lit], hints: &[Cow<'_, Request>]) -> Ve
         }
         start = end;
     }
-    answers
 }
 
 /// The answers with only the requests that they name, each once, in the order first named.

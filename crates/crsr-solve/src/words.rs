@@ -1,11 +1,19 @@
 //! A request as one line for people.
 
-use crsr_xacml::{Request, names};
+use crsr_xacml::{Request, Value, names};
+
+/// A value on one line, even if it is XML.
+fn spelt(value: &Value) -> String {
+    match value {
+        Value::Other(_) => value.to_string().split_whitespace().collect::<Vec<_>>().join(" "),
+        _ => value.quoted().to_string(),
+    }
+}
 
 /// What a request says: `subject.role = "Nurse", action.id = ["read", "write"]`.
 pub fn in_words(request: &Request) -> String {
     let attributes = request.attributes.iter().map(|held| {
-        let values: Vec<String> = held.values.iter().map(|value| value.quoted().to_string()).collect();
+        let values: Vec<String> = held.values.iter().map(spelt).collect();
         let issuer = held.issuer.as_ref().map_or(String::new(), |issuer| format!(" (issued by {issuer})"));
         match &values[..] {
             [only] => format!("{} = {only}{issuer}", held.name),

@@ -4,6 +4,7 @@
 //! becomes a test of the next, so whatever can be searched for one value can be for many.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 
 use crsr_circuit::{Term, Test};
 use crsr_xacml::Value;
@@ -11,7 +12,9 @@ use crsr_xacml::model::Attribute;
 use smallvec::SmallVec;
 
 use super::linear::System;
-use crate::value::{Demand, Search, constants, find, pinned, respects_equality, subterms, term_of};
+use crate::value::{
+    Demand, Languages, Search, constants, find, pinned, respects_equality, subterms, term_of,
+};
 
 /// The values tried for one element before the search backs up.
 const WIDTH: usize = 6;
@@ -65,13 +68,23 @@ impl Claim<'_> {
 }
 
 /// A value for each element. `roots` gives, for each, the first that it is the same value as.
-pub(super) fn assign(origins: &[&Attribute], roots: &[usize], claims: &[Claim<'_>]) -> Search<Vec<Value>> {
+pub(super) fn assign(
+    origins: &[&Attribute],
+    roots: &[usize],
+    claims: &[Claim<'_>],
+    languages: &RefCell<Languages>,
+) -> Search<Vec<Value>> {
     let claims = claims.iter().map(|claim| {
         let on = claim.on.iter().map(|&element| roots[element]).collect();
         Claim { test: Cow::Borrowed(&*claim.test), passes: claim.passes, on }
     });
-    let mut search =
-        Assignment { origins, claims: claims.collect(), values: vec![None; roots.len()], tries: MAX_TRIES };
+    let mut search = Assignment {
+        languages,
+        origins,
+        claims: claims.collect(),
+        values: vec![None; roots.len()],
+        tries: MAX_TRIES,
+    };
     let mut order: Vec<usize> = (0..roots.len()).filter(|&element| roots[element] == element).collect();
     let is_pinned = |element: &usize| {
         search
@@ -90,6 +103,7 @@ pub(super) fn assign(origins: &[&Attribute], roots: &[usize], claims: &[Claim<'_
 }
 
 struct Assignment<'a> {
+    languages: &'a RefCell<Languages>,
     origins: &'a [&'a Attribute],
     claims: Vec<Claim<'a>>,
     values: Vec<Option<Value>>,
@@ -111,7 +125,12 @@ impl Assignment<'_> {
             .collect();
         let demands =
             tests.iter().map(|(test, passes)| (&**test, *passes)).chain(more.iter().map(|test| (test, true)));
-        find(self.origins[element], &demands.collect::<Vec<Demand<'_>>>(), preferred)
+        find(
+            self.origins[element],
+            &demands.collect::<Vec<Demand<'_>>>(),
+            preferred,
+            &mut self.languages.borrow_mut(),
+        )
     }
 
     /// The values that elements of the same attribute have: reusing one keeps the bag small.

@@ -324,7 +324,7 @@ impl<'a> Problem<'a> {
             }
         }
         let roots: Vec<usize> = (0..self.same_as.len()).map(|element| self.root(element)).collect();
-        let values = assign(&self.origins, &roots, &self.claims);
+        let values = assign(&self.origins, &roots, &self.claims, &self.scope.languages);
         let crowded = self
             .holders
             .iter()

@@ -8,6 +8,7 @@ mod bags;
 mod linear;
 mod sample;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -21,7 +22,7 @@ use smallvec::SmallVec;
 
 use crate::cone::Cone;
 use crate::profile::{Bag, Need, Profile, covers, request_of};
-use crate::value::{Search, fresh, subterms, term_of};
+use crate::value::{Languages, Search, fresh, subterms, term_of};
 
 /// Something that is true or false of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,6 +61,7 @@ pub(crate) struct Scope<'a> {
     covered: Vec<Vec<usize>>,
     /// For each attribute, itself and all that share values with it, in order.
     families: Vec<Vec<usize>>,
+    languages: RefCell<Languages>,
     seed: u64,
 }
 
@@ -85,7 +87,17 @@ impl<'a> Scope<'a> {
             family.iter().for_each(|&member| families[member].clone_from(&family));
         }
         let (attributes, needs) = attributes.into_iter().unzip();
-        Self { cone, profile, attributes, needs, reads, covered, families, seed }
+        Self {
+            cone,
+            profile,
+            attributes,
+            needs,
+            reads,
+            covered,
+            families,
+            languages: RefCell::default(),
+            seed,
+        }
     }
 
     pub fn attribute(&self, index: usize) -> &Arc<Attribute> {
@@ -95,6 +107,11 @@ impl<'a> Scope<'a> {
     /// Whether a plain request has the attribute wherever it matters.
     pub fn is_required(&self, index: usize) -> bool {
         self.needs[index] != Need::Optional
+    }
+
+    /// The attributes that some target says must be present.
+    pub fn required_by_targets(&self) -> impl Iterator<Item = usize> {
+        (0..self.needs.len()).filter(|&at| self.needs[at] == Need::Always && !self.attribute(at).is_clock())
     }
 
     pub fn family(&self, index: usize) -> &[usize] {
@@ -196,7 +213,12 @@ impl<'a> Scope<'a> {
 
     /// Drops facts, in ever smaller runs, for as long as what is left is as much of an obstacle.
     fn smallest_obstacle(&self, facts: &[Fact], mut is_proved: bool) -> Obstacle {
-        let (mut facts, mut run) = (facts.to_vec(), facts.len());
+        // Most atoms are false, and most conflicts are among the few that are true.
+        let true_ones: Vec<Fact> =
+            facts.iter().copied().filter(|fact| !matches!(fact, (Subject::Atom(_), false))).collect();
+        let suffice = is_proved && bags::solve(self, &true_ones).0 == Search::Empty;
+        let mut facts = if suffice { true_ones } else { facts.to_vec() };
+        let mut run = facts.len();
         while run > 1 {
             run = run.div_ceil(2);
             let mut start = 0;

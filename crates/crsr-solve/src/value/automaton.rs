@@ -5,30 +5,25 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::LazyLock;
 
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use regex_automata::hybrid::LazyStateID;
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::start;
-use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::Search;
+use super::alphabet::{Classes, PLAIN, SPACES, Set, note_sets};
 
 /// The most states that one search visits.
 const MAX_STATES: usize = 20_000;
 /// The most memory for the states of one pattern.
 const MAX_CACHE_BYTES: usize = 16 << 20;
-/// The characters that people type, the most natural first.
-const PLAIN: &str =
-    "abcdefghijklmnopqrstuvwxyz1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ-_./:@,;=+!?#$%&()*<>[]^`{|}~'\"\\ ";
-const SPACES: [char; 4] = [' ', '\t', '\r', '\n'];
 
 /// What is done to the text before a pattern sees it.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct View {
     lower: bool,
     trim: bool,
@@ -60,6 +55,7 @@ impl View {
 }
 
 /// A Boolean combination of patterns.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Formula {
     /// The pattern with this index matches somewhere.
     Matches(usize),
@@ -70,6 +66,15 @@ pub(super) enum Formula {
 impl Formula {
     pub fn negated_if(self, negate: bool) -> Self {
         if negate { Self::Not(Box::new(self)) } else { self }
+    }
+
+    /// The same formula over places in `used`, to which its patterns are added.
+    fn renumbered(&self, used: &mut IndexSet<usize, FixedState>) -> Self {
+        match self {
+            Self::Matches(index) => Self::Matches(used.insert_full(*index).0),
+            Self::Not(inner) => inner.renumbered(used).negated_if(true),
+            Self::All(parts) => Self::All(parts.iter().map(|part| part.renumbered(used)).collect()),
+        }
     }
 
     /// None if it hangs on a pattern that is still open.
@@ -107,6 +112,8 @@ struct Language {
     dfa: DFA,
     cache: Cache,
     view: View,
+    /// The sets of characters that the pattern names.
+    sets: HashSet<Set>,
 }
 
 /// Each method gives none if the automaton has outgrown its memory.
@@ -152,17 +159,9 @@ impl Language {
     }
 }
 
-/// Some patterns, each with its view of one text.
-#[derive(Default)]
-pub(super) struct Languages {
-    languages: Vec<Language>,
-    /// The sets of characters that the patterns name, each as sorted ranges.
-    sets: HashSet<Vec<(char, char)>>,
-}
-
-impl Languages {
-    /// Adds a pattern in the syntax of `regex-syntax`; none if it is too large.
-    pub fn add(&mut self, pattern: &str, view: View) -> Option<Formula> {
+impl Language {
+    /// None if the pattern is too large.
+    fn new(pattern: &str, view: View) -> Option<Self> {
         let hir = regex_syntax::parse(pattern).ok()?;
         let config =
             thompson::Config::new().which_captures(WhichCaptures::None).nfa_size_limit(Some(MAX_CACHE_BYTES));
@@ -170,63 +169,96 @@ impl Languages {
         // Clearing the cache would void the states in hand, so it is an error.
         let config = DFA::config().cache_capacity(MAX_CACHE_BYTES).minimum_cache_clear_count(Some(0));
         let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
-        self.note_sets(&hir)?;
-        self.languages.push(Language { cache: dfa.create_cache(), dfa, view });
-        Some(Formula::Matches(self.languages.len() - 1))
+        let mut sets = HashSet::default();
+        note_sets(&hir, &mut sets)?;
+        Some(Self { cache: dfa.create_cache(), dfa, view, sets })
     }
+}
 
-    fn note_sets(&mut self, hir: &Hir) -> Option<()> {
-        let class = match hir.kind() {
-            HirKind::Literal(literal) => {
-                self.sets
-                    .extend(str::from_utf8(&literal.0).ok()?.chars().map(|letter| vec![(letter, letter)]));
-                return Some(());
-            }
-            HirKind::Class(Class::Unicode(class)) => class.clone(),
-            HirKind::Class(Class::Bytes(class)) => class.to_unicode_class()?,
-            other => return other.subs().iter().try_for_each(|part| self.note_sets(part)),
-        };
-        self.sets.insert(class.iter().map(|range| (range.start(), range.end())).collect());
-        Some(())
+/// Patterns, each with its view of a text, and what has been found out about them.
+#[derive(Default)]
+pub(crate) struct Languages {
+    numbers: HashMap<(String, View), Option<usize>>,
+    languages: Vec<Language>,
+    results: HashMap<Vec<Formula>, Search<String>>,
+}
+
+impl Languages {
+    /// That a pattern, in the syntax of `regex-syntax`, matches; none if it is too large.
+    pub(super) fn add(&mut self, pattern: &str, view: View) -> Option<Formula> {
+        let number = self.numbers.entry((pattern.to_owned(), view)).or_insert_with_key(|(pattern, view)| {
+            self.languages.push(Language::new(pattern, view.clone())?);
+            Some(self.languages.len() - 1)
+        });
+        number.map(Formula::Matches)
     }
 
     /// A short text of which all of `required` is true, in plain characters if there is one.
-    pub fn shortest(&mut self, required: &[Formula]) -> Search<String> {
-        let classes = Classes::new(&self.sets, self.languages.iter().any(|language| language.view.lower));
+    pub(super) fn shortest(&mut self, required: &[Formula]) -> Search<String> {
+        if let Some(known) = self.results.get(required) {
+            return known.clone();
+        }
+        let mut used = IndexSet::default();
+        let renumbered = required.iter().map(|formula| formula.renumbered(&mut used)).collect();
+        let result =
+            Product { languages: &mut self.languages, used, required: renumbered, matches: Vec::new() }
+                .shortest();
+        self.results.insert(required.to_vec(), result.clone());
+        result
+    }
+}
+
+/// Some patterns that read one text together.
+struct Product<'a> {
+    languages: &'a mut [Language],
+    used: IndexSet<usize, FixedState>,
+    required: Vec<Formula>,
+    /// Working space: for each pattern in use, whether it matches.
+    matches: Vec<Option<bool>>,
+}
+
+impl Product<'_> {
+    fn shortest(&mut self) -> Search<String> {
+        let used = self.used.iter().map(|&at| &self.languages[at]);
+        let classes =
+            Classes::new(used.clone().flat_map(|one| &one.sets), used.clone().any(|one| one.view.lower));
         let plain = classes.one_of_each(PLAIN.chars());
-        if let Some(Some(text)) = self.walk(required, &plain) {
+        if let Some(Some(text)) = self.walk(&plain) {
             return Search::Found(text);
         }
-        // A capital sigma has two lower cases, and which it gets depends on its neighbours.
-        let is_exact = !classes.lower || classes.of('σ') == classes.of('ς');
-        match self.walk(required, &classes.one_of_each(classes.candidates())) {
+        match self.walk(&classes.one_of_each(classes.candidates())) {
             Some(Some(text)) => Search::Found(text),
-            Some(None) => Search::Empty.proving_if(is_exact),
+            Some(None) => Search::Empty.proving_if(classes.is_exact()),
             None => Search::Unknown,
         }
     }
 
-    /// The states nearest to meeting `required` go first. None if there are too many.
-    fn walk(&mut self, required: &[Formula], alphabet: &[char]) -> Option<Option<String>> {
-        let start: Vec<Progress> = self.languages.iter_mut().map(Language::start).collect::<Option<_>>()?;
-        let fallback = self.accepts(required, &start)?.then(String::new);
-        let mut seen = IndexMap::<_, _, FixedState>::from_iter([(start, String::new())]);
+    /// The states nearest to meeting the requirements go first. None if there are too many.
+    fn walk(&mut self, alphabet: &[char]) -> Option<Option<String>> {
+        let mut next: Vec<Progress> =
+            self.used.iter().map(|&at| self.languages[at].start()).collect::<Option<_>>()?;
+        let fallback = self.accepts(&next)?.then(String::new);
+        // Each state, with the one before it and the character between them.
+        let mut seen = IndexMap::<_, _, FixedState>::from_iter([(next.clone(), (0, ' '))]);
         let mut queue = BinaryHeap::from([Reverse((0, 0))]);
         while let Some(Reverse((_, at))) = queue.pop() {
             for &letter in alphabet {
-                let (from, text) = seen.get_index(at)?;
-                let steps =
-                    self.languages.iter_mut().zip(from).map(|(language, from)| language.step(*from, letter));
-                let next: Vec<Progress> = steps.collect::<Option<_>>()?;
-                if at > 0 && seen.contains_key(&next) {
+                for (place, from) in seen.get_index(at)?.0.iter().enumerate() {
+                    next[place] = self.languages[self.used[place]].step(*from, letter)?;
+                }
+                let Some(open) = self.still_open(&next).filter(|_| at == 0 || !seen.contains_key(&next))
+                else {
                     continue;
+                };
+                if self.accepts(&next)? {
+                    let path =
+                        std::iter::successors(Some((at, letter)), |&(at, _)| (at > 0).then(|| seen[at]));
+                    return Some(Some(
+                        path.map(|(_, letter)| letter).collect::<Vec<_>>().into_iter().rev().collect(),
+                    ));
                 }
-                let text = format!("{text}{letter}");
-                if self.accepts(required, &next)? {
-                    return Some(Some(text));
-                }
-                if let Some(open) = still_open(required, &next).filter(|_| !seen.contains_key(&next)) {
-                    queue.push(Reverse((open, seen.insert_full(next, text).0)));
+                if !seen.contains_key(&next) {
+                    queue.push(Reverse((open, seen.insert_full(next.clone(), (at, letter)).0)));
                 }
             }
             (seen.len() < MAX_STATES).then_some(())?;
@@ -234,90 +266,24 @@ impl Languages {
         Some(fallback)
     }
 
-    fn accepts(&mut self, required: &[Formula], state: &[Progress]) -> Option<bool> {
-        let ends =
-            self.languages.iter_mut().zip(state).map(|(language, at)| language.matches_at_end(*at).map(Some));
-        let ends: Vec<_> = ends.collect::<Option<_>>()?;
-        Some(required.iter().all(|formula| formula.value(&ends) == Some(true)))
-    }
-}
-
-/// How many of `required` are yet to be settled; none if one can no longer be true.
-fn still_open(required: &[Formula], state: &[Progress]) -> Option<usize> {
-    let settled = |progress: &Progress| match progress.kept {
-        State::Settled(matches) => Some(matches),
-        State::Open(_) => None,
-    };
-    let matches: Vec<_> = state.iter().map(settled).collect();
-    required.iter().try_fold(0, |open, formula| match formula.value(&matches) {
-        Some(holds) => holds.then_some(open),
-        None => Some(open + 1),
-    })
-}
-
-fn changes_when_lowered(letter: &char) -> bool {
-    letter.to_lowercase().ne([*letter])
-}
-
-/// The characters, sorted into classes that no set tells apart.
-struct Classes {
-    /// The first code point of each run of characters that are alike, with their class.
-    runs: Vec<(u32, usize)>,
-    /// Whether a character's lower case matters too.
-    lower: bool,
-}
-
-impl Classes {
-    fn new(sets: &HashSet<Vec<(char, char)>>, lower: bool) -> Self {
-        let spaces = SPACES.map(|space| vec![(space, space)]);
-        let sets: Vec<_> = sets.iter().chain(&spaces).collect();
-        let ends =
-            sets.iter().copied().flatten().flat_map(|&(first, last)| [first.into(), u32::from(last) + 1]);
-        let mut starts: Vec<u32> = ends.chain([0]).collect();
-        starts.sort_unstable();
-        starts.dedup();
-        let mut numbers = HashMap::default();
-        let class = |start: u32| {
-            let holds = |set: &&Vec<(char, char)>| {
-                let range = set.get(set.partition_point(|(_, last)| u32::from(*last) < start));
-                range.is_some_and(|(first, _)| u32::from(*first) <= start)
-            };
-            let next = numbers.len();
-            (start, *numbers.entry(sets.iter().map(holds).collect::<Vec<_>>()).or_insert(next))
-        };
-        Self { runs: starts.into_iter().map(class).collect(), lower }
+    fn accepts(&mut self, state: &[Progress]) -> Option<bool> {
+        self.matches.clear();
+        for (&at, progress) in self.used.iter().zip(state) {
+            self.matches.push(Some(self.languages[at].matches_at_end(*progress)?));
+        }
+        Some(self.required.iter().all(|formula| formula.value(&self.matches) == Some(true)))
     }
 
-    fn of(&self, letter: char) -> usize {
-        self.runs[self.runs.partition_point(|(start, _)| *start <= letter.into()) - 1].1
-    }
-
-    /// Characters among which is one of each kind, with those that XML cannot hold last.
-    fn candidates(&self) -> impl Iterator<Item = char> {
-        /// No later character has a case.
-        const LAST_CASED: char = '\u{1FFFF}';
-        static CASED: LazyLock<Vec<char>> =
-            LazyLock::new(|| ('A'..=LAST_CASED).filter(changes_when_lowered).collect());
-        let ends = self.runs.iter().skip(1).map(|(start, _)| *start).chain([u32::from(char::MAX) + 1]);
-        let firsts = self.runs.iter().zip(ends).filter_map(|(&(start, _), end)| {
-            (start..end)
-                .filter_map(char::from_u32)
-                .find(|letter| !self.lower || !changes_when_lowered(letter))
-        });
-        let mut firsts: Vec<char> = firsts.collect();
-        firsts.sort_by_key(|letter| letter.is_control());
-        let cased = self.lower.then(|| CASED.iter().copied()).into_iter().flatten();
-        PLAIN.chars().chain(SPACES).chain(['é']).chain(cased).chain(firsts)
-    }
-
-    fn one_of_each(&self, letters: impl Iterator<Item = char>) -> Vec<char> {
-        let mut seen = HashSet::default();
-        let kind = |letter: char| -> smallvec::SmallVec<[usize; 4]> {
-            std::iter::once(letter)
-                .chain(letter.to_lowercase().filter(|_| self.lower))
-                .map(|one| self.of(one))
-                .collect()
-        };
-        letters.filter(|&letter| seen.insert(kind(letter))).collect()
+    /// How many requirements are yet to be settled; none if one can no longer be true.
+    fn still_open(&mut self, state: &[Progress]) -> Option<usize> {
+        self.matches.clear();
+        self.matches.extend(state.iter().map(|progress| match progress.kept {
+            State::Settled(matches) => Some(matches),
+            State::Open(_) => None,
+        }));
+        self.required.iter().try_fold(0, |open, formula| match formula.value(&self.matches) {
+            Some(holds) => holds.then_some(open),
+            None => Some(open + 1),
+        })
     }
 }

@@ -3,11 +3,13 @@
 //! A value is only ever accepted by running the real tests on it. Each kind of type supplies
 //! candidates, and says for which tests its candidates cover every case: only those can prove.
 
+mod alphabet;
 mod automaton;
 mod fresh;
 mod line;
 mod text;
 
+pub(crate) use automaton::Languages;
 use crsr_circuit::{Term, Test, equal_means_identical};
 use crsr_xacml::function::Operation;
 use crsr_xacml::model::Attribute;
@@ -107,7 +109,12 @@ pub(crate) fn respects_equality(test: &Test, data_type: &DataType) -> bool {
 }
 
 /// A value for `attribute` that meets every demand: one of `preferred` if any does, else a plain one.
-pub(crate) fn find(attribute: &Attribute, demands: &[Demand<'_>], preferred: &[Value]) -> Search<Value> {
+pub(crate) fn find(
+    attribute: &Attribute,
+    demands: &[Demand<'_>],
+    preferred: &[Value],
+    languages: &mut Languages,
+) -> Search<Value> {
     let data_type = &attribute.data_type;
     let is_alike = |(test, _): &&Demand<'_>| respects_equality(test, data_type);
     if let Some(constant) = demands.iter().find_map(pinned) {
@@ -127,8 +134,9 @@ pub(crate) fn find(attribute: &Attribute, demands: &[Demand<'_>], preferred: &[V
     match data_type {
         DataType::Boolean => among([true, false].map(Value::Boolean), demands, demands),
         _ if Line::of(data_type).is_some() => line::find(attribute, demands),
-        _ => match among_names(attribute, demands) {
-            Search::Unknown => text::find(data_type, demands),
+        _ if demands.iter().all(|(test, _)| is_about_names(test)) => among_names(attribute, demands),
+        _ => match text::find(data_type, demands, languages) {
+            Search::Unknown => among_names(attribute, demands),
             settled => settled,
         },
     }
@@ -166,11 +174,7 @@ fn among(
 /// Searches the constants and enough other values, which covers equality and `x500Name-match`.
 fn among_names(attribute: &Attribute, demands: &[Demand<'_>]) -> Search<Value> {
     let data_type = &attribute.data_type;
-    let is_covered = |(test, _): &&Demand<'_>| match test {
-        Test::Order(..) => false,
-        _ => term_of(test).is_none_or(compares_names),
-    };
-    let covered: Vec<_> = demands.iter().filter(is_covered).copied().collect();
+    let covered: Vec<_> = demands.iter().filter(|(test, _)| is_about_names(test)).copied().collect();
     let named: Vec<&Value> = demands.iter().flat_map(|(test, _)| constants(test)).collect();
     let others = fresh(attribute).take(named.len() + 1);
     let below = others.clone().flat_map(|other| {
@@ -179,6 +183,10 @@ fn among_names(attribute: &Attribute, demands: &[Demand<'_>]) -> Search<Value> {
     });
     let own = named.iter().filter(|value| value.data_type() == *data_type).map(|value| (*value).clone());
     among(others.chain(own).chain(below).chain(fresh::spellings(data_type, &named)), demands, &covered)
+}
+
+fn is_about_names(test: &Test) -> bool {
+    !matches!(test, Test::Order(..)) && term_of(test).is_none_or(compares_names)
 }
 
 /// Whether a term only tests if its value equals, or is an x500Name below, some constants.

@@ -32,13 +32,13 @@ fn shape(data_type: &DataType) -> Option<(&'static str, bool)> {
 }
 
 /// A value of a type that is text, which meets the demands.
-pub(super) fn find(data_type: &DataType, demands: &[Demand<'_>]) -> Search<Value> {
+pub(super) fn find(data_type: &DataType, demands: &[Demand<'_>], languages: &mut Languages) -> Search<Value> {
     let Some((pattern, is_exact)) = shape(data_type) else { return Search::Unknown };
     if let Some(settled) = find_ignoring_case(demands) {
         return settled;
     }
-    match find_shaped(data_type, pattern, demands) {
-        Search::Empty if !is_exact => find_shaped(data_type, "", demands),
+    match find_shaped(data_type, pattern, demands, languages) {
+        Search::Empty if !is_exact => find_shaped(data_type, "", demands, languages),
         result => result,
     }
 }
@@ -63,9 +63,13 @@ fn find_ignoring_case(demands: &[Demand<'_>]) -> Option<Search<Value>> {
     caseless.into_iter().any(|(demand, _)| !meets(constant, &[demand])).then_some(Search::Empty)
 }
 
-fn find_shaped(data_type: &DataType, shape: &str, demands: &[Demand<'_>]) -> Search<Value> {
-    let mut translator =
-        Translator { languages: Languages::default(), data_type, may_compose: false, sees_case: false };
+fn find_shaped(
+    data_type: &DataType,
+    shape: &str,
+    demands: &[Demand<'_>],
+    languages: &mut Languages,
+) -> Search<Value> {
+    let mut translator = Translator { languages, data_type, may_compose: false, sees_case: false };
     let Some(shape) = translator.languages.add(shape, View::default()) else { return Search::Unknown };
     let (mut required, mut left) = (vec![shape], demands.to_vec());
     loop {
@@ -90,7 +94,7 @@ fn find_shaped(data_type: &DataType, shape: &str, demands: &[Demand<'_>]) -> Sea
 }
 
 struct Translator<'a> {
-    languages: Languages,
+    languages: &'a mut Languages,
     data_type: &'a DataType,
     /// Whether a test sees text that was lower-cased or joined. Accents may then compose with the
     /// letters before them, which the automata do not follow.

@@ -1,0 +1,99 @@
+//! What follows from a request lacking an attribute that targets require, or having them all.
+//!
+//! Such an attribute is in nearly every rule, so to learn "without it no rule applies" from clauses
+//! takes all of them. Here that is worked out once, in one pass, and serves every search.
+
+use crsr_circuit::{Atom, Circuit, Lit};
+use crsr_xacml::logic::Logic;
+
+use crate::theory::{Scope, Subject};
+
+/// A bit for each case: case `i` lacks attribute `i`, and the last has them all. Every request is in some case.
+pub(crate) type CaseSet = u16;
+
+pub(crate) struct Cases<'a> {
+    scope: &'a Scope<'a>,
+    /// The attributes that the cases are about.
+    pub attributes: Vec<usize>,
+    /// For each gate, the cases in which it can be false, and those in which it can be true.
+    possible: Vec<[CaseSet; 2]>,
+}
+
+impl<'a> Cases<'a> {
+    pub fn new(scope: &'a Scope<'a>) -> Self {
+        let attributes = scope.required_by_targets().take(CaseSet::BITS as usize - 1).collect();
+        let mut cases = Self { scope, attributes, possible: vec![[CaseSet::MAX, 0]] };
+        if cases.attributes.is_empty() {
+            return cases;
+        }
+        for gate in 1..scope.cone.gate_count() {
+            let possible = match scope.cone.operands(gate) {
+                None => cases.of_atom(gate),
+                Some([condition, then, otherwise]) => {
+                    let (no, yes) = (cases.possible(!condition), cases.possible(condition));
+                    let either =
+                        |then, otherwise| yes & cases.possible(then) | no & cases.possible(otherwise);
+                    [either(!then, !otherwise), either(then, otherwise)]
+                }
+            };
+            cases.possible.push(possible);
+        }
+        cases
+    }
+
+    fn of_atom(&self, gate: usize) -> [CaseSet; 2] {
+        let (subject, atom) = (Subject::Atom(gate), self.scope.cone.atom(gate));
+        let first = self.scope.reads(&subject).first();
+        let Some(case) = self.attributes.iter().position(|attribute| Some(attribute) == first) else {
+            return [CaseSet::MAX; 2];
+        };
+        match atom {
+            Atom::Present(_) => [!(1 << self.attributes.len()), !(1 << case)],
+            Atom::Single(_) | Atom::AtLeast(..) | Atom::Any(..) | Atom::Joint(_) => {
+                [CaseSet::MAX, !(1 << case)]
+            }
+            _ => [CaseSet::MAX; 2],
+        }
+    }
+
+    #[inline]
+    fn possible(&self, wire: Lit) -> CaseSet {
+        self.possible[wire.gate()][usize::from(!wire.is_negated())]
+    }
+
+    /// Every case; none if targets require nothing.
+    pub fn all(&self) -> impl Iterator<Item = usize> + use<> {
+        0..self.attributes.len() + usize::from(!self.attributes.is_empty())
+    }
+
+    /// Whether a wire is false throughout a case.
+    pub fn rule_out(&self, wire: Lit, case: usize) -> bool {
+        self.possible(wire) >> case & 1 == 0
+    }
+
+    /// Whether `goal` comes to nothing once a case's constants are folded and equal gates shared.
+    ///
+    /// That shows two combining algorithms alike where they differ only about errors.
+    pub fn fold_away(&self, goal: Lit, case: usize) -> bool {
+        let (cone, mut folded) = (self.scope.cone, Circuit::default());
+        let mut is_needed = vec![false; goal.gate() + 1];
+        is_needed[goal.gate()] = true;
+        for gate in (0..=goal.gate()).rev() {
+            let operands = cone.operands(gate).filter(|_| is_needed[gate]);
+            operands.into_iter().flatten().for_each(|operand| is_needed[operand.gate()] = true);
+        }
+        let mut copies = vec![Lit::FALSE; is_needed.len()];
+        for gate in (1..is_needed.len()).filter(|&gate| is_needed[gate]) {
+            let copy = |wire: Lit| copies[wire.gate()].negated_if(wire.is_negated());
+            copies[gate] = match cone.operands(gate) {
+                _ if self.rule_out(Lit::of_gate(gate), case) => Lit::FALSE,
+                _ if self.rule_out(!Lit::of_gate(gate), case) => Lit::TRUE,
+                Some([condition, then, otherwise]) => {
+                    folded.select(copy(condition), copy(then), copy(otherwise))
+                }
+                None => folded.input(cone.atom(gate).clone()),
+            };
+        }
+        copies[goal.gate()] == Lit::FALSE.negated_if(goal.is_negated())
+    }
+}

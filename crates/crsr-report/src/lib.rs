@@ -2,6 +2,7 @@
 
 mod account;
 pub mod bench;
+pub mod exploration;
 pub mod generated;
 pub mod html;
 pub mod junit;

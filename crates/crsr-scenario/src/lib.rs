@@ -8,6 +8,7 @@
 //! [`adapter`], and [`score`] asks which mutants it would notice.
 
 pub mod adapter;
+pub mod explore;
 pub mod expr;
 pub mod model;
 pub mod policies;

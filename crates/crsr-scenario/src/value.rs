@@ -84,6 +84,11 @@ impl Map {
         self.position(key).ok().map(|at| &self.0[at].1)
     }
 
+    /// The same keys, each with what `replace` makes of its value.
+    pub(crate) fn with_values(&self, mut replace: impl FnMut(&Value) -> Value) -> Self {
+        Self(self.0.iter().map(|(key, value)| (key.clone(), replace(value))).collect())
+    }
+
     /// The value of `key` to change, added as null if it is absent. A shared map is copied first.
     pub fn entry(&mut self, key: &Value) -> &mut Value {
         let at = self.position(key).unwrap_or_else(|at| {

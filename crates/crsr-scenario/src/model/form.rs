@@ -19,7 +19,7 @@ pub static MODEL: Form = Form {
         Key(
             "extends",
             Kind::Text,
-            "A model to start from. What this file names replaces what that one names.",
+            "A model to start from, or `rbac` for the built-in one. What this file names replaces what that one names.",
         ),
         Key("policy", Kind::Text, "The policy that decides guarded operations."),
         Key("now", Kind::Text, "The date and time at which the policy decides."),

@@ -150,6 +150,11 @@ pub struct Handler {
 }
 
 impl Model {
+    /// The operations whose behaviour the model states.
+    pub fn modelled(&self) -> &[Operation] {
+        &self.operations
+    }
+
     /// The index of the operation that `node` names.
     pub fn operation(&self, node: &Node) -> Result<usize> {
         let (name, names) = (node.text()?, || self.operations.iter().map(|operation| &*operation.name));

@@ -328,6 +328,25 @@ impl Model {
         Ok(broken)
     }
 
+    /// The invariants that are false in `after`. Given `written`, those false already in `before` are left
+    /// out: they were reported when that came about.
+    pub fn newly_broken(
+        &self,
+        before: &State,
+        after: &State,
+        written: Option<VarSet>,
+    ) -> Result<Vec<Breach>> {
+        let mut broken = self.broken(after, written)?;
+        if written.is_some() && !broken.is_empty() {
+            let already = self.broken(before, written)?;
+            broken.retain(|invariant| !already.contains(invariant));
+        }
+        Ok(broken
+            .into_iter()
+            .map(|index| Breach::of(BreachKind::Invariant, &self.invariants[index]))
+            .collect())
+    }
+
     /// A call for people: `Assign(user: "Bob", role: "Teller") as Admin`.
     pub fn describe(&self, call: &Call) -> String {
         let operation = &self.operations[call.operation];

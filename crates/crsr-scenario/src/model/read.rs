@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crsr_xacml::{Result, Severity, names::last_part};
+use crsr_xacml::{Result, Severity, Source, names::last_part};
 
 use super::form::{HANDLER, MODEL, OPERATION};
 use super::{Clause, Effect, Handler, Model, Operation, Parameter, Type, Types};
@@ -29,6 +29,10 @@ impl Document {
 
     fn extended(node: Node, bases: &mut Vec<PathBuf>) -> Result<Self> {
         let Some(extends) = MODEL.read(&node)?.get("extends") else { return Ok(Self(node)) };
+        if extends.text()?.eq_ignore_ascii_case("rbac") {
+            let base = Node::parse(Source::new("<rbac>", include_str!("rbac.model.yaml")))?;
+            return Ok(Self(merge(&base, &node, MERGED_LEVELS)));
+        }
         let path = extends.path()?;
         let identity = path.canonicalize().unwrap_or_default();
         if bases.contains(&identity) {
@@ -63,9 +67,16 @@ fn merge(base: &Node, over: &Node, levels: usize) -> Node {
 impl Model {
     /// Reads the model at `path`, with its policy.
     pub fn read(path: &Path, inputs: Inputs<'_>) -> Result<Self> {
+        Self::read_for(path, None, inputs)
+    }
+
+    /// The same, with `policy`, if there is one, in place of its own.
+    pub fn read_for(path: &Path, policy: Option<&Path>, inputs: Inputs<'_>) -> Result<Self> {
         let document = Document::read(path)?;
         let mut policies = Policies::new(document.0.get("now"), inputs)?;
-        if let Some(policy) = document.0.get("policy") {
+        if let Some(policy) = policy {
+            policies.add_file(policy.to_owned(), inputs)?;
+        } else if let Some(policy) = document.0.get("policy") {
             policies.add(policy, inputs)?;
         }
         Self::build(document, policies)

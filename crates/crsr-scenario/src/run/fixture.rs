@@ -62,22 +62,31 @@ impl<'a> Run<'a> {
     pub fn scenario(&mut self, scenario: &'a Scenario) -> bool {
         let mut has_violated = false;
         self.within(|run| {
-            let ran = scenario.steps.iter().try_for_each(|step| match scenario.steps.len() {
-                1 => run.step(step),
-                _ => during(format_args!("step {}", step.number), run.step(step)),
-            });
-            let Err(mut problem) = ran else { return Ok(true) };
-            let is_broken = |name: &str| problem.breaches.iter().any(|breach| breach.is_called(name));
-            if scenario.violates.is_empty() || problem.breaches.is_empty() {
-                return Err(problem);
+            let mut unbroken = scenario.violates.clone();
+            for step in &scenario.steps {
+                let ran = match scenario.steps.len() {
+                    1 => run.step(step),
+                    _ => during(format_args!("step {}", step.number), run.step(step)),
+                };
+                let Err(mut problem) = ran else { continue };
+                let is_broken = |name: &str| problem.breaches.iter().any(|breach| breach.is_called(name));
+                if scenario.violates.is_empty() || problem.breaches.is_empty() {
+                    return Err(problem);
+                }
+                if !scenario.violates.iter().any(|name| is_broken(name)) {
+                    problem.expected = Some(format!("a violation of {}", unbroken.join(" and ")));
+                    return Err(problem);
+                }
+                unbroken.retain(|name| !is_broken(name));
+                run.notes
+                    .remarks
+                    .extend(run.is_detailed().then(|| format!("as expected, {}", problem.message)));
+                has_violated = unbroken.is_empty();
+                if has_violated {
+                    return Ok(false);
+                }
             }
-            has_violated = scenario.violates.iter().all(|name| is_broken(name));
-            if !has_violated {
-                problem.expected = Some(format!("a violation of {}", scenario.violates.join(" and ")));
-                return Err(problem);
-            }
-            run.notes.remarks.extend(run.is_detailed().then(|| format!("as expected, {}", problem.message)));
-            Ok(false)
+            Ok(true)
         });
         if matches!(self.runner.purpose, Purpose::Record) {
             self.single_out(scenario);

@@ -9,7 +9,7 @@ use super::record::{Question, Record};
 use super::schedule::Schedule;
 use super::{Level, Notes, Problem, Purpose, Runner, Snapshot, Tested, Verdict};
 use crate::expr::{Env, Expr, VarSet};
-use crate::model::{Breach, BreachKind, Model, State};
+use crate::model::{Breach, Model, State};
 use crate::suite::{Action, Bound, Fixture, Rows, Step, Suite};
 use crate::value::Value;
 use crate::yaml::At;
@@ -206,18 +206,9 @@ impl<'a> Run<'a> {
         at: &At,
     ) -> Ran {
         let model = self.model();
-        let mut broken = model.broken(&self.world.state, written)?;
+        let broken = model.newly_broken(before, &self.world.state, written)?;
         self.world.may_be_broken |= !broken.is_empty();
-        if written.is_some() && !broken.is_empty() {
-            // A cleanup goes on from a broken state, which was reported when it came about.
-            let already = model.broken(before, written)?;
-            broken.retain(|invariant| !already.contains(invariant));
-        }
-        breaches.extend(
-            broken
-                .into_iter()
-                .map(|invariant| Breach::of(BreachKind::Invariant, &model.invariants[invariant])),
-        );
+        breaches.extend(broken);
         if breaches.is_empty() {
             return Ok(());
         }

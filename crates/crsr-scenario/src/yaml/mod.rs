@@ -22,6 +22,12 @@ pub struct At {
     bytes: Range<usize>,
 }
 
+impl PartialEq for At {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &other.source) && self.bytes == other.bytes
+    }
+}
+
 impl At {
     /// An error about these bytes.
     pub fn error(&self, code: &'static str, message: impl Into<String>) -> Diagnostic {

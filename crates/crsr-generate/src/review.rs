@@ -25,8 +25,9 @@ fn escaped(text: &str) -> String {
             '_' if before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric) => {
                 out.push(c)
             }
-            '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '$' => out.extend(['\\', c]),
-            // These would make a link of a bare address.
+            '\\' | '`' | '*' | '_' | '~' | '$' => out.extend(['\\', c]),
+            // These would make a link.
+            '(' if before.ends_with(']') => out.push_str("\\("),
             ':' if after.starts_with("//") => out.push_str("\\:"),
             '.' if before.ends_with("www") => out.push_str("\\."),
             _ if c.is_control() => out.push(' '),
@@ -71,6 +72,6 @@ mod tests {
     fn markup_stays_text_and_plain_words_stay_plain() {
         assert_eq!(escaped("rule_1 = \"a.b:c\""), "rule_1 = \"a.b:c\"");
         assert_eq!(escaped("<b>|\\|&\n# _x_"), r"&lt;b&gt;&#124;\\&#124;&amp; # \_x\_");
-        assert_eq!(escaped("![a](http://www.b) `*"), r"!\[a\](http\://www\.b) \`\*");
+        assert_eq!(escaped("![a](http://www.b) `*"), r"![a]\(http\://www\.b) \`\*");
     }
 }

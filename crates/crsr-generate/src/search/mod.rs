@@ -5,6 +5,7 @@
 
 mod cover;
 mod matrix;
+mod near;
 mod plainness;
 
 use crsr_circuit::{Circuit, Lit, Wiring};
@@ -23,6 +24,9 @@ use crate::name::{fingerprint, tidied};
 /// How many requests all goals together may list, and how many each may however many goals there are.
 const LISTED: usize = 1 << 20;
 const MIN_LISTED_EACH: usize = 16;
+
+/// How many requests near those made with the mutants a goal may bring into the pool.
+const NEAR_EACH: usize = 4;
 
 fn listed_each(goals: usize) -> usize {
     (LISTED / goals.max(1)).max(MIN_LISTED_EACH)
@@ -53,6 +57,8 @@ pub(crate) struct Search<'a> {
     pool: Vec<Request>,
     /// For each request of the pool.
     oddness: Vec<Oddness>,
+    /// The pool as it was before the solver added to it.
+    made: Vec<Request>,
 }
 
 impl<'a> Search<'a> {
@@ -60,11 +66,32 @@ impl<'a> Search<'a> {
     pub fn new(mut circuit: Circuit, wiring: &Wiring, options: &'a Options) -> Result<Self> {
         let oddities = Oddities::new(&mut circuit, wiring);
         let solver = Solver::new(&[wiring.policy()], &options.settings);
-        let mut search = Self { circuit, solver, options, oddities, pool: Vec::new(), oddness: Vec::new() };
-        let mut requests = crsr_mutate::requests::made_with(wiring.policy());
-        requests.retain(|request| options.settings.domain.admits(request));
+        let mut search = Self {
+            circuit,
+            solver,
+            options,
+            oddities,
+            pool: Vec::new(),
+            oddness: Vec::new(),
+            made: Vec::new(),
+        };
+        let requests = search.within_domain(crsr_mutate::requests::made_with(wiring.policy()));
         search.add(requests)?;
+        search.made = search.pool.clone();
         Ok(search)
+    }
+
+    /// The requests that the domain admits once they have the attributes that it requires.
+    fn within_domain(&mut self, mut requests: Vec<Request>) -> Vec<Request> {
+        let domain = &self.options.settings.domain;
+        if domain.is_empty() {
+            return requests;
+        }
+        let least = self.solver.solve(&self.circuit, Lit::TRUE).witness().unwrap_or_default();
+        requests.retain_mut(|request| {
+            domain.admits(request) || (near::complete(request, &least) && domain.admits(request))
+        });
+        requests
     }
 
     fn bench(&self) -> Bench<'_> {
@@ -121,10 +148,42 @@ impl<'a> Search<'a> {
         let answers = self.settle(goals)?;
         let witnessed =
             goals.iter().zip(&answers).filter_map(|(&goal, answer)| Some((goal, answer.clone().witness()?)));
-        let mut odd = witnessed.filter(|(_, oddness)| oddness.fails || oddness.has_bag).collect_vec();
-        self.avoid(&mut odd, self.oddities.fails, |oddness| oddness.fails)?;
-        self.avoid(&mut odd, self.oddities.has_bag, |oddness| oddness.has_bag)?;
+        let mut narrowed = witnessed.collect_vec();
+        self.avoid(&mut narrowed, self.oddities.fails, |oddness| oddness.fails)?;
+        self.avoid(&mut narrowed, self.oddities.has_bag, |oddness| oddness.has_bag)?;
+        self.steady(narrowed.into_iter().map(|(goal, _)| goal).unique().collect())?;
         Ok(answers.into_iter().map(|answer| answer.map(drop)).collect())
+    }
+
+    /// Keeps the solver's witnesses in the pool only for the goals that no [`near`] request meets.
+    fn steady(&mut self, mut goals: Vec<Lit>) -> Result<()> {
+        if self.pool.len() == self.made.len() {
+            return Ok(());
+        }
+        let mut kept = self.made.clone();
+        self.take_meeting(&mut goals, &self.made, 1).map(drop)?;
+        for step in near::STEPS {
+            let mut requests = if goals.is_empty() { Vec::new() } else { step(&self.made) };
+            requests.retain(|request| self.options.settings.domain.admits(request));
+            requests.sort_by_key(|request| request.attributes.len());
+            kept.extend(self.take_meeting(&mut goals, &requests, NEAR_EACH)?.cloned());
+        }
+        kept.extend(self.take_meeting(&mut goals, &self.pool, 1)?.cloned());
+        (self.pool, self.oddness) = (Vec::new(), Vec::new());
+        self.add(kept).map(drop)
+    }
+
+    /// Takes out the goals that `requests` meet, and gives up to `each` of those for every one.
+    fn take_meeting<'r>(
+        &self,
+        goals: &mut Vec<Lit>,
+        requests: &'r [Request],
+        each: usize,
+    ) -> Result<impl Iterator<Item = &'r Request> + use<'r>> {
+        let lists = self.bench().meeting(goals, &requests.iter().collect_vec(), each)?;
+        *goals =
+            goals.iter().zip(&lists).filter_map(|(&goal, list)| list.is_empty().then_some(goal)).collect();
+        Ok(lists.into_iter().flatten().unique().map(|at| &requests[at as usize]))
     }
 
     /// Narrows each goal to where `oddity` is false, if it has a witness there.

@@ -6,11 +6,17 @@
 //!
 //! A [`Suite`] says what should happen. [`Suite::run`] checks that on the built-in PDP or through an
 //! [`adapter`], and [`score`] asks which mutants it would notice.
+//!
+//! A model can be [searched](explore). Its [contracts](contract) are [checked](monitor) on a recorded
+//! trace, or on an implementation through its [bindings](binding).
 
 pub mod adapter;
+pub mod binding;
+pub mod contract;
 pub mod explore;
 pub mod expr;
 pub mod model;
+pub mod monitor;
 pub mod policies;
 pub mod request;
 pub mod run;

@@ -6,6 +6,7 @@ use askama::Template;
 use crsr_scenario::Value;
 use crsr_scenario::run::{Counts, Level, Notes, Report, Snapshot, Tested, Verdict};
 
+use super::contracts::summary;
 use super::{details, full_name, tally, total, worst};
 
 /// The most tests of a suite that are listed: of those that passed, and of those that did not.

@@ -1,5 +1,6 @@
 //! The verdicts of suites and of request files, as text, JSON, JUnit and HTML.
 
+mod contracts;
 mod html;
 mod text;
 

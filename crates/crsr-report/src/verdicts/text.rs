@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crsr_scenario::run::{Problem, Report, Snapshot, Tested, Verdict};
 
-use super::{details, full_name, tally, total};
+use super::{contracts, details, full_name, tally, total};
 
 /// Problems, and remarks, that a suite shows unless its report is detailed.
 const SHOWN: usize = 20;
@@ -26,6 +26,7 @@ fn step(snapshot: &Snapshot) -> String {
 /// What `crsr test` prints.
 pub fn text(reports: &[Report]) -> String {
     let mut text: String = reports.iter().map(suite).collect();
+    text += &contracts::side_by_side(reports);
     if reports.len() > 1 {
         let _ = writeln!(text, "{} suites: {}", reports.len(), tally(total(reports)));
     }
@@ -63,6 +64,7 @@ fn suite(report: &Report) -> String {
         let met = coverage.total - coverage.missing.len();
         let _ = writeln!(text, "  {}: {met} of {}{missing}", coverage.criterion.name(), coverage.total);
     }
+    text.extend(report.evaluation.as_ref().map(|found| contracts::text(found, report.is_detailed)));
     text
 }
 

@@ -1,7 +1,7 @@
 //! A PDP that is a command: the request on its standard input, the response on its standard output.
 
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -9,9 +9,30 @@ use std::time::{Duration, Instant};
 use super::{MAX_RESPONSE_BYTES, Reply};
 
 /// Ends a process that has not ended, with whatever it started.
-struct Running {
+pub(crate) struct Running {
     shell: Child,
     has_ended: bool,
+}
+
+impl Running {
+    /// Its input, output and errors.
+    pub fn streams(&mut self) -> (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>) {
+        (self.shell.stdin.take(), self.shell.stdout.take(), self.shell.stderr.take())
+    }
+
+    /// Waits for a process that is about to end; none if it outlasts `limit`.
+    pub fn wait(&mut self, limit: Duration) -> Option<ExitStatus> {
+        let start = Instant::now();
+        loop {
+            match self.shell.try_wait().ok()? {
+                Some(status) => {
+                    self.has_ended = true;
+                    return Some(status);
+                }
+                None => thread::sleep(limit.checked_sub(start.elapsed())?.min(Duration::from_millis(1))),
+            }
+        }
+    }
 }
 
 impl Drop for Running {
@@ -28,7 +49,7 @@ impl Drop for Running {
     }
 }
 
-fn start(command: &str) -> io::Result<Running> {
+pub(crate) fn start(command: &str) -> io::Result<Running> {
     let (program, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
     let mut shell = Command::new(program);
     #[cfg(unix)]
@@ -63,20 +84,14 @@ pub(super) fn run(command: &str, request: &str, timeout: Duration) -> Reply {
 
 /// None if time runs out.
 fn exchange(mut running: Running, request: String, timeout: Duration) -> Option<Reply> {
-    let (start, input) = (Instant::now(), running.shell.stdin.take());
+    let (start, (input, output, errors)) = (Instant::now(), running.streams());
     let left = || timeout.checked_sub(start.elapsed());
     // A command that does not read its input is judged by its output.
     thread::spawn(move || input.map(|mut input| input.write_all(request.as_bytes())));
-    let (output, errors) = (drain(running.shell.stdout.take()), drain(running.shell.stderr.take()));
+    let (output, errors) = (drain(output), drain(errors));
     let output = output.recv_timeout(left()?).ok()?;
     // Its output is closed, so it is nearly always about to end.
-    let status = loop {
-        match running.shell.try_wait().ok()? {
-            Some(status) => break status,
-            None => thread::sleep(left()?.min(Duration::from_millis(1))),
-        }
-    };
-    running.has_ended = true;
+    let status = running.wait(left()?)?;
     Some(match status.success() {
         true => Reply::Answer(output),
         false => Reply::Refusal(status.to_string(), errors.recv_timeout(left()?).ok()?),

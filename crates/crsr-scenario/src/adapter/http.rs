@@ -1,13 +1,15 @@
 //! A PDP that takes a POST. Redirects are not followed, so credentials go only where the user said.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use base64::Engine;
 use crsr_xacml::message::Format;
 use crsr_xacml::{Diagnostic, Result};
-use ureq::Agent;
 use ureq::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
-use ureq::http::{HeaderMap, HeaderName, HeaderValue, Uri};
+use ureq::http::request::Builder;
+use ureq::http::{HeaderMap, HeaderName, HeaderValue, Request, Uri};
+use ureq::{Agent, AsSendBody};
 
 use super::{Limits, MAX_RESPONSE_BYTES, Reply};
 
@@ -48,11 +50,11 @@ impl Http {
     pub fn new(url: &str) -> Result<Self> {
         let url = url.parse::<Uri>().ok().filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
         let url = url.ok_or_else(|| {
-            invalid("the PDP's address is not a URL", "write it like https://pdp.example.com/pdp")
+            invalid("the address is not a URL", "write it like https://pdp.example.com/pdp")
         })?;
         if url.authority().is_some_and(|authority| authority.as_str().contains('@')) {
             return Err(invalid(
-                "the PDP's URL holds credentials",
+                "the URL holds credentials",
                 "take them from the environment, with --basic-env",
             ));
         }
@@ -100,21 +102,52 @@ impl Http {
         Ok(())
     }
 
-    pub(super) fn secrets(&self) -> impl Iterator<Item = &str> {
-        self.secrets.iter().map(String::as_str).filter(|secret| !secret.is_empty())
+    pub(crate) fn url(&self) -> &Uri {
+        &self.url
+    }
+
+    /// `text` without the secrets that were sent, in case the other side repeats them.
+    pub(crate) fn redact(&self, text: &str) -> String {
+        let secrets = self.secrets.iter().filter(|secret| !secret.is_empty());
+        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
     }
 
     pub(super) fn post(&self, body: &str, limits: &Limits) -> Reply {
         let standard =
             if limits.format == Format::Json { "application/xacml+json" } else { "application/xacml+xml" };
+        self.exchange(Request::post(&self.url), body, standard, limits.timeout)
+    }
+
+    /// Sends JSON, or nothing, to a path and query on the same host. The URL's own query goes with it.
+    pub(crate) fn send(&self, method: &str, target: &str, body: Option<&str>, timeout: Duration) -> Reply {
+        let joint = if target.contains('?') { '&' } else { '?' };
+        let target = self.url.query().map_or(target.to_owned(), |query| format!("{target}{joint}{query}"));
+        let url = match ureq::http::uri::Builder::from(self.url.clone()).path_and_query(target).build() {
+            Ok(url) => url,
+            Err(error) => return Reply::Silence(error.to_string()),
+        };
+        let request = Request::builder().method(method).uri(url);
+        match body.or((!["GET", "DELETE"].contains(&method)).then_some("")) {
+            Some(body) => self.exchange(request, body, "application/json", timeout),
+            None => self.exchange(request, (), "application/json", timeout),
+        }
+    }
+
+    fn exchange(
+        &self,
+        request: Builder,
+        body: impl AsSendBody,
+        standard: &'static str,
+        timeout: Duration,
+    ) -> Reply {
         let media_type =
             self.headers.get(CONTENT_TYPE).cloned().unwrap_or(HeaderValue::from_static(standard));
-        let mut request = self.agent.post(&self.url).config().timeout_global(Some(limits.timeout)).build();
-        if let Some(headers) = request.headers_mut() {
-            headers.extend([(CONTENT_TYPE, media_type.clone()), (ACCEPT, media_type)]);
-            headers.extend(self.headers.clone());
-        }
-        let reply = request.send(body).and_then(|mut response| {
+        let reply = request.body(body).map_err(ureq::Error::from).and_then(|mut request| {
+            request.headers_mut().extend([(CONTENT_TYPE, media_type.clone()), (ACCEPT, media_type)]);
+            request.headers_mut().extend(self.headers.clone());
+            let mut response = self
+                .agent
+                .run(self.agent.configure_request(request).timeout_global(Some(timeout)).build())?;
             let bytes = response.body_mut().with_config().limit(MAX_RESPONSE_BYTES).read_to_vec()?;
             Ok(match response.status() {
                 status if status.is_success() => Reply::Answer(bytes),
@@ -122,7 +155,7 @@ impl Http {
             })
         });
         reply.unwrap_or_else(|error| match error {
-            ureq::Error::Timeout(_) => Reply::Silence(format!("it took more than {:?}", limits.timeout)),
+            ureq::Error::Timeout(_) => Reply::Silence(format!("it took more than {timeout:?}")),
             other => Reply::Silence(other.to_string()),
         })
     }

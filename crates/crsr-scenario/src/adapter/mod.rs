@@ -3,7 +3,7 @@
 //! Only a caller makes an [`Adapter`]; no suite file can. Anything but one well-formed result in time
 //! is an error, never a decision. No secret reaches the log or a message.
 
-mod command;
+pub(crate) mod command;
 mod http;
 
 use std::fs::File;
@@ -18,7 +18,7 @@ use crsr_xacml::{Diagnostic, Outcome, Request, Result, Source};
 pub use http::{Http, agent};
 
 /// The longest response that is read.
-const MAX_RESPONSE_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_RESPONSE_BYTES: u64 = 16 << 20;
 /// After this many requests in a row without an answer, no more are sent.
 const MAX_SILENCES: usize = 20;
 /// How much of a response that is not XACML a message shows.
@@ -43,7 +43,7 @@ pub struct Limits {
 }
 
 /// What came of sending a request.
-enum Reply {
+pub(crate) enum Reply {
     Answer(Vec<u8>),
     /// The PDP says that it failed, with this text.
     Refusal(String, Vec<u8>),
@@ -144,7 +144,7 @@ impl Adapter {
     /// `text` without the secrets that were sent, in case the PDP repeats them.
     pub(crate) fn redact(&self, text: &str) -> String {
         let Endpoint::Http(http) = &self.endpoint else { return text.to_owned() };
-        http.secrets().fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
+        http.redact(text)
     }
 
     fn write_log(

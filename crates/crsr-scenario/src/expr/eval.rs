@@ -120,8 +120,10 @@ impl Evaluator {
                 return self.value(term, frame);
             }
             Term::Before(term) => {
-                return self
-                    .value(term, &Frame { env: Env { state: frame.env.before, ..frame.env }, ..*frame });
+                return self.value(
+                    term,
+                    &Frame { env: Env { state: frame.env.before, observer: None, ..frame.env }, ..*frame },
+                );
             }
             Term::If(terms) => {
                 return self.value(&terms[if self.truth(&terms[0], frame)? { 1 } else { 2 }], frame);
@@ -154,6 +156,13 @@ impl Evaluator {
             }
             Term::Loop(kind, terms) => self.over(*kind, &*self.value(&terms[0], frame)?, &terms[1], frame)?,
             Term::Apply(body, arguments) => self.apply(body, arguments, frame, None)?,
+            Term::Question(question, arguments) => {
+                let observer = frame
+                    .env
+                    .observer
+                    .ok_or("nothing can be asked here; keep an earlier answer with `let`")?;
+                observer.observe(*question, &arguments.iter().map(owned).collect::<Evaluated<Vec<_>>>()?)?
+            }
             Term::Library(function, arguments) => {
                 function.apply(&arguments.iter().map(owned).collect::<Evaluated<Vec<_>>>()?)?
             }

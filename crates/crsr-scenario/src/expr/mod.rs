@@ -21,8 +21,14 @@ pub use target::{Location, Target};
 use crate::value::Value;
 use crate::yaml::{At, Content, Node};
 
+/// Answers the functions that [`Scope::add_question`] declares.
+pub trait Observer {
+    /// The value of the question with this index, or why it has none.
+    fn observe(&self, question: usize, arguments: &[Value]) -> std::result::Result<Value, String>;
+}
+
 /// The values that an expression's names stand for.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Env<'a> {
     /// The state variables.
     pub state: &'a [Value],
@@ -30,12 +36,14 @@ pub struct Env<'a> {
     pub before: &'a [Value],
     /// The other variables, by the slots that [`Scope::bind`] gave.
     pub vars: &'a [Value],
+    /// Who answers questions.
+    pub observer: Option<&'a dyn Observer>,
 }
 
 impl<'a> Env<'a> {
     /// An environment in which nothing has changed yet.
     pub fn new(state: &'a [Value], vars: &'a [Value]) -> Self {
-        Self { state, before: state, vars }
+        Self { state, before: state, vars, observer: None }
     }
 }
 
@@ -71,6 +79,8 @@ enum Term {
     /// A definition's body, and its arguments.
     Apply(Arc<Term>, Vec<Term>),
     Library(library::Function, Vec<Term>),
+    /// A question to the observer, and its arguments.
+    Question(usize, Vec<Term>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -93,6 +93,15 @@ impl Scope {
         Ok(())
     }
 
+    /// Adds a function that the [observer](super::Observer) answers as the question with this index.
+    pub fn add_question(&mut self, name: &str, parameters: usize, index: usize, at: &At) -> Result<()> {
+        self.check_new(name, at)?;
+        let body = Arc::new(Term::Question(index, (0..parameters).rev().map(Term::Local).collect()));
+        let definition = Definition { name: name.into(), parameters, body, reads: VarSet::default() };
+        Arc::make_mut(&mut self.definitions).push(definition);
+        Ok(())
+    }
+
     /// Lets expressions say `before.NAME`.
     #[must_use]
     pub fn with_before(mut self) -> Self {

@@ -1,5 +1,6 @@
 //! The keys of a model file.
 
+use crate::contract::form::CONTRACT;
 use crate::yaml::{Form, Key, Kind};
 
 /// One condition, a list of them, or a mapping from names to them.
@@ -34,6 +35,12 @@ pub static MODEL: Form = Form {
         Key("operations", Kind::Map(&Kind::Form(&OPERATION)), "What actors can call."),
         Key("obligations", Kind::Map(&Kind::Form(&HANDLER)), "What discharging each obligation does."),
         Key("invariants", Kind::Map(&Kind::Text), "Conditions that hold in every state, by name."),
+        Key("contracts", Kind::Map(&Kind::Form(&CONTRACT)), "What a running system must do."),
+        Key(
+            "trace",
+            Kind::Map(&Kind::Text),
+            "Where a trace's lines hold `event`, `actor`, `time` and other fields.",
+        ),
     ]],
 };
 

@@ -20,6 +20,7 @@ pub(crate) use read::Document;
 pub use state::{Change, Effect, State};
 pub use types::{Type, Types};
 
+use crate::contract::Contracts;
 use crate::expr::{Env, Expr, Scope, Target};
 use crate::policies::Policies;
 use crate::request::RequestForm;
@@ -48,6 +49,8 @@ pub struct Model {
     pub handlers: Vec<Handler>,
     /// What holds in every state. Each has a name.
     pub invariants: Vec<Clause>,
+    /// What a running system must do.
+    pub contracts: Arc<Contracts>,
     /// What is allowed but probably not meant.
     pub warnings: Vec<Diagnostic>,
 }
@@ -77,10 +80,12 @@ pub struct Operation {
     pub modifies: Option<Vec<Target>>,
     /// What must hold once it is done.
     pub post: Vec<Clause>,
+    /// Whether it is only a responsibility of a contract. Such operations come last.
+    pub needs_implementation: bool,
 }
 
 /// An input or output.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parameter {
     /// Its name.
     pub name: Arc<str>,
@@ -152,7 +157,7 @@ pub struct Handler {
 impl Model {
     /// The operations whose behaviour the model states.
     pub fn modelled(&self) -> &[Operation] {
-        &self.operations
+        &self.operations[..self.operations.partition_point(|operation| !operation.needs_implementation)]
     }
 
     /// The index of the operation that `node` names.

@@ -69,15 +69,20 @@ pub enum BreachKind {
     Frame,
     /// A scenario's account of an effect is not the model's.
     Effect,
+    /// A scenario of a contract.
+    Scenario,
+    /// A static check of a contract, or a goal for its metrics.
+    Check,
 }
 
 impl BreachKind {
-    /// All five.
-    pub const ALL: [Self; 5] = [Self::Pre, Self::Post, Self::Invariant, Self::Frame, Self::Effect];
+    /// Those that a step can break.
+    pub const ALL: [Self; 6] =
+        [Self::Pre, Self::Post, Self::Invariant, Self::Frame, Self::Effect, Self::Scenario];
 
     /// Its name under `violates`.
     pub fn name(self) -> &'static str {
-        ["pre", "post", "invariant", "frame", "effect"][self as usize]
+        ["pre", "post", "invariant", "frame", "effect", "scenario", "check"][self as usize]
     }
 }
 
@@ -119,6 +124,8 @@ impl fmt::Display for Breach {
             BreachKind::Pre => write!(f, "precondition{name} is false: {text}"),
             BreachKind::Post => write!(f, "postcondition{name} is false: {text}"),
             BreachKind::Invariant => write!(f, "invariant{name} is false: {text}"),
+            BreachKind::Scenario => write!(f, "scenario{name}: {text}"),
+            BreachKind::Check => write!(f, "check{name} is false: {text}"),
             BreachKind::Frame => write!(f, "a change is outside the operation's frame: {text}"),
             BreachKind::Effect => write!(f, "the model's effect is not the scenario's: {text}"),
         }
@@ -163,6 +170,11 @@ impl Operation {
             .zip(inputs)
             .map(|(input, value)| input.admit(&*value.evaluate(env)?, value.at()));
         [Ok(actor)].into_iter().chain(values).collect()
+    }
+
+    /// How many of its outputs a call gives.
+    pub fn results(&self) -> usize {
+        if self.needs_implementation { self.outputs.len() } else { self.returns.len() }
     }
 
     /// The first precondition that is false.
@@ -264,7 +276,7 @@ impl Model {
             }));
         }
         made.breaches
-            .extend(false_postconditions(operation, Env { state: &made.after, before, vars: &frame })?);
+            .extend(false_postconditions(operation, Env { before, ..Env::new(&made.after, &frame) })?);
         // An effect cannot leave the frame that it defines itself.
         if operation.modifies.is_some() || own.is_none() {
             made.breaches.extend(self.outside_frame(operation, &frame, &start, &made.after)?);
@@ -282,7 +294,7 @@ impl Model {
         before: &State,
         after: &State,
     ) -> Result<Vec<Breach>> {
-        let mut breaches = false_postconditions(operation, Env { state: after, before, vars: frame })?;
+        let mut breaches = false_postconditions(operation, Env { before, ..Env::new(after, frame) })?;
         breaches.extend(self.outside_frame(operation, frame, before, after)?);
         Ok(breaches)
     }

@@ -6,6 +6,7 @@ use crsr_xacml::{Result, Severity, Source, names::last_part};
 
 use super::form::{HANDLER, MODEL, OPERATION};
 use super::{Clause, Effect, Handler, Model, Operation, Parameter, Type, Types};
+use crate::contract::Contracts;
 use crate::expr::{Env, Expr, Scope, Target};
 use crate::policies::{Inputs, Policies, names};
 use crate::request::RequestForm;
@@ -99,6 +100,7 @@ impl Model {
             operations: Vec::new(),
             handlers: Vec::new(),
             invariants: Vec::new(),
+            contracts: Default::default(),
             warnings: Vec::new(),
         };
         model.read_state(fields)?;
@@ -117,7 +119,19 @@ impl Model {
                 test: Expr::condition(&entry.value, &model.scope)?,
             });
         }
+        model.read_contracts()?;
         Ok(model)
+    }
+
+    /// A responsibility that is no operation of the model becomes one, so that suites can call it.
+    fn read_contracts(&mut self) -> Result<()> {
+        self.contracts = Contracts::read(self)?.into();
+        for (_, duty) in self.contracts.responsibilities() {
+            if self.operations.iter().all(|operation| operation.name != duty.signature.name) {
+                self.operations.push(duty.signature.operation());
+            }
+        }
+        Ok(())
     }
 
     /// A first value may use the definitions and the variables above it.
@@ -173,6 +187,7 @@ impl Model {
             effect: fields.read("effect", |node| Effect::read(node, &scope))?,
             modifies: fields.read("modifies", modifies)?,
             post: Clause::read_all(fields.get("post"), &scope.with_before())?,
+            needs_implementation: false,
         })
     }
 

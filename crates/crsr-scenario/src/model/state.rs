@@ -130,7 +130,13 @@ impl Effect {
 
     /// The state after it.
     pub fn apply(&self, state: &State, vars: &[Value]) -> Result<State> {
-        let (env, mut after) = (Env::new(state, vars), state.clone());
+        self.apply_in(state, Env::new(state, vars))
+    }
+
+    /// The same, given the whole environment.
+    #[inline]
+    pub(crate) fn apply_in(&self, state: &State, env: Env<'_>) -> Result<State> {
+        let mut after = state.clone();
         for (target, value) in &self.writes {
             let (location, value) = (target.locate(env)?, value.value(env)?);
             let Some(part) = location.write(Arc::make_mut(&mut after.0)) else {

@@ -150,9 +150,34 @@ impl Run<'_> {
         let before = self
             .move_to(after, outcome.as_ref().map(|outcome| outcome.decision), at, || model.describe(call));
         let permitted = Outcome { decision: Decision::Permit, ..Outcome::default() };
-        step.outputs.iter().zip(outputs).for_each(|(&slot, output)| self.world.set(slot, output));
+        step.outputs.iter().zip(&outputs).for_each(|(&slot, output)| self.world.set(slot, output.clone()));
         self.answered(request, outcome.as_deref().unwrap_or(&permitted), expected, &step.expect, at)?;
-        self.check_invariants(&before, Some(written), breaches, at)
+        let modelled = self.check_invariants(&before, Some(written), breaches, at);
+        let is_permitted = outcome.is_none_or(|outcome| outcome.decision == Decision::Permit);
+        if is_permitted { self.implement(call, step, &outputs, at).and(modelled) } else { modelled }
+    }
+
+    /// Has the implementation make a call, for which the model computes `modelled`.
+    fn implement(&mut self, call: &Call, step: &CallStep, modelled: &[Value], at: &At) -> Ran {
+        let operation = &self.model().operations[call.operation];
+        let Some(live) = self.runner.options.implementation else {
+            let unperformed = || {
+                let error = at.error(
+                    "no-implementation",
+                    format!("only an implementation can perform {}", operation.name),
+                );
+                error.with_help("name one with --implementation").into()
+            };
+            return if operation.needs_implementation { Err(unperformed()) } else { Ok(()) };
+        };
+        let (outputs, problem) = live.call(operation, call, at, self.is_excused);
+        let outputs = outputs.unwrap_or_default();
+        step.outputs.iter().zip(&outputs).for_each(|(&slot, output)| self.world.set(slot, output.clone()));
+        let differing = modelled.iter().zip(&outputs).find(|(modelled, output)| !modelled.equals(output));
+        let problem = problem
+            .or(differing.map(|(modelled, output)| Problem::mismatch(modelled, output, Some(at.place()))));
+        self.has_breached |= problem.is_some();
+        problem.map_or(Ok(()), Err)
     }
 
     pub fn always(&mut self, form: &RequestForm, expect: &Expect, at: &At) -> Ran {

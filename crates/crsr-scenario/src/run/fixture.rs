@@ -38,6 +38,7 @@ impl<'a> Run<'a> {
         };
         let main = main();
         self.notes.problems.extend(main.err().map(|problem| *problem));
+        self.is_excused = self.has_breached || !self.notes.problems.is_empty();
         // One step of a cleanup that fails is no reason to leave the rest undone.
         for step in &fixture.cleanup {
             let ran = during("cleanup", self.step(step));

@@ -29,6 +29,7 @@ use schedule::Schedule;
 use steps::{Run, World};
 
 use crate::adapter::Adapter;
+use crate::monitor::Live;
 use crate::suite::{Group, Member, Rows, Scenario, Suite};
 
 /// The most interleavings of one scenario that are run.
@@ -41,6 +42,8 @@ const ROWS_WITH_SNAPSHOTS: usize = 100;
 pub struct Options<'a> {
     /// The deployed PDP to ask in place of the built-in one.
     pub adapter: Option<&'a Adapter>,
+    /// What performs the responsibilities of the model's contracts. Tests then run one at a time.
+    pub implementation: Option<&'a Live>,
     /// Runs only the scenarios whose full name, `case / scenario`, holds one of these in any letter case.
     pub filters: &'a [String],
     /// Stops at the first test that does not pass, whatever the suite says.
@@ -84,8 +87,14 @@ struct Position<'a> {
 impl Suite {
     /// Runs it. There is no report if the filters leave nothing to run.
     pub fn run(&self, options: &Options<'_>) -> Option<Report> {
-        let (root, coverage) = Adapter::bound(options.adapter, || self.run_for(Purpose::Test, options))?;
-        Some(self.report(root, coverage, options))
+        let (mut root, coverage) = Adapter::bound(options.adapter, || self.run_for(Purpose::Test, options))?;
+        let Some(live) = options.implementation else { return Some(self.report(root, coverage, options)) };
+        let (last, evaluation) = live.finish();
+        (root.verdict, root.name) =
+            (root.verdict.max(last.verdict), format!("{} on {}", root.name, live.name()).into());
+        root.children.push(last);
+        let (implementation, evaluation) = (Some(live.name().to_owned()), Some(evaluation));
+        Some(Report { implementation, evaluation, ..self.report(root, coverage, options) })
     }
 
     pub(crate) fn report(&self, root: Tested, coverage: Vec<Coverage>, options: &Options<'_>) -> Report {
@@ -151,9 +160,14 @@ impl Runner<'_> {
         }
     }
 
-    /// Runs `count` tests: in parallel, unless the first that does not pass must be the last.
+    /// Runs `count` tests: in parallel, unless the first that does not pass must be the last,
+    /// or they share an implementation.
     fn each(&self, count: usize, run: impl Fn(usize) -> Tested + Sync + Send) -> Vec<Tested> {
-        if self.halts { (0..count).map(run).collect() } else { (0..count).into_par_iter().map(run).collect() }
+        if self.halts || self.options.implementation.is_some() {
+            (0..count).map(run).collect()
+        } else {
+            (0..count).into_par_iter().map(run).collect()
+        }
     }
 
     fn finished(&self, tested: Tested) -> Tested {

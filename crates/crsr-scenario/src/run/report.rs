@@ -10,6 +10,7 @@ use super::Coverage;
 use super::record::Record;
 use crate::adapter::Adapter;
 use crate::model::{Breach, Change};
+use crate::monitor::Evaluation;
 use crate::value::Value;
 use crate::yaml::At;
 
@@ -300,6 +301,12 @@ pub struct Report {
     pub counts: Counts,
     /// How much of the model was called; empty if it has no operations.
     pub coverage: Vec<Coverage>,
+    /// The implementation that performed its calls, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub implementation: Option<String>,
+    /// How the contracts fared, if they were checked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evaluation: Option<Evaluation>,
     /// Whether the suite asks for every scenario to be listed.
     #[serde(skip)]
     pub is_detailed: bool,
@@ -320,6 +327,13 @@ impl Report {
                 left -= 1;
             }
         });
-        Self { counts: Counts::of([&root]), root, coverage: Vec::new(), is_detailed: false }
+        Self {
+            counts: Counts::of([&root]),
+            root,
+            coverage: Vec::new(),
+            implementation: None,
+            evaluation: None,
+            is_detailed: false,
+        }
     }
 }

@@ -69,6 +69,10 @@ pub(super) struct Run<'a> {
     pub fixture: &'a Fixture,
     pub notes: Notes,
     pub asked: Vec<Question>,
+    /// Whether the implementation has broken a contract, even as a bad scenario said that it would.
+    pub has_breached: bool,
+    /// Whether it is cleaning up after something went wrong, so that contracts are not held against it.
+    pub is_excused: bool,
 }
 
 impl<'a> Run<'a> {
@@ -78,7 +82,16 @@ impl<'a> Run<'a> {
         schedule: &'a mut Schedule,
         fixture: &'a Fixture,
     ) -> Self {
-        Self { runner, world, schedule, fixture, notes: Notes::default(), asked: Vec::new() }
+        Self {
+            runner,
+            world,
+            schedule,
+            fixture,
+            notes: Notes::default(),
+            asked: Vec::new(),
+            has_breached: false,
+            is_excused: false,
+        }
     }
 
     pub fn model(&self) -> &'a Model {

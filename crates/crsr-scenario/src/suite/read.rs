@@ -222,7 +222,12 @@ fn inline_step(fields: Fields<'_>) -> Result<Option<Node>> {
 fn violated(node: &Node, model: &Model) -> Result<Arc<str>> {
     let of_operations =
         model.operations.iter().flat_map(|operation| operation.pre.iter().chain(&operation.post));
-    let named = model.invariants.iter().chain(of_operations).filter_map(|clause| clause.name.as_deref());
+    let named = model
+        .invariants
+        .iter()
+        .chain(of_operations)
+        .filter_map(|clause| clause.name.as_deref())
+        .chain(model.contracts.clause_names());
     let (name, known) = (node.text()?, named.chain(BreachKind::ALL.map(BreachKind::name)).collect_vec());
     if known.contains(&name) {
         Ok(name.into())

@@ -317,13 +317,13 @@ fn read_outputs(fields: Fields<'_>, called: &Operation, scope: &mut Scope) -> Re
         return called
             .outputs
             .iter()
-            .take(called.returns.len())
+            .take(called.results())
             .map(|output| scope.bind(&output.name, &output.at))
             .collect();
     };
-    if into.items().len() != called.returns.len() {
+    if into.items().len() != called.results() {
         let message =
-            format!("{} returns {} values, not {}", called.name, called.returns.len(), into.items().len());
+            format!("{} returns {} values, not {}", called.name, called.results(), into.items().len());
         return Err(into
             .at
             .error("wrong-arity", message)

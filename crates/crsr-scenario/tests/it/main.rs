@@ -1,6 +1,7 @@
 //! Tests of the public interface.
 
 mod consistency;
+mod contracts;
 mod exploring;
 mod expressions;
 mod generated;

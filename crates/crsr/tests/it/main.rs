@@ -9,6 +9,7 @@ mod eval;
 mod explore;
 mod general;
 mod generate;
+mod implementations;
 mod kill;
 mod monitor;
 mod mutate;

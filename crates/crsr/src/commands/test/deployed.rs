@@ -11,6 +11,7 @@ use crsr_xacml::{Diagnostic, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Deployed PDP options", group = clap::ArgGroup::new("endpoint"))]
+#[command(group = clap::ArgGroup::new("remote").args(["pdp", "implementation"]))]
 #[group(skip)]
 pub struct Args {
     /// POST each request to this URL
@@ -23,23 +24,23 @@ pub struct Args {
     #[arg(long, value_name = "FORM", value_enum, default_value_t, ignore_case = true, requires = "endpoint")]
     pdp_format: Body,
     /// The media type to send and accept [default: application/xacml+xml or application/xacml+json]
-    #[arg(long, value_name = "TYPE", requires = "pdp")]
+    #[arg(long, value_name = "TYPE", requires = "remote")]
     content_type: Option<String>,
     /// A header to send; may be repeated
-    #[arg(long, value_name = "NAME: VALUE", requires = "pdp")]
+    #[arg(long, value_name = "NAME: VALUE", requires = "remote")]
     header: Vec<String>,
     /// A header whose value is in an environment variable; may be repeated
-    #[arg(long, value_name = "NAME: VARIABLE", requires = "pdp")]
+    #[arg(long, value_name = "NAME: VARIABLE", requires = "remote")]
     header_env: Vec<String>,
     /// The environment variable that holds a bearer token
-    #[arg(long, value_name = "VARIABLE", requires = "pdp", conflicts_with = "basic_env")]
+    #[arg(long, value_name = "VARIABLE", requires = "remote", conflicts_with = "basic_env")]
     bearer_env: Option<String>,
     /// The environment variable that holds user:password
-    #[arg(long, value_name = "VARIABLE", requires = "pdp")]
+    #[arg(long, value_name = "VARIABLE", requires = "remote")]
     basic_env: Option<String>,
     /// The time for one answer
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, requires = "endpoint")]
-    timeout: Duration,
+    pub timeout: Duration,
     /// The most requests under way at once
     #[arg(long, value_name = "N", default_value = "4", requires = "endpoint")]
     concurrency: NonZeroU16,
@@ -61,7 +62,7 @@ enum Body {
     Xml1,
 }
 
-fn seconds(text: &str) -> std::result::Result<Duration, String> {
+pub fn seconds(text: &str) -> std::result::Result<Duration, String> {
     let seconds =
         text.trim_end_matches('s').parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or_else(|| "write seconds from 0.001 to 86400".to_owned())
@@ -99,7 +100,8 @@ impl Args {
         Adapter::new(endpoint, limits, self.log.as_deref()).map(Some)
     }
 
-    fn http(&self, url: &str) -> Result<Http> {
+    /// `url` with the headers and credentials that were asked for.
+    pub fn http(&self, url: &str) -> Result<Http> {
         let mut http = Http::new(url)?;
         self.content_type.iter().try_for_each(|media_type| http.header("Content-Type", media_type))?;
         for header in &self.header {

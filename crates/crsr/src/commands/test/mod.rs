@@ -1,6 +1,7 @@
 //! `crsr test`: checks suites, or request files, on the built-in PDP or a deployed one.
 
-mod deployed;
+pub(super) mod deployed;
+mod implementations;
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,7 @@ use crate::output::Output;
 Example:
   crsr test grades.suite.yaml
   crsr test suites/ --filter students --report junit,html
+  crsr test container.suite.yaml --implementation array=./array-server --bindings bindings
   crsr test policy.xml --requests tests/ --pdp https://pdp.example.com/pdp --bearer-env PDP_TOKEN")]
 pub struct Args {
     /// Suite files, or folders of *.suite.yaml; with --requests, the policy
@@ -42,20 +44,28 @@ pub struct Args {
     /// List every test and step
     #[arg(long, short)]
     verbose: bool,
-    /// Reports to write, with commas between [default: html if --out is given]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
-    report: Vec<ReportKind>,
-    /// Where to write reports [default: crsr.out/test]
-    #[arg(long, short, value_name = "DIR")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    reports: ReportArgs,
     #[command(flatten)]
     compare: CompareArg,
     #[command(flatten)]
     deployed: deployed::Args,
     #[command(flatten)]
+    implementations: implementations::Args,
+    #[command(flatten)]
     proofs: ProofArgs,
     #[command(flatten)]
     reading: PolicyArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ReportArgs {
+    /// Reports to write, with commas between [default: html if --out is given]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    report: Vec<ReportKind>,
+    /// Where to write reports [default: crsr.out/COMMAND]
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -74,7 +84,7 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     };
     reports.iter_mut().for_each(|report| report.is_detailed |= args.verbose);
     let exit = print(app, &reports)?;
-    write_reports(args, app, &reports)?;
+    write_reports(&args.reports, "test", app, &reports)?;
     Ok(exit)
 }
 
@@ -151,13 +161,15 @@ fn run_suites(args: &Args, app: &App, adapter: Option<&Adapter>) -> Result<Vec<R
             .first()
             .map(|loaded| args.proofs.resolve(&app.config, loaded.pdp.policy()));
         let (halts, settings) = (args.halt_on_first_error, settings.transpose()?.unwrap_or_default());
-        reports.extend(suite.run(&Options {
+        let options = Options {
             adapter,
+            implementation: None,
             filters: &args.filter,
             halts,
             is_detailed: args.verbose,
             settings,
-        }));
+        };
+        reports.extend(args.implementations.run(suite, &options, &args.deployed)?);
         if halts && reports.last().is_some_and(|report| !report.root.passed()) {
             break;
         }
@@ -183,14 +195,19 @@ fn check_requests(args: &Args, app: &App, adapter: Option<&Adapter>) -> Result<R
         .run(&path.to_string_lossy(), &suite)
 }
 
-fn write_reports(args: &Args, app: &App, reports: &[Report]) -> Result<()> {
+pub(super) fn write_reports(
+    args: &ReportArgs,
+    command: &'static str,
+    app: &App,
+    reports: &[Report],
+) -> Result<()> {
     let kinds =
         if args.report.is_empty() && args.out.is_some() { &[ReportKind::Html] } else { &args.report[..] };
     if kinds.iter().all(|kind| *kind == ReportKind::None) {
         return Ok(());
     }
-    let folder = args.out.clone().unwrap_or_else(|| app.out_folder(None).join("test"));
-    let output = Output::open(&folder, "test")?;
+    let folder = args.out.clone().unwrap_or_else(|| app.out_folder(None).join(command));
+    let output = Output::open(&folder, command)?;
     if kinds.contains(&ReportKind::Html) {
         output.stream("report.html", |out| verdicts::write_html(out, reports))?;
     }
@@ -200,7 +217,7 @@ fn write_reports(args: &Args, app: &App, reports: &[Report]) -> Result<()> {
     if kinds.contains(&ReportKind::Junit) {
         output.stream("junit.xml", |out| verdicts::write_junit(out, reports))?;
     }
-    output.commit(&["test"])?.iter().for_each(|warning| app.warn(warning));
+    output.commit(&[command])?.iter().for_each(|warning| app.warn(warning));
     if !app.quiet && app.format == crate::options::Format::Text {
         console::print(&format!("Reports are in {}.\n", folder.display()))?;
     }

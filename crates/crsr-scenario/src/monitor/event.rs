@@ -1,0 +1,227 @@
+//! One line of a trace, and where in it each field is.
+
+use std::sync::Arc;
+
+use crsr_xacml::suite::fold_name;
+use crsr_xacml::{Decision, Diagnostic, Result};
+use itertools::Itertools;
+use serde_json::Value as Json;
+
+use crate::model::{Model, Parameter};
+use crate::value::{Map, Value};
+
+/// The fields that every event may have, with the keys tried for each unless the model names one.
+const USUAL: [(&str, &[&str]); 7] = [
+    ("event", &["event", "call", "operation", "action"]),
+    ("actor", &["actor", "as"]),
+    ("time", &["time", "timestamp", "@timestamp", "ts"]),
+    ("decision", &["decision"]),
+    ("with", &["with"]),
+    ("result", &["result"]),
+    ("observed", &["observed"]),
+];
+
+/// As seconds, this is in the year 5138, so it must be in a smaller unit.
+const MAX_SECONDS: f64 = 1e11;
+
+/// The model's `trace`.
+pub(super) struct Layout {
+    paths: Vec<(Arc<str>, String)>,
+    /// The microseconds in one unit of a time that is a number.
+    unit: f64,
+}
+
+impl Layout {
+    pub fn read(model: &Model) -> Result<Self> {
+        let signatures = model
+            .contracts
+            .responsibilities()
+            .map(|(_, duty)| (&duty.signature.inputs, &duty.signature.outputs));
+        let sides = signatures
+            .chain(model.operations.iter().map(|operation| (&operation.inputs, &operation.outputs)));
+        let fields =
+            sides.flat_map(|(inputs, outputs)| inputs.iter().chain(outputs)).map(|field| &*field.name);
+        let known =
+            USUAL.iter().map(|(name, _)| *name).chain(["time_unit"]).chain(fields).unique().collect_vec();
+        let mut layout = Self { paths: Vec::new(), unit: 1e6 };
+        for entry in model.document.get("trace").map_or(Ok(&[][..]), |node| node.entries())? {
+            match (&*entry.name, entry.value.text()?) {
+                ("time_unit", unit) => {
+                    let units = [("s", 1e6), ("ms", 1e3), ("us", 1.0), ("ns", 1e-3)];
+                    let found = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit));
+                    layout.unit = found.ok_or_else(|| entry.value.expected("s, ms, us or ns"))?.1;
+                }
+                (name, path) if known.contains(&name) => {
+                    layout.paths.push((entry.name.clone(), path.to_owned()))
+                }
+                (name, _) => return Err(entry.key.at.unknown("unknown-key", "field", name, known)),
+            }
+        }
+        Ok(layout)
+    }
+}
+
+/// Errors from its methods have no place yet.
+#[derive(Clone, Copy)]
+pub(super) struct Event<'a> {
+    pub json: &'a Json,
+    pub layout: &'a Layout,
+}
+
+/// Whether two names differ at most in letter case and word breaks. Unlike [`fold_name`], it allocates nothing.
+fn is_alike(a: &str, b: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes().filter(|byte| !b" -_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(a).eq(letters(b))
+}
+
+/// A scan is quicker than hashing, since events have few keys.
+fn member<'a>(object: &'a Json, name: &str) -> Option<&'a Json> {
+    let entries = object.as_object()?;
+    let exact = entries.iter().find(|(key, _)| *key == name);
+    exact.or_else(|| entries.iter().find(|(key, _)| is_alike(key, name))).map(|(_, value)| value)
+}
+
+fn missing(what: &str, field: &str) -> Diagnostic {
+    Diagnostic::error("missing-field", format!("this event has no {what}")).with_help(format!(
+        "if the trace calls it something else, add `trace: {{ {field}: KEY }}` to the model"
+    ))
+}
+
+fn wrong(message: String, help: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("wrong-type", message).with_help(help)
+}
+
+fn admit(field: &Parameter, json: &Json) -> Result<Value> {
+    let value = Value::from(json);
+    field
+        .kind
+        .admit(&value)
+        .ok_or_else(|| wrong(format!("`{}` cannot be {value}", field.name), field.kind.hint(&value)))
+}
+
+impl<'a> Event<'a> {
+    /// What is where the model says that `field` is, or else what `usual` finds.
+    fn find(self, field: &str, usual: impl FnOnce() -> Option<&'a Json>) -> Option<&'a Json> {
+        match self.layout.paths.iter().find(|(name, _)| **name == *field) {
+            Some((_, path)) => {
+                member(self.json, path).or_else(|| path.split('.').try_fold(self.json, member))
+            }
+            None => usual(),
+        }
+    }
+
+    fn usual(self, field: &str) -> Option<&'a Json> {
+        let (_, keys) = USUAL.iter().find(|(name, _)| *name == field)?;
+        self.find(field, || keys.iter().find_map(|key| member(self.json, key)))
+    }
+
+    pub fn name(self) -> Result<&'a str> {
+        self.usual("event")
+            .and_then(Json::as_str)
+            .ok_or_else(|| missing("name under `event` or `call`", "event"))
+    }
+
+    /// Null if it has none.
+    pub fn actor(self) -> Value {
+        self.usual("actor").map(Value::from).unwrap_or_default()
+    }
+
+    /// In microseconds since 1970. A time without a zone is in UTC.
+    pub fn time(self) -> Result<Option<i64>> {
+        let Some(json) = self.usual("time") else { return Ok(None) };
+        if let Some(moment) = json.as_str().and_then(|text| chrono::DateTime::parse_from_rfc3339(text).ok()) {
+            return Ok(Some(moment.timestamp_micros()));
+        }
+        let text = Value::from(json).label().into_owned();
+        match text
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.is_finite())
+            .map(|number| number * self.layout.unit)
+        {
+            Some(micros) if micros.abs() < MAX_SECONDS * 1e6 => Ok(Some(micros.round() as i64)),
+            Some(_) => Err(wrong(
+                format!("the time {text} is too far off"),
+                "state its unit, as in `trace: { time_unit: ms }`",
+            )),
+            None => {
+                let standard = crate::request::instant(&text)?.to_string();
+                let zoned = [format!("{standard}Z"), standard]
+                    .into_iter()
+                    .find_map(|text| chrono::DateTime::parse_from_rfc3339(&text).ok());
+                let unread = || wrong(format!("{text} is not a time"), "write it like 2024-03-31T09:30:00Z");
+                zoned.map(|moment| Some(moment.timestamp_micros())).ok_or_else(unread)
+            }
+        }
+    }
+
+    pub fn require_time(self) -> Result<i64> {
+        self.time()?.ok_or_else(|| missing("`time`, which `within` and timers need", "time"))
+    }
+
+    /// What the system decided; Permit if it does not say.
+    pub fn decision(self) -> Result<Decision> {
+        let Some(json) = self.usual("decision").filter(|json| !json.is_null()) else {
+            return Ok(Decision::Permit);
+        };
+        let text = fold_name(&Value::from(json).label());
+        match text.as_str() {
+            "true" | "allow" | "allowed" | "permitted" => Ok(Decision::Permit),
+            "false" | "denied" | "rejected" => Ok(Decision::Deny),
+            _ => Decision::from_name(&text).ok_or_else(|| {
+                wrong(
+                    format!("{json} is not a decision"),
+                    "write Permit, Deny, NotApplicable or Indeterminate",
+                )
+            }),
+        }
+    }
+
+    /// `actor`, and then the value of each input.
+    pub fn frame(self, actor: Value, inputs: &[Parameter]) -> Result<Vec<Value>> {
+        let mut frame = Vec::with_capacity(inputs.len() + 1);
+        frame.push(actor);
+        for input in inputs {
+            let usual = || member(self.json, &input.name);
+            let found = self.find(&input.name, || {
+                self.usual("with").and_then(|with| member(with, &input.name)).or_else(usual)
+            });
+            frame.push(admit(
+                input,
+                found.ok_or_else(|| missing(&format!("`{}`", input.name), &input.name))?,
+            )?);
+        }
+        Ok(frame)
+    }
+
+    /// The value of `output`, if it is recorded. The only output may be `result` itself.
+    pub fn output(self, output: &Parameter, is_only: bool) -> Result<Option<Value>> {
+        let found = self.find(&output.name, || {
+            let result = self.usual("result");
+            let named = result.and_then(|result| member(result, &output.name));
+            named.or_else(|| member(self.json, &output.name)).or(result.filter(|_| is_only))
+        });
+        found.map(|json| if json.is_null() { Ok(Value::Null) } else { admit(output, json) }).transpose()
+    }
+
+    pub fn outputs(self, outputs: &[Parameter]) -> Result<Vec<Value>> {
+        let required = |output: &Parameter| {
+            self.output(output, outputs.len() == 1)?
+                .ok_or_else(|| missing(&format!("`{}`", output.name), &output.name))
+        };
+        outputs.iter().map(required).collect()
+    }
+
+    /// The observabilities that it records.
+    pub fn observed(self) -> Result<Option<Map>> {
+        match self.usual("observed").map(Value::from) {
+            None | Some(Value::Null) => Ok(None),
+            Some(Value::Map(map)) => Ok(Some(map)),
+            Some(other) => {
+                Err(wrong(format!("`observed` cannot be {other}"), r#"write it like {"Size": 2}"#))
+            }
+        }
+    }
+}

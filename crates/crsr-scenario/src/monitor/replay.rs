@@ -1,0 +1,153 @@
+//! Takes the model's own state through a trace, and checks each recorded call against the policy.
+//!
+//! The state follows what the trace says was decided, so one wrong decision is one finding.
+
+use std::sync::Arc;
+
+use crsr_xacml::{Decision, Diagnostic, Outcome, Result};
+
+use super::Mark;
+use super::event::Event;
+use super::ledger::{Ledger, breached};
+use crate::contract::Tally;
+use crate::model::{Breach, BreachKind, Call, Decider, Model, Operation, Performed, Remembered, State};
+use crate::request::RequestForm;
+use crate::run::{Problem, Verdict};
+use crate::value::Value;
+
+/// The tallies that each operation has, in order.
+const PARTS: [&str; 3] = ["pre", "authorize", "post"];
+
+pub(super) struct Replay<'m> {
+    model: &'m Model,
+    policy: Remembered<'m>,
+    state: State,
+    /// The tally of the first invariant. Those of the operations follow the last.
+    first_tally: usize,
+    has_started: bool,
+}
+
+/// Answers as the trace does, and keeps the policy's answer where only one of the two permits.
+struct AsRecorded<'a, 'm> {
+    policy: &'a mut Remembered<'m>,
+    recorded: Decision,
+    disagreement: Option<Arc<Outcome>>,
+}
+
+impl Decider for AsRecorded<'_, '_> {
+    fn decide(&mut self, form: &RequestForm, values: &[Value]) -> Result<Arc<Outcome>> {
+        let outcome = self.policy.decide(form, values)?;
+        if (outcome.decision == Decision::Permit) == (self.recorded == Decision::Permit) {
+            return Ok(outcome);
+        }
+        self.disagreement = Some(outcome);
+        Ok(Arc::new(Outcome { decision: self.recorded, ..Outcome::default() }))
+    }
+}
+
+fn actor(operation: &Operation, event: Event<'_>) -> Result<Value> {
+    match (event.actor(), &operation.actors[..]) {
+        (Value::Null, [only]) | (_, [only @ Value::Null]) => Ok(only.clone()),
+        (Value::Null, _) => Err(Diagnostic::error("missing-field", "this event has no `actor`")
+            .with_help("if the trace calls it something else, add `trace: { actor: KEY }` to the model")),
+        (actor, _) => operation.admit_actor(&actor, &operation.at),
+    }
+}
+
+/// The first output that the event records otherwise than the model computes it.
+fn wrong_output(operation: &Operation, computed: &[Value], event: Event<'_>) -> Result<Option<Box<Problem>>> {
+    for (output, computed) in operation.outputs.iter().zip(computed) {
+        if let Some(recorded) =
+            event.output(output, operation.outputs.len() == 1)?.filter(|got| !got.equals(computed))
+        {
+            return Ok(Some(Problem::mismatch(format!("{} = {computed}", output.name), recorded, None)));
+        }
+    }
+    Ok(None)
+}
+
+impl<'m> Replay<'m> {
+    pub fn new(model: &'m Model, ledger: &mut Ledger) -> Self {
+        let (first_tally, name) = (ledger.tallies.len(), Arc::from(&*model.name));
+        for clause in &model.invariants {
+            ledger.tallies.push(Tally::new(
+                &name,
+                clause.name.as_deref().unwrap_or_default().into(),
+                clause.test.at(),
+            ));
+        }
+        for operation in model.modelled() {
+            ledger.tallies.extend(
+                PARTS.map(|part| Tally::new(&name, format!("{}.{part}", operation.name), &operation.at)),
+            );
+        }
+        Self {
+            model,
+            policy: Remembered::new(model),
+            state: model.initial.clone(),
+            first_tally,
+            has_started: false,
+        }
+    }
+
+    pub fn step(
+        &mut self,
+        index: usize,
+        event: Event<'_>,
+        recorded: Decision,
+        mark: &Mark,
+        ledger: &mut Ledger,
+    ) -> Result<()> {
+        let (model, operation) = (self.model, &self.model.operations[index]);
+        if recorded != Decision::Permit && operation.authorize.is_none() {
+            return Ok(());
+        }
+        let call =
+            Call { operation: index, frame: event.frame(actor(operation, event)?, &operation.inputs)? };
+        let mut decider = AsRecorded { policy: &mut self.policy, recorded, disagreement: None };
+        let performed = model.perform(&self.state, &call, &mut decider)?;
+        let (before, pre) =
+            (self.state.clone(), self.first_tally + model.invariants.len() + index * PARTS.len());
+        let mut judge = |tally: usize, after: &State, problem: Option<Box<Problem>>| match problem {
+            None => ledger.hold(tally),
+            Some(mut problem) => ledger.miss(tally, Verdict::Fail, || {
+                (problem.place, problem.call) = (Some(mark.place()), Some(model.describe(&call)));
+                problem.changes = before.changes(after, &model.scope);
+                problem
+            }),
+        };
+        let made = match performed {
+            Performed::Made(made) => made,
+            Performed::Rejected(clause) => {
+                let breach = (recorded == Decision::Permit).then(|| Breach::of(BreachKind::Pre, clause));
+                judge(pre, &before, breach.map(|breach| breached(breach, None)));
+                return Ok(());
+            }
+        };
+        judge(pre, &before, None);
+        if operation.authorize.is_some() {
+            let message = |outcome| format!("the trace has {recorded}, but the policy gives {outcome}");
+            judge(
+                pre + 1,
+                &before,
+                decider.disagreement.map(|outcome| Problem::new(Verdict::Fail, message(outcome), None)),
+            );
+        }
+        if recorded == Decision::Permit {
+            let breach = made.breaches.first().map(|breach| breached(breach.clone(), None));
+            judge(pre + 2, &made.after, breach.or(wrong_output(operation, &made.outputs, event)?));
+        }
+        let written = std::mem::replace(&mut self.has_started, true).then_some(made.written);
+        let broken = model.newly_broken(&before, &made.after, written)?;
+        for (offset, clause) in model.invariants.iter().enumerate() {
+            let breach = broken.iter().find(|breach| breach.name == clause.name);
+            judge(
+                self.first_tally + offset,
+                &made.after,
+                breach.map(|breach| breached(breach.clone(), None)),
+            );
+        }
+        self.state = made.after;
+        Ok(())
+    }
+}

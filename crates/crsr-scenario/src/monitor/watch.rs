@@ -1,0 +1,287 @@
+//! The open instances of one scenario, indexed so that an event visits only those that it may concern.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crsr_xacml::Result;
+use itertools::Itertools;
+use smallvec::SmallVec;
+
+use super::Mark;
+use super::ledger::{Ledger, breached};
+use crate::contract::{Contract, Pattern, Positions, Scenario, each_position};
+use crate::expr::Env;
+use crate::model::{Breach, BreachKind};
+use crate::run::Verdict;
+use crate::value::Value;
+
+/// A group's index, the contract's instance, and the values of the group's variables.
+type Key = (usize, Value, SmallVec<[Value; 2]>);
+
+/// One instance of a scenario.
+struct Monitor {
+    instance: Value,
+    variables: Box<[Value]>,
+    started: Mark,
+    next: Positions,
+    next_if_interrupted: Positions,
+}
+
+/// Something that happened to an instance of the contract.
+#[derive(Clone, Copy)]
+pub(super) struct Happening<'a> {
+    pub event: usize,
+    pub instance: &'a Value,
+    /// Its variables are the event's frame.
+    pub env: Env<'a>,
+    pub mark: &'a Mark,
+}
+
+/// The scenario that a [`Watch`] is of, and where its verdicts go.
+pub(super) struct Context<'a> {
+    pub contract: &'a Contract,
+    pub scenario: &'a Scenario,
+    pub ledger: &'a mut Ledger,
+}
+
+#[derive(Default)]
+pub(super) struct Watch {
+    /// By the order in which they started.
+    open: BTreeMap<u64, Monitor>,
+    started: u64,
+    /// Each list of variables that monitors are looked up by.
+    groups: Vec<Vec<usize>>,
+    /// For each pattern that is no trigger, its index and its group.
+    lookups: Vec<(usize, usize)>,
+    /// The group without variables, if something concerns every monitor of an instance.
+    whole: Option<usize>,
+    is_atomic: bool,
+    index: foldhash::HashMap<Key, BTreeSet<u64>>,
+    deadlines: BTreeSet<(i64, u64)>,
+}
+
+fn keys<'a>(groups: &'a [Vec<usize>], monitor: &'a Monitor) -> impl Iterator<Item = Key> {
+    groups.iter().enumerate().map(|(group, variables)| {
+        (group, monitor.instance.clone(), variables.iter().map(|&at| monitor.variables[at].clone()).collect())
+    })
+}
+
+fn matches(pattern: &Pattern, variables: &[Value], happening: Happening<'_>) -> Result<bool> {
+    let frame = happening.env.vars;
+    if pattern.event != happening.event
+        || pattern.fields.iter().any(|&(variable, slot)| variables[variable] != *frame[slot].plain())
+    {
+        return Ok(false);
+    }
+    let holds =
+        |guard: &crate::expr::Expr| guard.holds(Env { vars: &[frame, variables].concat(), ..happening.env });
+    pattern.guard.as_ref().map_or(Ok(true), holds)
+}
+
+impl Context<'_> {
+    fn deadline(&self, monitor: &Monitor) -> Option<i64> {
+        self.scenario.within.as_ref().map(|(span, _)| monitor.started.time.saturating_add(*span))
+    }
+
+    fn awaited(&self, positions: Positions) -> String {
+        let events = each_position(positions).map(|position| self.scenario.patterns[position].event);
+        events.unique().map(|event| self.contract.event_name(event)).join(" or ")
+    }
+
+    /// Reports a monitor that has closed badly, at `mark` or else where it started.
+    fn report(
+        &mut self,
+        monitor: &Monitor,
+        verdict: Verdict,
+        mark: Option<&Mark>,
+        cause: &dyn Fn(&str) -> String,
+    ) {
+        let (scenario, awaited) = (self.scenario, self.awaited(monitor.next));
+        self.ledger.miss(scenario.tally, verdict, || {
+            let variables = scenario.variables.iter().zip(&monitor.variables);
+            let mut about = variables.map(|(name, value)| format!("{name} = {value}")).collect_vec();
+            about.extend(self.contract.has_instances.then(|| format!("instance {}", monitor.instance)));
+            about.extend(mark.map(|_| format!("started at line {}", monitor.started.line)));
+            let about = if about.is_empty() { String::new() } else { format!(" ({})", about.join(", ")) };
+            let (name, text) = (Some(scenario.name.clone()), cause(&awaited) + &about);
+            let breach = Breach { kind: BreachKind::Scenario, name, text, at: scenario.at.clone() };
+            breached(breach, Some(mark.unwrap_or(&monitor.started).place()))
+        });
+    }
+
+    /// Judges a monitor that got no further.
+    fn abandon(
+        &mut self,
+        monitor: &Monitor,
+        verdict: Verdict,
+        mark: Option<&Mark>,
+        cause: &dyn Fn(&str) -> String,
+    ) {
+        if self.scenario.may_stay_open {
+            self.ledger.hold(self.scenario.tally);
+        } else {
+            self.report(monitor, verdict, mark, cause);
+        }
+    }
+}
+
+impl Watch {
+    pub fn new(contract: &Contract, scenario: &Scenario) -> Self {
+        let mut watch = Self::default();
+        for (position, pattern) in scenario.patterns.iter().enumerate() {
+            if scenario.triggers >> position & 1 == 0 {
+                let group = watch.group(pattern.fields.iter().map(|field| field.0).collect());
+                watch.lookups.push((position, group));
+            }
+        }
+        watch.is_atomic = scenario.patterns.iter().any(|pattern| pattern.next != pattern.next_if_interrupted);
+        let ends = contract.new.or(contract.finalize).is_some();
+        watch.whole = (watch.is_atomic || ends).then(|| watch.group(Vec::new()));
+        watch
+    }
+
+    fn group(&mut self, variables: Vec<usize>) -> usize {
+        self.groups.iter().position(|held| *held == variables).unwrap_or_else(|| {
+            self.groups.push(variables);
+            self.groups.len() - 1
+        })
+    }
+
+    pub fn open(&self) -> usize {
+        self.open.len()
+    }
+
+    fn of_instance(&self, instance: &Value) -> impl Iterator<Item = u64> {
+        let monitors =
+            self.whole.and_then(|whole| self.index.get(&(whole, instance.clone(), SmallVec::new())));
+        monitors.into_iter().flatten().copied()
+    }
+
+    /// Moves each monitor that the event concerns, and then starts one if the event is a trigger.
+    pub fn observe(&mut self, happening: Happening<'_>, context: &mut Context<'_>) -> Result<()> {
+        let mut concerned = SmallVec::<[u64; 8]>::new();
+        for &(position, group) in &self.lookups {
+            let pattern = &context.scenario.patterns[position];
+            if pattern.event == happening.event {
+                let values = pattern.fields.iter().map(|&(_, slot)| happening.env.vars[slot].plain().clone());
+                let key = (group, happening.instance.clone(), values.collect());
+                concerned.extend(self.index.get(&key).into_iter().flatten().copied());
+            }
+        }
+        let interrupts = self.is_atomic && happening.event < context.contract.responsibilities.len();
+        concerned.extend(interrupts.then(|| self.of_instance(happening.instance)).into_iter().flatten());
+        concerned.sort_unstable();
+        concerned.dedup();
+        concerned.into_iter().try_for_each(|id| self.advance(id, happening, interrupts, context))?;
+        self.trigger(happening, context)
+    }
+
+    fn advance(
+        &mut self,
+        id: u64,
+        happening: Happening<'_>,
+        interrupts: bool,
+        context: &mut Context<'_>,
+    ) -> Result<()> {
+        let (scenario, Some(monitor)) = (context.scenario, self.open.get_mut(&id)) else { return Ok(()) };
+        let mut matched: Positions = 0;
+        for &(position, _) in &self.lookups {
+            matched |= Positions::from(matches(&scenario.patterns[position], &monitor.variables, happening)?)
+                << position;
+        }
+        let (taken, name) = (matched & monitor.next, context.contract.event_name(happening.event));
+        let cause: Option<&dyn Fn(&str) -> String> = if matched & scenario.forbidden != 0 {
+            Some(&|_| format!("{name} must not happen while it is open"))
+        } else if taken & scenario.last != 0 {
+            None
+        } else if taken != 0 {
+            let patterns = || each_position(taken).map(|position| &scenario.patterns[position]);
+            monitor.next = patterns().fold(0, |next, pattern| next | pattern.next);
+            monitor.next_if_interrupted =
+                patterns().fold(0, |next, pattern| next | pattern.next_if_interrupted);
+            return Ok(());
+        } else if matched != 0 {
+            Some(&|awaited| format!("expected {awaited}, got {name}"))
+        } else if interrupts && monitor.next_if_interrupted == 0 {
+            Some(&|awaited| format!("{name} came into an atomic block, before {awaited}"))
+        } else {
+            monitor.next = if interrupts { monitor.next_if_interrupted } else { monitor.next };
+            return Ok(());
+        };
+        match (self.close(id, context), cause) {
+            (Some(monitor), Some(cause)) => {
+                context.report(&monitor, Verdict::Fail, Some(happening.mark), cause)
+            }
+            _ => context.ledger.hold(scenario.tally),
+        }
+        Ok(())
+    }
+
+    fn trigger(&mut self, happening: Happening<'_>, context: &Context<'_>) -> Result<()> {
+        let scenario = context.scenario;
+        let triggers = each_position(scenario.triggers).map(|position| &scenario.patterns[position]);
+        for pattern in triggers.filter(|pattern| pattern.event == happening.event) {
+            let fields = pattern.fields.iter().dedup_by(|a, b| a.0 == b.0);
+            let variables: Box<[Value]> =
+                fields.map(|&(_, slot)| happening.env.vars[slot].plain().clone()).collect();
+            if matches(pattern, &variables, happening)? {
+                let (instance, started, next) =
+                    (happening.instance.clone(), happening.mark.clone(), scenario.first);
+                let monitor = Monitor { instance, variables, started, next, next_if_interrupted: next };
+                self.started += 1;
+                keys(&self.groups, &monitor)
+                    .for_each(|key| _ = self.index.entry(key).or_default().insert(self.started));
+                self.deadlines.extend(context.deadline(&monitor).map(|deadline| (deadline, self.started)));
+                self.open.insert(self.started, monitor);
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, id: u64, context: &Context<'_>) -> Option<Monitor> {
+        let monitor = self.open.remove(&id)?;
+        for key in keys(&self.groups, &monitor) {
+            if let std::collections::hash_map::Entry::Occupied(mut entry) = self.index.entry(key) {
+                entry.get_mut().remove(&id);
+                if entry.get().is_empty() {
+                    entry.remove();
+                }
+            }
+        }
+        context.deadline(&monitor).map(|deadline| self.deadlines.remove(&(deadline, id)));
+        Some(monitor)
+    }
+
+    /// Closes the monitors whose time ran out before `now`.
+    pub fn expire(&mut self, now: i64, context: &mut Context<'_>) {
+        let Some((_, within)) = &context.scenario.within else { return };
+        while let Some(&(_, id)) = self.deadlines.first().filter(|(deadline, _)| *deadline < now)
+            && let Some(monitor) = self.close(id, context)
+        {
+            context.abandon(&monitor, Verdict::Fail, None, &|awaited| {
+                format!("no {awaited} followed within {within}")
+            });
+        }
+    }
+
+    /// Closes the monitors of an instance that ends at `mark`.
+    pub fn end_instance(&mut self, instance: &Value, mark: &Mark, context: &mut Context<'_>) {
+        for id in self.of_instance(instance).collect_vec() {
+            if let Some(monitor) = self.close(id, context) {
+                let cause = |awaited: &str| format!("the instance ended before {awaited}");
+                context.abandon(&monitor, Verdict::Fail, Some(mark), &cause);
+            }
+        }
+    }
+
+    /// Judges the monitors that are open when nothing more will come.
+    pub fn end(&self, context: &mut Context<'_>) {
+        let (verdict, note) = match context.scenario.within {
+            Some(_) => (Verdict::Inconclusive, " yet, but its time has not run out"),
+            None => (Verdict::Fail, ""),
+        };
+        for monitor in self.open.values() {
+            context.abandon(monitor, verdict, None, &|awaited| format!("no {awaited} followed{note}"));
+        }
+    }
+}

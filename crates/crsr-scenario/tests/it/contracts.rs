@@ -1,0 +1,208 @@
+//! Contracts, on recorded traces.
+
+use std::path::Path;
+
+use crsr_scenario::Inputs;
+use crsr_scenario::model::Model;
+use crsr_scenario::monitor::Reading;
+use crsr_scenario::run::Report;
+use crsr_xacml::Result;
+use proptest::prelude::*;
+
+use crate::support::{example, folder};
+
+fn read(contracts: &str) -> Result<Model> {
+    let folder = folder(&[("m.yaml", &format!("model: M\ncontracts:\n  {contracts}"))]);
+    Model::read(&folder.path().join("m.yaml"), Inputs::default())
+}
+
+fn monitor(model: &Model, trace: impl AsRef<[u8]>) -> Result<Report> {
+    model.monitor(trace.as_ref(), Path::new("t"), Reading { findings: 100, ..Reading::default() })
+}
+
+/// The verdict, line and message of each finding.
+fn findings(model: &Model, trace: impl AsRef<[u8]>) -> Vec<String> {
+    let report = monitor(model, trace).expect("a report");
+    let problems = report.root.children.iter().flat_map(|tested| &tested.notes().problems);
+    let line = |place: &Option<crsr_xacml::Place>| place.as_ref().map_or(0, |place| place.line);
+    problems
+        .map(|found| format!("{} {} {}", found.verdict.name(), line(&found.place), found.message))
+        .collect()
+}
+
+/// `A1 B2` is A with x = 1 at second 1, then B with x = 2 at second 2.
+fn trace(events: &str) -> String {
+    let line = |(time, event): (u32, &str)| {
+        format!("{{\"event\": \"{}\", \"x\": {}, \"time\": {time}}}\n", &event[..1], &event[1..])
+    };
+    (1..).zip(events.split(' ')).map(line).collect()
+}
+
+fn with_scenario(scenario: &str) -> Result<Model> {
+    let duties = ["A", "B", "C", "D"].map(|name| format!("{name}: {{ in: {{ x: int }} }}")).join(", ");
+    read(&format!("K: {{ responsibilities: {{ {duties} }}, scenarios: {{ S: {{ {scenario} }} }} }}"))
+}
+
+#[test]
+fn grammars_accept_and_refuse_as_they_say() {
+    for (scenario, events, expected) in [
+        ("follow: 'B(x)+, C(x)?', terminate: D(x)", "A1 A2 B1 B2 B1 C2 D2 D1", ""),
+        ("follow: 'B(x)+', terminate: D(x)", "A1 D2 D1", "fail 3 scenario S: expected B, got D"),
+        ("follow: 'B(x), C(x) | B(x), D(x)'", "A1 B1 D1", ""),
+        ("follow: 'atomic(B(x), C(x))'", "A1 D1 B1 C1", ""),
+        ("follow: 'atomic(B(x), C(x))'", "A1 B1 D1 C1", "fail 3 scenario S: D came into an atomic block"),
+        ("follow: 'atomic(B(x)*)', terminate: C(x)", "A1 B1 D1 C1", ""),
+        ("follow: 'atomic(B(x)*)', terminate: C(x)", "A1 B1 D1 B1", "fail 4 scenario S: expected C, got B"),
+        ("terminate: 'B(x = x)'", "A1 A2 B1", "fail 2 scenario S: no B followed (x = 2)"),
+        ("terminate: B(x), within: 2s", "A1 C1 B1", ""),
+        ("terminate: B(x), within: 2s", "A1 C1 C1 B1", "fail 1 scenario S: no B followed within 2s"),
+        ("terminate: B(x), within: 1m 30s", "A1 C1", "inconclusive 1"),
+        ("never: C(x), terminate: B(x), may_stay_open: true", "A1 C2 B1 C1 A3", ""),
+        ("never: C(x), within: 2s", "A1 A2 D1 C2 C1", "fail 4 scenario S: C must not happen"),
+    ] {
+        let found = findings(&with_scenario(&format!("trigger: A(x), {scenario}")).unwrap(), trace(events));
+        assert_eq!(found.len(), usize::from(!expected.is_empty()), "{scenario} on {events}: {found:?}");
+        assert!(found.concat().starts_with(expected), "{scenario} on {events}: {found:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 4, rng_seed: prop::test_runner::RngSeed::Fixed(3), ..Default::default() })]
+
+    #[test]
+    fn indexed_monitors_agree_with_a_scan(events in prop::collection::vec((0..3usize, 0..4u8), 300)) {
+        let model = with_scenario("trigger: A(x), follow: B(x)*, terminate: C(x), within: 9s").unwrap();
+        let text = events.iter().map(|(name, x)| format!("{}{x}", ["A", "B", "C"][*name])).collect::<Vec<_>>();
+        let is_met = |at: usize| events[at..].iter().take(10).any(|later| *later == (2, events[at].1));
+        let unmet = (0..events.len()).filter(|&at| events[at].0 == 0 && !is_met(at)).map(|at| (at + 1).to_string());
+        let found = findings(&model, trace(&text.join(" ")));
+        prop_assert_eq!(found.iter().filter_map(|found| found.split(' ').nth(1)).collect::<Vec<_>>(), Vec::from_iter(unmet));
+    }
+}
+
+#[test]
+fn an_heir_keeps_every_clause_once_and_instances_are_apart() {
+    let model = read(
+        "Base: { abstract: true, instance: x, parameters: { most: 9 }, variables: { n: 0 }, invariants: { Few: n <= most },
+           responsibilities: { A: { effect: { n: $n + 1 } } } }
+  Left: { abstract: true, extends: Base, parameters: { most: 2 } }
+  Right: { abstract: true, extends: Base, new: B, finalize: C, responsibilities: { B: { in: { x: any } }, C: {} } }
+  Both: { extends: [Left, Right] }",
+    );
+    let found = findings(&model.unwrap(), trace("B1 B2 A1 A2 A1 A1 C2 A2"));
+    assert_eq!(found[1], "fail 6 invariant Few is false: n <= most");
+    assert!(found.len() == 2 && found[0].starts_with("fail 8 there is no such instance"), "{found:?}");
+}
+
+#[test]
+fn timers_and_measures_feed_goals() {
+    let model = read(
+        "K:
+    responsibilities:
+      A: { in: { x: int }, start: { wait: $x }, measure: { load: $x } }
+      B: { in: { x: int }, stop: { wait: $x } }
+    goals: { light: load.sum == 3 && load.min == 1, quick: wait.max < wait.mean }",
+    );
+    let report = monitor(&model.unwrap(), trace("A1 A2 B2 B7 B1")).unwrap();
+    let verdicts: Vec<_> = report.root.children.iter().map(|tested| tested.passed()).collect();
+    assert_eq!(verdicts, [true, false]);
+    assert_eq!(report.root.children[1].notes().problems[0].got.as_deref(), Some("4.0 < 2.5"));
+}
+
+#[test]
+fn what_a_trace_does_not_record_is_inconclusive() {
+    let model = read(
+        "K: { observabilities: { At: { in: { i: int } } }, responsibilities: { A: { post: At(0) == 5 } } }",
+    );
+    let events = r#"{"call": "A", "observed": {"At(0)": 5}}
+{"call": "A"}"#;
+    assert_eq!(
+        findings(&model.unwrap(), events),
+        ["inconclusive 2 `At(0) == 5`: the trace does not record At(0)"]
+    );
+}
+
+#[test]
+fn a_trace_means_the_same_however_it_was_saved() {
+    let model = with_scenario("trigger: A(x), terminate: B(x), within: 1h").unwrap();
+    let text = "\u{feff}{\"Event\": \"a\", \"X\": \"1\", \"timestamp\": \"2024-03-01 09:00:00\"}\r\n\r\n\
+        {\"call\": \"B\", \"with\": {\"x\": 1}, \"ts\": \"2024-03-01T11:00:01+01:00\"}";
+    let expected = ["fail 1 scenario S: no B followed within 1h (x = 1)"];
+    assert_eq!(findings(&model, text), expected);
+    assert_eq!(
+        findings(&model, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
+        expected
+    );
+
+    let mapped = read(
+        "K: { responsibilities: { A: { in: { x: int }, pre: x > 1 } } }\ntrace: { event: what, x: data.id }",
+    );
+    assert_eq!(
+        findings(&mapped.unwrap(), r#"{"what": "A", "data": {"id": 1}}"#),
+        ["fail 1 precondition is false: x > 1"]
+    );
+}
+
+#[test]
+fn an_event_that_cannot_be_used_is_an_error_at_its_line() {
+    let model = with_scenario("trigger: A(x), terminate: B(x), within: 1h").unwrap();
+    for (line, code) in [
+        ("[1]", "malformed-event"),
+        (r#"{"event": "A", "x": 1"#, "malformed-event"),
+        (r#"{"x": 1}"#, "missing-field"),
+        (r#"{"event": "A", "x": 1}"#, "missing-field"),
+        (r#"{"event": "A", "x": "one", "time": 2}"#, "wrong-type"),
+        (r#"{"event": "A", "x": 1, "time": 1709283600000}"#, "wrong-type"),
+    ] {
+        let error = monitor(&model, trace("A1") + line).unwrap_err();
+        assert_eq!((error.code(), error.place().unwrap().line), (code, 2), "{line}");
+    }
+    assert_eq!(monitor(&model, "").unwrap_err().code(), "nothing-to-run");
+}
+
+#[test]
+fn recorded_calls_are_checked_against_the_policy_and_the_invariants() {
+    let model = Model::read(&example("bank/bank.model.yaml"), Inputs::default()).unwrap();
+    let assign = |(actor, role, decision)| {
+        format!(
+            "{{\"call\": \"Assign\", \"as\": \"{actor}\", \"user\": \"Bob\", \"role\": \"{role}\", \"decision\": \"{decision}\"}}\n"
+        )
+    };
+    let calls = [
+        ("Clerk", "Teller", "Deny"),
+        ("Clerk", "Accountant", "Permit"),
+        ("Admin", "SeniorCashier", "Permit"),
+    ];
+    let found = findings(&model, calls.map(assign).concat());
+    assert!(found[0].starts_with("fail 3 invariant SSD_RH"), "{found:?}");
+    assert_eq!(found[1..], ["fail 2 the trace has Permit, but the policy gives NotApplicable"]);
+}
+
+#[test]
+fn a_contract_that_cannot_mean_what_it_says_is_refused() {
+    for (scenario, code) in [
+        ("trigger: E, terminate: B", "unknown-responsibility"),
+        ("trigger: A(y), terminate: B", "unknown-parameter"),
+        ("trigger: A, terminate: B(x)", "unknown-variable"),
+        ("trigger: A(x) | B, terminate: C", "unbound-variable"),
+        ("trigger: A+, terminate: B", "wrong-shape"),
+        ("trigger: A, follow: B*", "empty-scenario"),
+        ("trigger: A, follow: (B", "grammar-syntax"),
+        ("trigger: A, terminate: B, within: 24", "wrong-shape"),
+    ] {
+        assert_eq!(with_scenario(scenario).err().map(|error| error.code()), Some(code), "{scenario}");
+    }
+    for (contract, code) in [
+        ("extends: K", "reference-cycle"),
+        ("observabilities: { Q: { abstract: true } }", "abstract"),
+        ("responsibilities: { A: { start: { t: 1 } } }", "unpaired-timer"),
+        ("variables: { n: 0 }, goals: n == 0", "unbound-variable"),
+        ("responsibilities: { A: { is: A } }, scenarios: { S: { trigger: A } }", "too-large"),
+    ] {
+        assert_eq!(
+            read(&format!("K: {{ {contract} }}")).err().map(|error| error.code()),
+            Some(code),
+            "{contract}"
+        );
+    }
+}

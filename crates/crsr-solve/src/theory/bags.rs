@@ -157,6 +157,10 @@ impl<'a> Problem<'a> {
     /// Notes that some elements pass or fail a test, in as small claims as it comes apart into.
     fn claim(&mut self, test: Cow<'a, Test>, passes: bool, on: &[usize]) {
         if let Test::Gives(term @ Term::Call(function, arguments), wanted) = &*test
+            && matches!(
+                function.operation(),
+                Operation::And(_) | Operation::Or(_) | Operation::Not | Operation::Equal
+            )
             && (passes || !term.can_fail())
         {
             let value = *wanted == passes;

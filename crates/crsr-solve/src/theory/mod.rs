@@ -211,13 +211,25 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Some of the facts that conflict. Most atoms are false and have no part in that, so one is
+    /// added only when the bags for the others break it.
+    fn grown_conflict(&self, facts: &[Fact]) -> Option<Vec<Fact>> {
+        let (mut left, mut core): (Vec<Fact>, Vec<Fact>) =
+            facts.iter().partition(|fact| matches!(fact, (Subject::Atom(_), false)));
+        loop {
+            let request = match bags::solve(self, &core).0 {
+                Search::Empty => return Some(core),
+                result => self.request(&result.found()?)?,
+            };
+            let broken = left.iter().position(|fact| !self.broken(&[*fact], &request).is_empty())?;
+            core.push(left.remove(broken));
+        }
+    }
+
     /// Drops facts, in ever smaller runs, for as long as what is left is as much of an obstacle.
     fn smallest_obstacle(&self, facts: &[Fact], mut is_proved: bool) -> Obstacle {
-        // Most atoms are false, and most conflicts are among the few that are true.
-        let true_ones: Vec<Fact> =
-            facts.iter().copied().filter(|fact| !matches!(fact, (Subject::Atom(_), false))).collect();
-        let suffice = is_proved && bags::solve(self, &true_ones).0 == Search::Empty;
-        let mut facts = if suffice { true_ones } else { facts.to_vec() };
+        let mut facts =
+            is_proved.then(|| self.grown_conflict(facts)).flatten().unwrap_or_else(|| facts.to_vec());
         let mut run = facts.len();
         while run > 1 {
             run = run.div_ceil(2);

@@ -5,4 +5,5 @@ mod generate;
 mod messages;
 mod mutants;
 mod policies;
+mod proofs;
 mod reports;

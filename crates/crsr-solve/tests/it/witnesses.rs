@@ -1,0 +1,113 @@
+//! Witnesses are requests that a person would have written.
+
+use crsr_circuit::{Circuit, Wiring};
+use crsr_solve::{Settings, Solver, in_words};
+use crsr_xacml::model::NodeId;
+use crsr_xacml::{Decision, Policy, names};
+
+use crate::expressions::{expr, solve};
+
+const FUNCTION: &str = "urn:oasis:names:tc:xacml:1.0:function";
+const TYPE: &str = "http://www.w3.org/2001/XMLSchema#";
+
+fn operands(category: &str, id: &str, data_type: &str, value: &str, required: bool) -> [String; 2] {
+    [
+        format!(r#"<AttributeValue DataType="{TYPE}{data_type}">{value}</AttributeValue>"#),
+        format!(
+            r#"<AttributeDesignator Category="{category}" AttributeId="{id}" DataType="{TYPE}{data_type}" MustBePresent="{required}"/>"#
+        ),
+    ]
+}
+
+fn rule(effect: &str, matches: &[[String; 2]], above: Option<(&str, [String; 2])>) -> String {
+    let any_of = |operands: &[String; 2]| {
+        format!(
+            r#"<AnyOf><AllOf><Match MatchId="{FUNCTION}:string-equal">{}</Match></AllOf></AnyOf>"#,
+            operands.concat()
+        )
+    };
+    let condition = above.map_or(String::new(), |(data_type, [bound, bag])| {
+        format!(
+            r#"<Condition><Apply FunctionId="{FUNCTION}:{data_type}-less-than">{bound}<Apply FunctionId="{FUNCTION}:{data_type}-one-and-only">{bag}</Apply></Apply></Condition>"#
+        )
+    });
+    let target: String = matches.iter().map(any_of).collect();
+    format!(r#"<Rule RuleId="rule" Effect="{effect}"><Target>{target}</Target>{condition}</Rule>"#)
+}
+
+/// Clerks may not pay over 100, nurses may read, and anyone may sign after 2030. Only the role must be present.
+pub fn clinic() -> Policy {
+    let role = |name| operands(names::SUBJECT, "role", "string", name, true);
+    let verb = |name| operands(names::ACTION, "verb", "string", name, false);
+    let rules = [
+        rule(
+            "Deny",
+            &[role("Clerk"), verb("pay")],
+            Some(("integer", operands(names::RESOURCE, "amount", "integer", "100", false))),
+        ),
+        rule("Permit", &[role("Nurse"), verb("read")], None),
+        rule(
+            "Permit",
+            &[verb("sign")],
+            Some(("date", operands(names::ENVIRONMENT, names::CURRENT_DATE, "date", "2030-12-31", false))),
+        ),
+    ];
+    let head = r#"<Policy xmlns="urn:oasis:names:tc:xacml:3.0:core:schema:wd-17" PolicyId="clinic" Version="1.0"
+        RuleCombiningAlgId="urn:oasis:names:tc:xacml:3.0:rule-combining-algorithm:deny-overrides"><Target/>"#;
+    Policy::from_xml(&format!("{head}{}</Policy>", rules.concat())).unwrap()
+}
+
+/// The request on which each of these rules, counted from 1, comes to its decision.
+fn witness(wanted: &[(u32, Decision)]) -> String {
+    let (policy, mut circuit) = (clinic(), Circuit::default());
+    let wiring = Wiring::new(&mut circuit, &policy);
+    let goals: Vec<_> = wanted
+        .iter()
+        .map(|&(rule, decision)| circuit.is_decision(wiring.verdict(NodeId(rule)), decision))
+        .collect();
+    in_words(&Solver::new(&[&policy], &Settings::default()).solve_all(&circuit, &goals).witness().unwrap())
+}
+
+const TODAY: &str = "environment.current-date = 2025-01-15";
+
+#[test]
+fn a_witness_has_the_policy_s_constants_and_the_clock_but_nothing_that_only_other_rules_read() {
+    assert_eq!(
+        witness(&[(2, Decision::Permit)]),
+        format!(r#"subject.role = "Nurse", action.verb = "read", {TODAY}"#)
+    );
+}
+
+#[test]
+fn a_bound_is_passed_by_one_step() {
+    assert!(witness(&[(1, Decision::Deny)]).contains("resource.amount = 101"));
+    assert!(witness(&[(3, Decision::Permit)]).ends_with("current-date = 2031-01-01"));
+}
+
+#[test]
+fn a_required_attribute_that_the_goal_leaves_open_gets_an_invented_value() {
+    assert!(
+        witness(&[(3, Decision::Permit)]).starts_with(r#"subject.role = "other-role", action.verb = "sign""#)
+    );
+}
+
+#[test]
+fn only_the_attribute_that_must_be_a_bag_is_one() {
+    let words = witness(&[(2, Decision::Permit), (3, Decision::Permit)]);
+    assert!(
+        words.starts_with(r#"subject.role = "Nurse", action.verb = ["read", "sign"], environment"#),
+        "{words}"
+    );
+}
+
+#[test]
+fn invented_text_is_short_and_plain() {
+    for (condition, words) in [
+        (r"(string-regexp-match ^/api/v\d/.+$ !path)", r#"resource.path = "/api/v1/a""#),
+        ("(time-in-range !at:time 22:00:00:time 02:00:00:time)", "resource.at = 22:00:00"),
+        ("(double-greater-than !price:double 99.5:double)", "resource.price = 99.6"),
+        ("(string-equal !owner !user)", r#"resource.owner = "other-owner", resource.user = "other-owner""#),
+    ] {
+        assert_eq!(in_words(&solve(&expr(condition)).witness().unwrap()), words);
+    }
+}

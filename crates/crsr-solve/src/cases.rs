@@ -38,6 +38,14 @@ impl<'a> Cases<'a> {
             };
             cases.possible.push(possible);
         }
+        // With every attribute there, "may match" and "matches" are one wire, which only sharing gates shows.
+        let complete = cases.attributes.len();
+        for (gate, copy) in cases.folded(complete, &vec![true; cases.possible.len()]).into_iter().enumerate()
+        {
+            if copy.gate() == 0 {
+                cases.possible[gate][usize::from(copy == Lit::FALSE)] &= !(1 << complete);
+            }
+        }
         cases
     }
 
@@ -75,13 +83,19 @@ impl<'a> Cases<'a> {
     ///
     /// That shows two combining algorithms alike where they differ only about errors.
     pub fn fold_away(&self, goal: Lit, case: usize) -> bool {
-        let (cone, mut folded) = (self.scope.cone, Circuit::default());
+        let cone = self.scope.cone;
         let mut is_needed = vec![false; goal.gate() + 1];
         is_needed[goal.gate()] = true;
         for gate in (0..=goal.gate()).rev() {
             let operands = cone.operands(gate).filter(|_| is_needed[gate]);
             operands.into_iter().flatten().for_each(|operand| is_needed[operand.gate()] = true);
         }
+        self.folded(case, &is_needed)[goal.gate()] == Lit::FALSE.negated_if(goal.is_negated())
+    }
+
+    /// What each needed gate comes to in a case, as a wire of a new circuit.
+    fn folded(&self, case: usize, is_needed: &[bool]) -> Vec<Lit> {
+        let (cone, mut folded) = (self.scope.cone, Circuit::default());
         let mut copies = vec![Lit::FALSE; is_needed.len()];
         for gate in (1..is_needed.len()).filter(|&gate| is_needed[gate]) {
             let copy = |wire: Lit| copies[wire.gate()].negated_if(wire.is_negated());
@@ -94,6 +108,6 @@ impl<'a> Cases<'a> {
                 None => folded.input(cone.atom(gate).clone()),
             };
         }
-        copies[goal.gate()] == Lit::FALSE.negated_if(goal.is_negated())
+        copies
     }
 }

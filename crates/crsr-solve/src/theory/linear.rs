@@ -97,7 +97,7 @@ pub(super) struct System {
     rows: Vec<Sum>,
     /// Sums that are not zero.
     unequal: Vec<Sum>,
-    /// Each term that is a variable, and whether it is in lower case. The elements come first.
+    /// Each term that is a variable, and whether its case is ignored. The elements come first.
     variables: IndexSet<(Term, bool), FixedState>,
     /// The constants that are text, in order.
     texts: Vec<Vec<u8>>,
@@ -197,8 +197,8 @@ impl System {
         Some(())
     }
 
-    fn variable(&mut self, term: &Term, is_lowered: bool) -> Sum {
-        Sum::variable(self.variables.insert_full((term.clone(), is_lowered)).0)
+    fn variable(&mut self, term: &Term, ignores_case: bool) -> Sum {
+        Sum::variable(self.variables.insert_full((term.clone(), ignores_case)).0)
     }
 
     fn sum(&mut self, term: &Term) -> Option<Sum> {
@@ -219,7 +219,7 @@ impl System {
                 [Term::Constant(Value::Integer(times)), other]
                 | [other, Term::Constant(Value::Integer(times))],
             ) => Sum::default().plus(*times, &self.sum(other)?),
-            (Operation::ToLowerCase, [inner]) => Some(self.variable(inner, true)),
+
             _ => Some(self.variable(term, false)),
         }
     }

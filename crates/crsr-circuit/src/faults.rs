@@ -229,6 +229,9 @@ fn changed_nodes(edits: &[Edit]) -> impl Iterator<Item = NodeId> {
 fn added_directives(edits: &[Edit]) -> Vec<&Directive> {
     let mut added = Vec::new();
     for edit in edits {
+        if let Edit::Node(_, Change::AddDirective(directive)) = edit {
+            added.push(&**directive);
+        }
         let Edit::Node(_, Change::SetChildren(pieces)) = edit else { continue };
         for piece in pieces {
             if let Piece::New(rule) = piece {
@@ -317,7 +320,10 @@ fn local_parts<'a>(
                 (&mut condition, condition_with(circuit, wiring, id, at, Some(new))?)
             }
             Change::RemoveOperand(at) => (&mut condition, condition_with(circuit, wiring, id, at, None)?),
-            Change::SetAlgorithm(_) | Change::RemoveDirective(_) | Change::FlipDirective(_) => return None,
+            Change::SetAlgorithm(_)
+            | Change::RemoveDirective(_)
+            | Change::FlipDirective(_)
+            | Change::AddDirective(_) => return None,
         };
         if part.replace(truth).is_some() {
             return None;

@@ -85,6 +85,7 @@ fn of_node(policy: &Policy, mutant: &Mutant, id: NodeId, change: &Change) -> Str
                 format!("`{function}` loses {}{}", brief(operand), in_variable(node, at))
             })
         }
+        Change::AddDirective(added) => Some(format!("the {} {} is added", added.kind, brief(&added.id))),
         Change::RemoveDirective(index) | Change::FlipDirective(index) => {
             let directive = &node.directives[*index as usize];
             let (kind, name, effect) = (directive.kind, brief(last_part(&directive.id)), directive.effect);

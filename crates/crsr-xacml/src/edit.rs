@@ -10,7 +10,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::combine::Algorithm;
-use crate::model::{Body, Expr, ExprKind, Match, MatchAt, Node, NodeId, Policy, Target, Variable};
+use crate::model::{Body, Directive, Expr, ExprKind, Match, MatchAt, Node, NodeId, Policy, Target, Variable};
 
 /// One change to a policy.
 #[derive(Clone, Debug)]
@@ -46,6 +46,8 @@ pub enum Change {
     RemoveDirective(u32),
     /// The obligation or advice with this index goes with the other effect.
     FlipDirective(u32),
+    /// This obligation or advice, which has no span, is added after the others of its kind.
+    AddDirective(Box<Directive>),
 }
 
 /// Part of a new list of children.
@@ -156,6 +158,12 @@ fn with_changes<'a>(original: &Node, changes: impl Iterator<Item = &'a Change> +
     });
     directives_gone.sort();
     directives_gone.into_iter().rev().for_each(|index| drop(node.directives.remove(index)));
+    for change in changes.clone() {
+        if let Change::AddDirective(added) = change {
+            let at = node.directives.partition_point(|directive| directive.kind <= added.kind);
+            node.directives.insert(at, (**added).clone());
+        }
+    }
     if let Body::Rule(rule) = &mut node.body {
         rule.condition =
             rule.condition.take().map(|condition| edited_expr(&condition, None, changes).into_owned());

@@ -15,7 +15,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crsr_xacml::edit::{self, Edit};
-use crsr_xacml::model::{Body, DirectiveKind, Effect, Group, Level, Node, NodeId};
+use crsr_xacml::model::{Body, Dialect, Directive, DirectiveKind, Effect, Group, Level, Node, NodeId};
 use crsr_xacml::{Policy, SourceId, Span};
 
 use patch::Patch;
@@ -88,9 +88,34 @@ impl Patch<'_> {
         }
     }
 
+    /// Adds `directive` after the last of its kind, or else in a list of its own, obligations before advice.
+    fn add_directive(&mut self, node: &Node, directive: &Directive) {
+        let children = tag::children(self.text, node.span);
+        if let Some(last) = node.directives.iter().rfind(|other| other.kind == directive.kind)
+            && let Some(&list) =
+                children.iter().find(|list| list.range().contains(&(last.span.start as usize)))
+        {
+            return self.insert_after(last.span, &self.layout(list, last.span).writer().directive(directive));
+        }
+        let list = self.tag(node.span).qualify(match (directive.kind, node.dialect) {
+            (DirectiveKind::Advice, _) => "AdviceExpressions",
+            (_, Dialect::V3) => "ObligationExpressions",
+            _ => "Obligations",
+        });
+        let (outer, inner) = (self.layout_within(node.span), self.layout_within(node.span).inner());
+        let xml = [&inner.line_start, &inner.writer().directive(directive), &outer.line_start]
+            .map(String::as_str)
+            .concat();
+        let names = children.iter().map(|&child| self.tag(child).name());
+        let earlier: Vec<_> = names.filter(|&name| name != "AdviceExpressions").collect();
+        self.add_children(node.span, &earlier, &[format!("<{list}>{xml}</{list}>")]);
+    }
+
     /// A list that loses its last obligation or advice goes too, since it may not be empty.
     fn directives(&mut self, old: &Node, new: &Node) {
-        let mut remaining = new.directives.iter().peekable();
+        let (added, kept): (Vec<_>, Vec<_>) = new.directives.iter().partition(|now| now.span.is_none());
+        added.into_iter().for_each(|directive| self.add_directive(old, directive));
+        let mut remaining = kept.into_iter().peekable();
         let mut removed = Vec::new();
         for was in &old.directives {
             let attribute = if was.kind == DirectiveKind::Obligation { "FulfillOn" } else { "AppliesTo" };

@@ -167,8 +167,11 @@ impl Wiring {
     }
 
     /// A node's weight in the fold of its siblings: the same for like nodes of any policy in the circuit.
+    ///
+    /// A rule's effect is left out, so that policies which differ only in effects fold alike.
     pub(crate) fn weight(&self, id: NodeId) -> u64 {
-        foldhash::quality::FixedState::default().hash_one(self.verdict(id))
+        let of_group = self.policy.node(id).group().map(|_| self.verdict(id));
+        foldhash::quality::FixedState::default().hash_one((self.target(id), self.condition(id), of_group))
     }
 
     /// The policy.

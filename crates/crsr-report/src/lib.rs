@@ -2,6 +2,7 @@
 
 mod account;
 pub mod bench;
+pub mod diff;
 pub mod exploration;
 pub mod generated;
 pub mod html;
@@ -9,6 +10,7 @@ pub mod junit;
 pub mod mutants;
 pub mod mutation_json;
 pub mod mutation_junit;
+pub mod repair;
 pub mod sarif;
 mod streamed;
 pub mod summary;

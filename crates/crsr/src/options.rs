@@ -151,9 +151,14 @@ pub struct ProofArgs {
 impl ProofArgs {
     /// The flags, then the settings file, then the defaults.
     pub fn resolve(&self, config: &Config, policy: &Policy) -> Result<Settings> {
+        self.resolve_for(config, &[policy])
+    }
+
+    /// The same, with a domain that may name the attributes of any of `policies`.
+    pub fn resolve_for(&self, config: &Config, policies: &[&Policy]) -> Result<Settings> {
         let mut settings = Settings::default();
         if let Some(path) = self.domain.as_ref().or(config.domain.as_ref()) {
-            settings.domain = Domain::from_file(path, policy)?;
+            settings.domain = Domain::from_source(&crsr_xacml::Source::read(path)?, policies)?;
         }
         settings.budget = self.budget.or(config.budget).unwrap_or(settings.budget);
         Ok(settings)

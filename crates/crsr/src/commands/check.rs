@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use crsr_analyse::check::Checked;
 use crsr_xacml::{Diagnostic, Result, Severity};
+use rayon::prelude::*;
 
 use super::Exit;
 use crate::app::App;
 use crate::console;
-use crate::options::PolicyArgs;
+use crate::options::{PolicyArgs, ProofArgs};
 use crate::reports;
 
 #[derive(clap::Args)]
@@ -34,12 +35,22 @@ pub struct Args {
     /// Where to write the report [default: crsr.out]
     #[arg(long, short, value_name = "DIR", requires = "report")]
     out: Option<PathBuf>,
+    /// Skip the lints that need the solver
+    #[arg(long)]
+    no_prove: bool,
+    #[command(flatten)]
+    proofs: ProofArgs,
     #[command(flatten)]
     reading: PolicyArgs,
 }
 
 pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let mut checked = Checked::new(&app.loader(&args.reading)?, &args.policies);
+    if !(args.no_prove || app.config.no_prove) {
+        let lint = |policy| crsr_analyse::lint::lint(policy, &args.proofs.resolve(&app.config, policy)?);
+        let findings: Vec<_> = checked.whole.par_iter().map(lint).collect();
+        checked.add(findings.into_iter().flat_map(|found| found.unwrap_or_else(|error| vec![error])));
+    }
     checked.allow(&args.allow);
     if args.report.is_some() {
         reports::write_findings(&app.out_folder(args.out.as_deref()), &checked.findings)?;

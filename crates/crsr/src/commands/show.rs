@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use crsr_mutate::{Mutant, Mutants, Options, xml};
+use crsr_report::repair::unified_diff;
 use crsr_xacml::{Diagnostic, Policy, Result, Source, nearest};
 use serde_json::{Value, json};
-use similar::TextDiff;
 
 use super::Exit;
 use crate::app::App;
@@ -49,7 +49,7 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let json = || {
         let file = |&(source, text): &(&Source, &str)| match args.xml {
             true => json!({ "file": source.path(), "xml": text }),
-            false => json!({ "file": source.path(), "diff": diff(source, text) }),
+            false => json!({ "file": source.path(), "diff": unified_diff(source, text) }),
         };
         json!({
             "id": mutant.id(),
@@ -76,7 +76,7 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
                 policy.node(mutant.node)
             );
             format!("{heading}: {change}\n\n")
-                + &files.iter().map(|(source, text)| diff(source, text)).collect::<String>()
+                + &files.iter().map(|(source, text)| unified_diff(source, text)).collect::<String>()
         }
     })?;
     Ok(Exit::Done)
@@ -105,9 +105,4 @@ fn find(args: &Args, policy: Policy, options: Options) -> Result<(Policy, Mutant
             .with_help(guess.unwrap_or_default() + remedy));
     };
     Ok((policy, mutant.clone()))
-}
-
-fn diff(source: &Source, mutated: &str) -> String {
-    let name = source.path().to_string_lossy();
-    TextDiff::from_lines(source.text(), mutated).unified_diff().header(&name, &name).to_string()
 }

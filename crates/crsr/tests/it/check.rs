@@ -8,10 +8,10 @@ const UNIV: &str = "policies/univ.xml";
 fn sound_policies_pass_as_files_or_as_a_folder() {
     let sandbox = Sandbox::with(&[UNIV, "policies/hospital.xml"]);
     sandbox
-        .crsr("check policies/univ.xml policies/hospital.xml --deny warnings")
+        .crsr("check policies/univ.xml policies/hospital.xml --deny warnings --allow vanishing-deny")
         .exits(0)
         .prints("No problems found.");
-    sandbox.crsr("check policies --deny warnings").exits(0);
+    sandbox.crsr("check policies --deny warnings --allow vanishing-deny").exits(0);
 }
 
 #[test]

@@ -1,1 +1,68 @@
 //! `crsr diff`.
+
+use crate::sandbox::Sandbox;
+
+/// `old.xml` is the sample, and `new.xml` the same after one replacement.
+fn versions(old: &str, new: &str) -> Sandbox {
+    let sandbox = Sandbox::with(&["policies/univ.xml"]);
+    ["old.xml", "new.xml"]
+        .into_iter()
+        .for_each(|name| sandbox.write(name, sandbox.read("policies/univ.xml")));
+    sandbox.edit("new.xml", old, new);
+    sandbox
+}
+
+#[test]
+fn a_renamed_rule_is_proved_to_change_nothing() {
+    versions("RuleId=\"1\"", "RuleId=\"faculty\"")
+        .crsr("diff old.xml new.xml")
+        .exits(0)
+        .prints("The policies are equal");
+}
+
+#[test]
+fn new_access_fails_the_gate_and_its_example_is_a_test_that_only_the_old_policy_passes() {
+    let sandbox = versions("Effect=\"Deny\"", "Effect=\"Permit\"");
+    let ran = sandbox.crsr("diff old.xml new.xml --no-new-access --out changes").exits(1);
+    ran.prints("Deny → Permit (new access)\n  Rule 2 (new.xml:")
+        .prints("has the other effect")
+        .prints("\"Student\"");
+    sandbox.crsr("eval old.xml changes").prints("deny-to-permit-1\tDeny");
+    sandbox.crsr("eval new.xml changes").prints("deny-to-permit-1\tPermit");
+    sandbox.crsr("diff old.xml old.xml --out changes").exits(0);
+    assert!(!sandbox.path("changes/deny-to-permit-1.xml").exists());
+}
+
+#[test]
+fn lost_access_is_a_difference_that_passes_the_gate() {
+    let sandbox = versions("Effect=\"Permit\"", "Effect=\"Deny\"");
+    sandbox
+        .crsr("diff old.xml new.xml --no-new-access")
+        .exits(0)
+        .prints("Proved that no request is newly permitted");
+    let json = sandbox.crsr("diff old.xml new.xml --format json").exits(1).json();
+    assert_eq!((&json["result"], &json["new_access"]), (&"different".into(), &"no".into()));
+    assert_eq!(json["transitions"][0]["changes"][0]["element"]["id"], "1");
+}
+
+#[test]
+fn compare_permit_passes_over_a_deny_that_becomes_not_applicable() {
+    let sandbox = versions(">Student<", ">Pupil<");
+    sandbox.crsr("diff old.xml new.xml").exits(1).prints("Deny → NotApplicable");
+    sandbox.crsr("diff old.xml new.xml --compare permit").exits(0);
+}
+
+pub const ROOT: &str = "<PolicySet xmlns='urn:oasis:names:tc:xacml:3.0:core:schema:wd-17' PolicySetId='root' Version='1' \
+    PolicyCombiningAlgId='urn:oasis:names:tc:xacml:1.0:policy-combining-algorithm:first-applicable'>\
+    <Target/><PolicyIdReference>univ</PolicyIdReference></PolicySet>";
+
+#[test]
+fn each_side_resolves_its_own_references() {
+    let sandbox = versions("Effect=\"Deny\"", "Effect=\"Permit\"");
+    sandbox.write("top/root.xml", ROOT);
+    sandbox
+        .crsr("diff top/root.xml top/root.xml --old-refs old.xml --new-refs new.xml")
+        .exits(1)
+        .prints("Rule 2 (new.xml:");
+    sandbox.crsr("diff top/root.xml top/root.xml --old-refs old.xml").exits(2).complains("univ");
+}

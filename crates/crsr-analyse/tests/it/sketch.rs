@@ -1,0 +1,71 @@
+//! Small policies and requests from a line of text each.
+
+use crsr_xacml::{Policy, Request, names};
+
+const STRING: &str = "DataType='http://www.w3.org/2001/XMLSchema#string'";
+
+fn category(attribute: &str) -> &'static str {
+    if attribute == "verb" { names::ACTION } else { names::SUBJECT }
+}
+
+fn tests(line: &str) -> impl Iterator<Item = (&str, &str)> {
+    line.split_whitespace().map(|test| test.split_once('=').unwrap())
+}
+
+/// `role=a,b verb!=read` needs a role of `a` or `b`, and the verb `read`, which must be present.
+fn target(line: &str) -> String {
+    let any_of = |(attribute, values): (&str, &str)| {
+        let (id, required) = (attribute.trim_end_matches('!'), attribute.ends_with('!'));
+        let all_of = |value| {
+            format!(
+                "<AllOf><Match MatchId='urn:oasis:names:tc:xacml:1.0:function:string-equal'>\n\
+                 <AttributeValue {STRING}>{value}</AttributeValue>\n\
+                 <AttributeDesignator Category='{}' AttributeId='{id}' {STRING} MustBePresent='{required}'/>\n\
+                 </Match></AllOf>\n",
+                category(id)
+            )
+        };
+        format!("<AnyOf>\n{}</AnyOf>\n", values.split(',').map(all_of).collect::<String>())
+    };
+    format!("<Target>\n{}</Target>\n", tests(line).map(any_of).collect::<String>())
+}
+
+/// A rule from its id, its effect and its target, with `more` after the target.
+pub fn rule_with(line: &str, more: &str) -> String {
+    let mut words = line.splitn(3, ' ');
+    let [id, effect, tests] = [(); 3].map(|()| words.next().unwrap_or_default());
+    format!("<Rule RuleId='{id}' Effect='{effect}'>\n{}{more}</Rule>\n", target(tests))
+}
+
+pub fn rules(lines: &[&str]) -> String {
+    lines.iter().map(|line| rule_with(line, "")).collect()
+}
+
+pub fn obligation(id: &str, effect: &str) -> String {
+    format!(
+        "<ObligationExpressions><ObligationExpression ObligationId='{id}' FulfillOn='{effect}'/></ObligationExpressions>"
+    )
+}
+
+/// A `Policy` or `PolicySet` from its element, its id, its algorithm and its target.
+pub fn group(line: &str, content: &str) -> String {
+    let mut words = line.splitn(4, ' ');
+    let [element, id, algorithm, tests] = [(); 4].map(|()| words.next().unwrap_or_default());
+    let combined = if element == "Policy" { "Rule" } else { "Policy" };
+    let version = if algorithm.ends_with("applicable") { "1.0" } else { "3.0" };
+    format!(
+        "<{element} xmlns='urn:oasis:names:tc:xacml:3.0:core:schema:wd-17' {element}Id='{id}' Version='1' \
+         {combined}CombiningAlgId='urn:oasis:names:tc:xacml:{version}:{}-combining-algorithm:{algorithm}'>\n\
+         {}{content}</{element}>\n",
+        combined.to_lowercase(),
+        target(tests)
+    )
+}
+
+pub fn policy(algorithm: &str, content: &str) -> Policy {
+    Policy::from_xml(&group(&format!("Policy p {algorithm}"), content)).unwrap()
+}
+
+pub fn request(line: &str) -> Request {
+    tests(line).fold(Request::default(), |request, (id, value)| request.with(category(id), id, value))
+}

@@ -10,10 +10,13 @@ use std::sync::Arc;
 
 use crsr_circuit::{Atom, Circuit, Gate, Lit, Test};
 use crsr_xacml::eval::Context;
+use crsr_xacml::function::Operation;
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::Attribute;
 use crsr_xacml::suite::{Bags, Column, Vocabulary};
 use crsr_xacml::{Diagnostic, Environment, Policy, Request, Result, Source, Value, nearest};
+use foldhash::HashMap;
+use indexmap::IndexSet;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -53,7 +56,8 @@ impl Domain {
     /// A domain that admits no request is refused, since under it anything could be proved.
     pub fn from_source(source: &Source, policies: &[&Policy]) -> Result<Self> {
         let vocabularies = policies.iter().map(|policy| Vocabulary::new(policy)).collect();
-        let mut reader = Reader { source, vocabularies, circuit: Circuit::default(), demands: Vec::new() };
+        let mut reader =
+            Reader { source, policies, vocabularies, circuit: Circuit::default(), demands: Vec::new() };
         let table = DeTable::parse(source.text()).map_err(|error| {
             reader.invalid(
                 error.message(),
@@ -109,6 +113,7 @@ type Item<'i> = Spanned<DeValue<'i>>;
 
 struct Reader<'a> {
     source: &'a Source,
+    policies: &'a [&'a Policy],
     vocabularies: Vec<Vocabulary>,
     circuit: Circuit,
     /// What must all be true.
@@ -134,10 +139,12 @@ impl Reader<'_> {
                 }
             }
             "values" => {
-                for (attribute, allowed) in self.entries(value, "")?.into_iter().flat_map(|entry| entry.bags)
-                {
-                    self.demands
-                        .push(!self.circuit.input(Atom::Any(attribute, Test::NoneOf(allowed.into()))));
+                for Entry { bags, span, .. } in self.entries(value, "")? {
+                    for (attribute, allowed) in bags {
+                        self.refuse_other_case(&attribute, &allowed, span.clone())?;
+                        self.demands
+                            .push(!self.circuit.input(Atom::Any(attribute, Test::NoneOf(allowed.into()))));
+                    }
                 }
             }
             "exclude" => items(value).iter().try_for_each(|table| self.exclusion(table))?,
@@ -149,6 +156,26 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A value typed in the wrong case would quietly make the rules that name it unreachable.
+    fn refuse_other_case(&self, attribute: &Attribute, allowed: &[Value], span: Range<usize>) -> Result<()> {
+        let nodes = self.policies.iter().flat_map(|policy| policy.nodes());
+        let matches = nodes.flat_map(|(_, node)| node.target.matches()).map(|(_, test)| test);
+        let equalled = matches.filter(|test| {
+            test.function.operation() == Operation::Equal && *test.attribute.attribute == *attribute
+        });
+        let named: IndexSet<&Value> = equalled.map(|test| &test.value).collect();
+        let folded =
+            |value: &Value| if let Value::String(text) = value { Some(text.to_lowercase()) } else { None };
+        let unnamed = allowed.iter().filter(|value| !named.contains(value));
+        let typed: HashMap<_, _> = unnamed.filter_map(|value| Some((folded(value)?, value))).collect();
+        let mut alike = named.iter().filter_map(|meant| Some((*meant, typed.get(&folded(meant)?)?)));
+        alike.find(|(meant, _)| !allowed.contains(meant)).map_or(Ok(()), |(meant, typed)| {
+            let message =
+                format!("the policy has {}, not {}, and letter case counts", meant.quoted(), typed.quoted());
+            Err(self.invalid(&message, "write it as the policy does, or list both", span))
+        })
     }
 
     /// No request has all of these values together.
@@ -276,7 +303,7 @@ impl Reader<'_> {
                 values.span(),
             ));
         }
-        Ok(Entry { bags, count: items(values).len() })
+        Ok(Entry { bags, count: items(values).len(), span: values.span() })
     }
 }
 
@@ -285,4 +312,5 @@ struct Entry {
     bags: Vec<(Arc<Attribute>, Vec<Value>)>,
     /// How many were written; a type has only those that are valid in it.
     count: usize,
+    span: Range<usize>,
 }

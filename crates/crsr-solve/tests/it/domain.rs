@@ -62,6 +62,7 @@ fn a_mistake_is_reported_with_its_line_and_a_remedy() {
         ("single = [role]", 1, "TOML"),
         ("required = true", 1, "write a list"),
         ("[values]\namount = [\"many\"]", 2, "42"),
+        ("[values]\nrole = [\"nurse\"]", 2, "list both"),
         ("[values]\nrole = []", 2, "at least one"),
         ("[values]\nrole = [\"a\"]\nsingle = [\"role\"]", 3, "above the first heading"),
         ("\n[[exclude]]", 2, "never occur together"),

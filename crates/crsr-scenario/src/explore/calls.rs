@@ -52,6 +52,10 @@ fn list_inputs(operation: &Operation) -> Result<Vec<Option<Vec<Value>>>> {
 
 impl<'m> Calls<'m> {
     pub fn new(model: &'m Model) -> Result<Self> {
+        if model.modelled().is_empty() {
+            let error = model.document.at.error("nothing-to-run", "the model has no operations to search");
+            return Err(error.with_help("add `operations`; contracts are checked by `crsr monitor`"));
+        }
         Ok(Self { model, listed: model.modelled().iter().map(list_inputs).collect::<Result<_>>()? })
     }
 

@@ -81,10 +81,21 @@ fn is_timed(model: &Model) -> bool {
     scenarios.any(|scenario| scenario.within.is_some()) || meters.any(|(meter, ..)| *meter != Meter::Measure)
 }
 
+/// What to do about a line that is not one object.
+fn remedy(line: &[u8]) -> &'static str {
+    match line.trim_ascii() {
+        [b'[', ..] => "this is a JSON array; put each event on a line of its own, as `jq -c '.[]'` does",
+        [b'`', b'`', ..] => "remove the Markdown fence",
+        [b'#', ..] | [b'/', b'/', ..] => "remove this comment; JSON has none",
+        text if text.contains(&b'\r') => "its lines end in CR alone; save the file with LF or CRLF",
+        _ => "a trace is JSON Lines: one whole object on each line, in UTF-8",
+    }
+}
+
 fn parse(line: &[u8], mark: &Mark) -> Result<serde_json::Value> {
     let malformed = |cause: &str, column: usize| {
         Diagnostic::error("malformed-event", format!("this line is not a JSON object: {cause}"))
-            .with_help("a trace is JSON Lines: one whole object on each line, in UTF-8")
+            .with_help(remedy(line))
             .at_place(Place { column, ..mark.place() })
     };
     match serde_json::from_slice(line) {
@@ -211,12 +222,25 @@ impl<'m> Monitoring<'m> {
         Ok(())
     }
 
+    /// What may have kept the trace from being read as it was meant.
+    fn remarks(&self) -> Vec<String> {
+        let known = || self.model.operations.iter().map(|operation| &*operation.name);
+        let near_misses = self.ignored.keys().filter_map(|name| {
+            let nearest = crsr_xacml::nearest(name, known())?;
+            Some(format!("events named {name:?} were ignored, though that is close to {nearest}"))
+        });
+        let disorder =
+            |line| format!("the time goes back at line {line}; events were taken in the file's order");
+        near_misses.chain(self.out_of_order.map(disorder)).collect()
+    }
+
     /// One test for each clause that was checked.
     fn report(mut self, path: &Path, reading: Reading<'_>) -> Result<Report> {
         if self.events == 0 {
             let error = Diagnostic::error("nothing-to-run", "the trace has no event that the model knows");
             return Err(error.with_help(self.known()).at_place(Place::file(path)));
         }
+        let notes = Notes { remarks: self.remarks(), ..Notes::default() };
         let evaluation = Evaluation {
             events: self.events,
             ignored: self.ignored,
@@ -241,9 +265,6 @@ impl<'m> Monitoring<'m> {
                 )
             })
         });
-        let disorder =
-            |line| format!("the time goes back at line {line}; events were taken in the file's order");
-        let notes = Notes { remarks: Vec::from_iter(self.out_of_order.map(disorder)), ..Notes::default() };
         let root = Tested::new(Level::Suite, self.model.name.as_str().into(), notes, tests.collect());
         Ok(Report { evaluation: Some(evaluation), ..Report::new(root, &[], None) })
     }

@@ -31,6 +31,8 @@ fn sessions_break_dynamic_separation_and_are_safe_once_corrected() {
 fn an_unbounded_model_stops_at_its_bound_and_says_so() {
     let sandbox = Sandbox::with(&[]);
     let counter = "{ model: M, state: { n: 0 }, operations: { Up: { effect: { n: $n + 1 } } }, invariants: { I: n >= 0 } }";
+    sandbox.write("m.yaml", "model: M");
+    sandbox.crsr("explore m.yaml").exits(2).complains("no operations");
     sandbox.write("m.yaml", counter);
     sandbox
         .crsr("explore m.yaml --depth 5")

@@ -107,6 +107,28 @@ fn a_crash_or_a_hang_is_an_error_at_its_step_and_cleanup_still_runs() {
 }
 
 #[test]
+fn an_implementation_must_return_what_the_model_computes() {
+    let sandbox = Sandbox::with(&[]);
+    let model = "
+model: Last in, first out
+state: { items: [] }
+operations:
+  Push: { in: { box: int, item: string }, effect: { items: '$[item] + items' } }
+  Pop: { in: { box: int }, out: { item: string }, returns: { item: '$items[0]' } }
+contracts:
+  Stack: { instance: box, new: Create, responsibilities: { Create: {}, Push: {}, Pop: {} } }";
+    sandbox.write("examples/container/m.yaml", model);
+    let steps =
+        "{ call: Create }, { call: Push, with: { box: $box, item: a } }, { call: Pop, with: { box: $box } }";
+    sandbox.write(
+        "examples/container/s.suite.yaml",
+        format!("{{ model: m.yaml, scenarios: [{{ steps: [{steps}] }}] }}"),
+    );
+    test(&sandbox, "", &[("stack", &stack("none"))]).exits(0);
+    test(&sandbox, "", &[("stack", &stack("made-up"))]).exits(1).prints(r#"expected "a", got "banana""#);
+}
+
+#[test]
 fn what_is_no_implementation_is_refused() {
     let sandbox = Sandbox::with(&["examples/container"]);
     test(&sandbox, "", &[]).exits(2).prints("only an implementation can perform new");

@@ -31,6 +31,16 @@ fn a_malformed_line_is_an_error_with_its_place() {
         .complains("<stdin>:1:1: unknown event");
 }
 
+#[test]
+fn a_misspelt_event_and_a_json_array_are_named_as_such() {
+    let sandbox = Sandbox::with(&["examples/emergency"]);
+    let audit = sandbox.read("examples/emergency/audit.jsonl");
+    sandbox.write("t.jsonl", audit.replacen("EmergencyAccess", "EmergencyAcess", 1));
+    sandbox.crsr(&format!("{MONITOR} t.jsonl")).exits(0).prints("close to EmergencyAccess");
+    sandbox.write("t.jsonl", format!("[\n{audit}]"));
+    sandbox.crsr(&format!("{MONITOR} t.jsonl")).exits(2).complains("this is a JSON array");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_check_is_supplied_only_by_the_command_line() {

@@ -31,3 +31,11 @@ fn a_misspelt_setting_is_an_error_with_its_line() {
     sandbox.crsr("man").exits(2).complains("crsr.toml:2:1").complains("fail-undr");
     assert_eq!(sandbox.crsr("man --format json").exits(2).json()["error"]["line"], 2);
 }
+
+#[test]
+fn every_help_has_an_example_and_the_json_format() {
+    let sandbox = Sandbox::with(&[]);
+    for command in commands(&sandbox) {
+        sandbox.crsr(&format!("{command} --help")).exits(0).prints("Example").prints(&format!("\n  crsr {command}")).prints("--format");
+    }
+}

@@ -11,6 +11,7 @@ mod general;
 mod generate;
 mod implementations;
 mod kill;
+mod manual;
 mod monitor;
 mod mutate;
 mod output;

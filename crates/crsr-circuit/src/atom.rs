@@ -193,6 +193,12 @@ impl Term {
             Self::Hole(index) => Ok(Cow::Borrowed(values[*index])),
             Self::Constant(constant) => Ok(Cow::Borrowed(constant)),
             Self::Call(function, arguments) => {
+                // A test against a constant is most of what is evaluated, and needs no list.
+                if let [first, second] = &**arguments {
+                    return function
+                        .call(&[&*first.evaluate(values)?, &*second.evaluate(values)?])
+                        .map(Cow::Owned);
+                }
                 let values = arguments.iter().map(|argument| argument.evaluate(values));
                 let values: SmallVec<[_; 3]> = values.collect::<Evaluated<_>>()?;
                 function

@@ -60,6 +60,8 @@ pub(crate) struct Classes {
     classes: IndexSet<DirectiveClass, FixedState>,
     buckets: HashMap<(DirectiveKind, Arc<str>, Vec<String>), u32>,
     ids: Vec<ClassId>,
+    /// The answers of `same`, which every mutant asks for again.
+    sameness: HashMap<[ClassId; 2], Lit>,
 }
 
 fn is_literal(assignment: &Assignment) -> bool {
@@ -95,21 +97,24 @@ impl Classes {
     }
 
     /// Where two classes, each of which evaluates, return the same.
-    pub fn same(&self, circuit: &mut Circuit, a: ClassId, b: ClassId) -> Lit {
+    pub fn same(&mut self, circuit: &mut Circuit, a: ClassId, b: ClassId) -> Lit {
         if a == b || a.bucket != b.bucket {
             return (a == b).into();
         }
-        let [a, b] = [a.min(b), a.max(b)].map(|id| &self.classes[id.class as usize]);
-        if !a.assignments.iter().chain(b.assignments.iter()).all(is_literal) {
-            return circuit.same_directive(a, b);
-        }
-        let (request, environment) = Default::default();
-        let context = Context::new(&request, &environment);
-        (a.evaluate(&context) == b.evaluate(&context)).into()
+        let pair = [a.min(b), a.max(b)];
+        *self.sameness.entry(pair).or_insert_with(|| {
+            let [a, b] = pair.map(|id| &self.classes[id.class as usize]);
+            if !a.assignments.iter().chain(b.assignments.iter()).all(is_literal) {
+                return circuit.same_directive(a, b);
+            }
+            let (request, environment) = Default::default();
+            let context = Context::new(&request, &environment);
+            (a.evaluate(&context) == b.evaluate(&context)).into()
+        })
     }
 
     /// Where the two sets differ.
-    pub fn differ(&self, circuit: &mut Circuit, a: &Members, b: &Members) -> Lit {
+    pub fn differ(&mut self, circuit: &mut Circuit, a: &Members, b: &Members) -> Lit {
         let mut differs = Lit::FALSE;
         for (these, those) in [(a, b), (b, a)] {
             for &(class, returned) in these {

@@ -249,8 +249,13 @@ impl<'a> World<'a> {
     }
 
     /// Where the root's obligations and advice are not the unedited policy's.
-    pub fn directives_differ(&self, circuit: &mut Circuit, root: &Signal, unedited: Option<&Signal>) -> Lit {
-        let Some(ledger) = &self.ledger else { return Lit::FALSE };
+    pub fn directives_differ(
+        &mut self,
+        circuit: &mut Circuit,
+        root: &Signal,
+        unedited: Option<&Signal>,
+    ) -> Lit {
+        let Some(ledger) = &mut self.ledger else { return Lit::FALSE };
         let mut both = |signal: &Signal| signal.returns[0].with(circuit, &signal.returns[1], Lit::TRUE);
         let (now, before) = (both(root), unedited.map(both));
         let others = before.as_ref().map_or(&ledger.original, |before| &before.others);

@@ -36,6 +36,11 @@ fn a_misspelt_setting_is_an_error_with_its_line() {
 fn every_help_has_an_example_and_the_json_format() {
     let sandbox = Sandbox::with(&[]);
     for command in commands(&sandbox) {
-        sandbox.crsr(&format!("{command} --help")).exits(0).prints("Example").prints(&format!("\n  crsr {command}")).prints("--format");
+        sandbox
+            .crsr(&format!("{command} --help"))
+            .exits(0)
+            .prints("Example")
+            .prints(&format!("\n  crsr {command}"))
+            .prints("--format");
     }
 }

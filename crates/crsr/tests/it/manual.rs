@@ -11,9 +11,13 @@ fn run_page(page: &str) -> usize {
     let binary = Path::new(env!("CARGO_BIN_EXE_crsr")).parent().unwrap();
     let path = format!("{}:{}", binary.display(), std::env::var("PATH").unwrap());
     let text = std::fs::read_to_string(repository(page)).unwrap().replace("cargo run --release --", "crsr");
-    let lines = text.split("```sh\n").skip(1).flat_map(|block| block.lines().take_while(|line| *line != "```"));
+    let lines =
+        text.split("```sh\n").skip(1).flat_map(|block| block.lines().take_while(|line| *line != "```"));
     let run_line = |line: &&str| {
-        let ran = run(std::process::Command::new("sh").args(["-c", line]).env("PATH", &path).current_dir(sandbox.path("")));
+        let ran = run(std::process::Command::new("sh")
+            .args(["-c", line])
+            .env("PATH", &path)
+            .current_dir(sandbox.path("")));
         assert_eq!(ran.status, i32::from(line.ends_with("exits 1")), "{line}\n{}{}", ran.stdout, ran.stderr);
     };
     lines.filter(|line| !line.starts_with("cargo ")).inspect(run_line).count()
@@ -34,10 +38,16 @@ fn the_tutorial_runs_as_written() {
 #[test]
 fn every_link_in_the_manual_leads_to_a_file() {
     let pages = repository("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    for page in pages.chain([repository("README.md")]).filter(|page| page.extension().is_some_and(|end| end == "md")) {
+    for page in
+        pages.chain([repository("README.md")]).filter(|page| page.extension().is_some_and(|end| end == "md"))
+    {
         let text = std::fs::read_to_string(&page).unwrap();
         for target in text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            assert!(target.contains("://") || page.with_file_name(target).exists(), "{}: {target}", page.display());
+            assert!(
+                target.contains("://") || page.with_file_name(target).exists(),
+                "{}: {target}",
+                page.display()
+            );
         }
     }
 }

@@ -1,5 +1,6 @@
 //! `crsr diff`: proves two policies equal, or shows requests on which they differ.
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,7 @@ use crsr_analyse::diff::{Diff, Found, Options, diff};
 use crsr_report::diff as report;
 use crsr_xacml::message::{self, Format};
 use crsr_xacml::model::NodeId;
-use crsr_xacml::{Policy, Result};
+use crsr_xacml::{Diagnostic, Policy, Result};
 
 use super::Exit;
 use crate::app::App;
@@ -52,12 +53,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, app: &App) -> Result<Exit> {
-    let load = |path: &Path, refs: &Vec<PathBuf>| {
-        let refs = if refs.is_empty() { &args.reading.refs } else { refs };
-        app.load_whole(path, &PolicyArgs { refs: refs.clone(), ..args.reading.clone() })
-    };
-    let (old, new) = rayon::join(|| load(&args.old, &args.old_refs), || load(&args.new, &args.new_refs));
-    let (old, new) = (old?, new?);
+    let (old, new) = load_sides(args, app)?;
     let settings = args.proofs.resolve_for(&app.config, &[&old, &new])?;
     let limit = args.limit.map_or(Options::default().limit, NonZeroUsize::get);
     let progress = Progress::new(app.quiet);
@@ -69,6 +65,62 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     app.print(|| report::json(&diff), || format!("{}{}", report::text(&diff), written.unwrap_or_default()))?;
     let found = if args.no_new_access { diff.new_access() } else { diff.differs() };
     Ok(if found == Found::No { Exit::Done } else { Exit::Finding })
+}
+
+/// Reads both policies, each with its own references.
+///
+/// The settings describe one copy of a project. Were its folders to serve the other copy too, a change
+/// in them would be proved to be none.
+fn load_sides(args: &Args, app: &App) -> Result<(Policy, Policy)> {
+    let (old_tree, new_tree) = trees(&args.old, &args.new);
+    let load = |path: &Path, own: &[PathBuf], tree: &Path, other_tree: &Path| {
+        let refs = match (own, &args.reading.refs[..]) {
+            ([], []) => app.config.refs.iter().map(|place| counterpart(place, other_tree, tree)).collect(),
+            ([], refs) | (refs, _) => refs.to_vec(),
+        };
+        app.load_whole(path, &PolicyArgs { refs, ..args.reading.clone() })
+    };
+    let (old, new) = rayon::join(
+        || load(&args.old, &args.old_refs, &old_tree, &new_tree),
+        || load(&args.new, &args.new_refs, &new_tree, &old_tree),
+    );
+    let (old, new) = (old?, new?);
+    if old_tree != new_tree && args.old_refs.is_empty() && args.new_refs.is_empty() {
+        let of_old: HashSet<_> = old.sources().iter().map(|source| real(source.path())).collect();
+        if let Some(shared) = new.sources().iter().find(|source| of_old.contains(&real(source.path()))) {
+            let message = format!("both sides read {}, so no change to it can show", shared.path().display());
+            let help = "say where each side's referenced policies are, with --old-refs and --new-refs";
+            app.warn(&Diagnostic::warning("shared-reference", message).with_help(help));
+        }
+    }
+    Ok((old, new))
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// The folders under which two policies have the same place: `a` and `b` for `a/p/x.xml` and `b/p/y.xml`.
+fn trees(old: &Path, new: &Path) -> (PathBuf, PathBuf) {
+    let [mut old, mut new] = [old, new].map(real);
+    for path in [&mut old, &mut new] {
+        if !path.is_dir() {
+            path.pop();
+        }
+    }
+    while old.file_name() == new.file_name() && old.pop() {
+        new.pop();
+    }
+    (old, new)
+}
+
+/// For a place in the tree `from`, the same place in `to` if it is there; otherwise the place itself.
+fn counterpart(place: &Path, from: &Path, to: &Path) -> PathBuf {
+    let whole = real(place);
+    // One tree may hold the other, and a place belongs to the inner.
+    let is_home = whole.starts_with(to) && to.starts_with(from);
+    let moved = whole.strip_prefix(from).ok().map(|rest| to.join(rest));
+    moved.filter(|moved| !is_home && moved.exists()).unwrap_or_else(|| place.to_owned())
 }
 
 /// Replaces the examples of any earlier run, and gives the line that says where they are.

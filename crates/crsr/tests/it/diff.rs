@@ -66,3 +66,35 @@ fn each_side_resolves_its_own_references() {
         .prints("Rule 2 (new.xml:");
     sandbox.crsr("diff top/root.xml top/root.xml --old-refs old.xml").exits(2).complains("univ");
 }
+
+#[test]
+fn the_settings_refs_mean_each_copys_own_folder_and_a_file_that_serves_both_gets_a_warning() {
+    let sandbox = versions("Effect=\"Deny\"", "Effect=\"Permit\"");
+    for (tree, version) in [("main/", "old.xml"), ("", "new.xml")] {
+        sandbox.write(&format!("{tree}top/root.xml"), ROOT);
+        sandbox.write(&format!("{tree}shared/univ.xml"), sandbox.read(version));
+    }
+    let gate = "diff main/top/root.xml top/root.xml --no-new-access";
+    sandbox.crsr(&format!("{gate} --refs shared")).exits(0).complains("both sides read shared/univ.xml");
+    sandbox.write("crsr.toml", "refs = \"shared\"");
+    assert_eq!(sandbox.crsr(gate).exits(1).prints("Deny → Permit").stderr, "");
+    sandbox.crsr("diff top/root.xml main/top/root.xml --no-new-access").exits(0).prints("Permit → Deny");
+    std::fs::remove_dir_all(sandbox.path("main/shared")).unwrap();
+    sandbox.crsr(gate).exits(0).complains("both sides read shared/univ.xml");
+}
+
+#[test]
+fn a_domain_hides_the_changes_outside_it_and_may_name_what_only_one_side_reads() {
+    let sandbox = versions("Effect=\"Deny\"", "Effect=\"Permit\"");
+    sandbox.write("staff.toml", "[values]\nrole = [\"Faculty\"]");
+    let json = sandbox.crsr("diff old.xml new.xml --domain staff.toml --format json").exits(0).json();
+    assert_eq!((&json["result"], &json["assumes_domain"]), (&"equal".into(), &true.into()));
+    sandbox.crsr("diff old.xml new.xml --domain staff.toml").prints("domain");
+    sandbox.write("students.toml", "[values]\nrole = [\"Student\"]");
+    sandbox.crsr("diff old.xml new.xml --domain students.toml").exits(1).prints("Deny → Permit");
+
+    sandbox.write("renamed.xml", sandbox.read("old.xml").replace(":role\"", ":rank\""));
+    sandbox.write("ranks.toml", "[values]\nrank = [\"Guest\"]");
+    sandbox.crsr("diff old.xml renamed.xml --no-new-access").exits(1);
+    sandbox.crsr("diff old.xml renamed.xml --no-new-access --domain ranks.toml").exits(0);
+}

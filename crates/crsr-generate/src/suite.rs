@@ -97,10 +97,13 @@ pub fn generate(
     let pdp = Pdp::with_environment(policy, options.environment.clone());
     let mut job =
         Job { search: Search::new(circuit, &wiring, options)?, wiring: &wiring, pdp, existing, options };
-    let (chosen, goals) = match job.goals(mutants)? {
+    let (mut chosen, goals) = match job.goals(mutants)? {
         Some(goals) => job.meet(&goals).map(|(chosen, account)| (chosen, Some(account)))?,
         None => (job.list()?, None),
     };
+    if chosen.is_empty() && existing.is_empty() {
+        chosen = job.any_one()?;
+    }
     let mut names = Names::default();
     let test = |(request, reason)| Test {
         name: names.next(&request),
@@ -161,6 +164,14 @@ impl<'a> Job<'a> {
             (request, reason)
         };
         Ok(requests.into_par_iter().map(with_reason).collect())
+    }
+
+    /// One request of the domain, since a suite without requests is an error to whatever runs it.
+    fn any_one(&mut self) -> Result<Chosen> {
+        let options = Options { strategy: Strategy::Random, count: Some(1), ..self.options.clone() };
+        let reason = "No request was found that meets a goal. This one keeps the suite from being empty.";
+        let requests = listed::requests(&mut self.search, &[], &options)?;
+        Ok(requests.into_iter().map(|request| (request, reason.to_owned())).collect())
     }
 
     fn meet(&mut self, goals: &[Goal<'_>]) -> Result<(Chosen, Account)> {

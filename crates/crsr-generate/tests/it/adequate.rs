@@ -60,6 +60,10 @@ fn it_kills_all_that_enumeration_does_and_needs_every_request() {
         for at in run(&policy, &mutants, &space, compare).0.into_iter().positions(|is_killable| is_killable) {
             assert!(!killers[at].is_empty(), "seed {seed}: {} lives", mutants[at].id());
         }
+        if goals.met == 0 {
+            assert_eq!(suite.tests.len(), 1, "seed {seed}: a suite is never empty");
+            continue;
+        }
         let sound = space.iter().filter(|case| pdp.decide(&case.request).decision != Decision::Indeterminate);
         let needs_no_error = run(&policy, &mutants, &sound.cloned().collect_vec(), compare).0;
         for (at, test) in suite.tests.iter().enumerate() {

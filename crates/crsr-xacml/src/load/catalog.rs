@@ -16,7 +16,8 @@ use crate::read::policy_level;
 use crate::source::{Place, Source};
 use crate::xml::Cursor;
 
-/// The file that marks a folder as crsr's output, whose mutants claim their originals' ids.
+/// The list of what crsr wrote in a folder, as lines of `HASH OWNER PATH`. Mutants and patched policies
+/// claim their originals' ids, so they are passed over. A person's policies beside them are not.
 const LEDGER: &str = ".crsr-files";
 
 /// Enough for the root's start tag in nearly every file.
@@ -67,9 +68,16 @@ fn may_be_policy(entry: &DirEntry) -> bool {
     entry.file_type().is_file() && (entry.depth() == 0 || has_xml_extension(entry.path()) || is_named_by_id)
 }
 
-/// The folder being searched may itself be the output folder, with the policy in it.
+/// Whether the folder is crsr's alone. An edited mutant drops out of the list, and is still no policy.
 fn is_output(folder: &Path) -> bool {
-    folder.join(LEDGER).exists() || (folder.ends_with("mutants") && folder.with_file_name(LEDGER).exists())
+    (folder.ends_with("crsr.out") && folder.join(LEDGER).exists())
+        || (folder.ends_with("mutants") && folder.with_file_name(LEDGER).exists())
+}
+
+/// The files that crsr wrote in `folder`.
+fn written_in(folder: &Path) -> Vec<PathBuf> {
+    let ledger = std::fs::read_to_string(folder.join(LEDGER)).unwrap_or_default();
+    ledger.lines().filter_map(|line| line.splitn(3, ' ').nth(2)).map(|name| folder.join(name)).collect()
 }
 
 /// The policy files in or under `top`, in order of path, and the XML files that cannot be told apart from one.
@@ -86,10 +94,14 @@ fn search(top: &Path, excluded: &[PathBuf]) -> Vec<(PathBuf, Result<Header>)> {
             || (entry.file_type().is_dir() && is_output(entry.path()))
     };
     let walk = WalkDir::new(start).follow_links(true).into_iter();
-    let mut found = Vec::new();
+    let (mut found, mut written) = (Vec::new(), HashSet::default());
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_excluded(entry)) {
         match entry {
-            Ok(entry) if may_be_policy(&entry) => {
+            // What crsr wrote in `top` itself was asked for, as a patched policy is.
+            Ok(entry) if entry.file_type().is_dir() && entry.depth() > 0 => {
+                written.extend(written_in(entry.path()));
+            }
+            Ok(entry) if may_be_policy(&entry) && !written.contains(entry.path()) => {
                 let path = if start == top {
                     entry.path()
                 } else {

@@ -97,3 +97,29 @@ fn bad_arguments_are_refused_and_a_shortfall_is_told() {
     let many = sandbox.crsr("generate policies/univ.xml --out t --strategy random --count 5000 --as csv");
     many.exits(0).complains("gave only");
 }
+
+#[test]
+fn a_suite_written_beside_a_policy_does_not_hide_that_policy() {
+    let sandbox = Sandbox::with(&["policies/univ.xml"]);
+    sandbox.write("all/first.xml", sandbox.read("policies/univ.xml"));
+    sandbox.write("all/team/second.xml", sandbox.read("policies/univ.xml").replace("\"univ\"", "\"team\""));
+    let bits = || sandbox.crsr("encode all --combine deny-overrides").exits(0).stdout;
+    let before = bits();
+    assert!(before.contains("second.xml"), "{before}");
+    sandbox.crsr("generate all/team/second.xml --out all/team").exits(0);
+    assert_eq!(bits(), before);
+}
+
+#[test]
+fn a_policy_with_nothing_to_kill_still_gets_a_suite_that_runs() {
+    let sandbox = sandbox();
+    sandbox.write("domain.toml", "required = [\"role\"]\n[values]\nrole = [\"Guest\"]\n");
+    for form in ["xml", "json", "csv"] {
+        let options = "policies/univ.xml --operators CRE --domain domain.toml";
+        let made = sandbox.crsr(&format!("generate {options} --out {form} --as {form} --format json"));
+        assert_eq!(made.exits(0).json()["tests"].as_array().unwrap().len(), 1);
+        assert!(sandbox.read(&format!("{form}/README.md")).contains("Guest"));
+        sandbox.crsr(&format!("kill {options} --requests {form} --fail-under 100")).exits(0);
+        sandbox.crsr(&format!("generate {options} --extend {form}")).exits(0).prints("Nothing to add");
+    }
+}

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use crsr_analyse::diff::{Options, diff};
 use crsr_analyse::repair::{Patch, repair};
 use crsr_report::repair::Report;
-use crsr_xacml::{Diagnostic, Pdp, Place, Policy, Result, Source};
+use crsr_xacml::model::NodeId;
+use crsr_xacml::{Diagnostic, Loader, Pdp, Place, Policy, Result, Source};
 
 use super::Exit;
 use crate::app::App;
@@ -104,6 +105,12 @@ fn write(args: &Args, app: &App, policy: &Policy, patch: &Patch) -> Result<Strin
                     .with_help("choose another --out")
                     .at_place(Place::file(out)));
             }
+            if is_unrelated(out, original, app) {
+                let message = format!("this file is no version of {}, and is in the way", original.display());
+                return Err(Diagnostic::error("wrong-output", message)
+                    .with_help("move or delete it, or choose another --out")
+                    .at_place(Place::file(out)));
+            }
             replace(&[(out, text)])
                 .map(|()| format!("{} is {} with the patch.", out.display(), original.display()))
         }
@@ -115,6 +122,17 @@ fn write(args: &Args, app: &App, policy: &Policy, patch: &Patch) -> Result<Strin
                 )))
         }
     }
+}
+
+/// Whether `out` holds something other than a version of the policy in `original`, such as an earlier patch.
+fn is_unrelated(out: &Path, original: &Path, app: &App) -> bool {
+    let root_id = |path: &Path| {
+        let loader = Loader::new().extensions(&app.config.extensions);
+        let policy = loader.load_sources(vec![Source::read(path).ok()?]).ok()?;
+        Some(policy.node(NodeId::ROOT).id.clone())
+    };
+    fs::metadata(out).is_ok_and(|file| file.is_file() && file.len() > 0)
+        && root_id(out).is_none_or(|id| Some(id) != root_id(original))
 }
 
 /// Writes every file beside its place before it moves any there, so that none is left half written.

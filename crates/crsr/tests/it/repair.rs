@@ -77,3 +77,21 @@ fn a_repair_without_requests_or_expectations_is_refused() {
     sandbox.crsr("repair policies/univ.xml").exits(2).complains("--requests");
     sandbox.crsr("repair policies/univ.xml -r tests.csv").exits(2).complains("expect");
 }
+
+#[test]
+fn out_replaces_an_earlier_patch_and_no_unrelated_file() {
+    let (sandbox, correct) = faulty();
+    sandbox.write("notes.txt", "Ours.");
+    sandbox.write("other.xml", crate::diff::ROOT);
+    let repair = |out: &str| sandbox.crsr(&format!("repair {POLICY} -r requests/univ --out {out}"));
+    for name in ["notes.txt", "other.xml", "requests/univ/student-writes.xml"] {
+        let before = sandbox.read(name);
+        repair(name).exits(2).complains("is in the way");
+        assert_eq!(sandbox.read(name), before);
+    }
+    for earlier in [String::new(), sandbox.read(POLICY)] {
+        sandbox.write("patched.xml", earlier);
+        repair("patched.xml").exits(0);
+        assert_eq!(sandbox.read("patched.xml"), correct);
+    }
+}

@@ -8,7 +8,7 @@ use crsr_xacml::response::Compare;
 use crsr_xacml::{Diagnostic, Extensions, Result, Source};
 use serde::{Deserialize, Deserializer};
 
-use crate::options::{Format, WriteXml};
+use crate::options::{Format, WriteXml, percent};
 
 const FILE_NAME: &str = "crsr.toml";
 
@@ -19,7 +19,7 @@ pub struct Config {
     pub format: Option<Format>,
     pub quiet: bool,
     pub jobs: Option<NonZeroUsize>,
-    #[serde(deserialize_with = "moment")]
+    #[serde(deserialize_with = "as_text")]
     pub now: Option<String>,
     pub out: Option<PathBuf>,
     #[serde(deserialize_with = "one_or_many")]
@@ -37,6 +37,7 @@ pub struct Config {
     pub domain: Option<PathBuf>,
     pub budget: Option<u64>,
     pub no_prove: bool,
+    #[serde(deserialize_with = "threshold")]
     pub fail_under: Option<f64>,
     #[serde(deserialize_with = "one_or_many")]
     pub report: Vec<String>,
@@ -59,10 +60,14 @@ fn one_or_many<'de, D: Deserializer<'de>, T: From<String>>(
     })
 }
 
-/// TOML has a date-time type, so the value may come with or without quotes.
-fn moment<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<String>, D::Error> {
+/// TOML has types for date-times and numbers, so such a value may come with or without quotes.
+fn as_text<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<String>, D::Error> {
     let value = toml::Value::deserialize(deserializer)?;
     Ok(Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+}
+
+fn threshold<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<f64>, D::Error> {
+    as_text(deserializer)?.map(|text| percent(&text).map_err(serde::de::Error::custom)).transpose()
 }
 
 impl Config {

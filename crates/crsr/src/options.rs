@@ -136,6 +136,12 @@ impl CompareArg {
     }
 }
 
+/// A threshold, as in `90` or `90%`.
+pub fn percent(text: &str) -> std::result::Result<f64, &'static str> {
+    let number = text.trim().trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("write a percentage from 0 to 100")
+}
+
 /// What the solver may assume, and how hard it tries.
 #[derive(Args)]
 #[command(next_help_heading = "Proof options")]

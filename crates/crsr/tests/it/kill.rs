@@ -177,3 +177,22 @@ fn an_id_that_looks_like_a_formula_stays_text() {
     assert_eq!(sandbox.table("crsr.out/results.csv")[0]["killed_by"], "'=1+1");
     assert_eq!(sandbox.table("crsr.out/matrix.csv")[0]["request"], "'=1+1");
 }
+
+#[test]
+fn a_threshold_in_the_settings_is_read_as_the_option_is() {
+    let sandbox = Sandbox::with(&["policies/univ.xml"]);
+    for (threshold, status) in [("50", 0), ("99.5", 1), ("'99%'", 1), ("900", 2), ("nan", 2), ("-1", 2)] {
+        sandbox.write("crsr.toml", format!("fail-under = {threshold}"));
+        let ran = sandbox.crsr("kill policies/univ.xml --report none").exits(status);
+        assert_eq!(ran.stderr.contains("crsr.toml:1:"), status == 2);
+    }
+}
+
+#[test]
+fn a_run_says_when_it_replaces_the_witnesses_that_it_reads() {
+    let sandbox = Sandbox::with(&["policies/univ.xml"]);
+    sandbox.crsr("kill policies/univ.xml").exits(0);
+    let again = "kill policies/univ.xml --requests crsr.out/witnesses";
+    assert_eq!(sandbox.crsr(&format!("{again} --out elsewhere")).exits(0).stderr, "");
+    sandbox.crsr(again).exits(0).complains("this run replaces");
+}

@@ -20,7 +20,7 @@ use super::{Exit, test};
 use crate::app::App;
 use crate::console::Progress;
 use crate::manifest;
-use crate::options::{CompareArg, MutantArgs, PolicyArgs, ProofArgs};
+use crate::options::{CompareArg, MutantArgs, PolicyArgs, ProofArgs, percent};
 use crate::output::Output;
 use crate::reports::{ReportArg, Reports};
 
@@ -61,13 +61,6 @@ pub struct Args {
     proofs: ProofArgs,
     #[command(flatten)]
     reading: PolicyArgs,
-}
-
-fn percent(text: &str) -> std::result::Result<f64, String> {
-    let number = text.trim().trim_end_matches('%').parse().ok();
-    number
-        .filter(|number| (0.0..=100.0).contains(number))
-        .ok_or_else(|| "write a percentage from 0 to 100".to_owned())
 }
 
 pub fn run(args: &Args, app: &App) -> Result<Exit> {

@@ -1,7 +1,7 @@
 //! Where the requests of `kill` come from, and their way past the mutants.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crsr_analyse::score::{Scorer, Stream};
 use crsr_kill::{Plane, Tally, Watcher};
@@ -34,7 +34,20 @@ impl Requests<'_> {
             ([], []) => &made,
             ([], paths) | (paths, _) => paths,
         };
+        warn_of_own_witnesses(app, folder, paths);
         app.open_suite(paths, pdp.policy()).map(Self::Read)
+    }
+}
+
+/// A score that rests on the last run's witnesses cannot be had again, since each run replaces them.
+fn warn_of_own_witnesses(app: &App, folder: &Path, paths: &[PathBuf]) {
+    let Ok(witnesses) = folder.join("witnesses").canonicalize() else { return };
+    let is_witness = |path: &&PathBuf| path.canonicalize().is_ok_and(|path| path.starts_with(&witnesses));
+    if let Some(path) = paths.iter().find(is_witness) {
+        let message = format!("this run replaces the requests in {} with its own witnesses", path.display());
+        let help =
+            "to keep such requests, write them into your suite with `crsr generate POLICY --extend PATH`";
+        app.warn(&Diagnostic::warning("replaced-input", message).with_help(help));
     }
 }
 

@@ -107,7 +107,9 @@ fn stream(
 fn lines(pdp: &Pdp, cases: &[Case], explained: bool) -> String {
     let mut text = String::new();
     for Case { id, request, .. } in cases {
-        text.extend([id, "\t", pdp.decide(request).decision.name(), "\n"]);
+        // A cell or a file name may hold a tab or a line break, which would pass for another result.
+        text.extend(id.chars().map(|letter| if letter.is_control() { ' ' } else { letter }));
+        text.extend(["\t", pdp.decide(request).decision.name(), "\n"]);
         if explained {
             for line in explain(pdp, request).to_string().lines() {
                 let _infallible = writeln!(text, "  {line}");

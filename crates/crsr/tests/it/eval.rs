@@ -100,3 +100,10 @@ fn an_unreadable_request_ends_the_run_with_its_place_and_whole_json() {
     sandbox.write("none.csv", "role\n");
     sandbox.crsr("eval policies/univ.xml none.csv").exits(2).complains("no requests");
 }
+
+#[test]
+fn an_id_with_a_tab_or_line_break_still_gives_one_line_of_two_fields() {
+    let sandbox = univ();
+    sandbox.write("odd.csv", "id,role\n\"a\tPermit\nb\",Guest\n");
+    assert_eq!(sandbox.crsr("eval policies/univ.xml odd.csv").exits(0).stdout, "a Permit b\tNotApplicable\n");
+}

@@ -166,3 +166,13 @@ fn no_request_refutes_a_finding_about_a_random_policy() {
     }
     assert!(checked > 30, "only {checked} findings");
 }
+
+#[test]
+fn idle_rules_past_those_that_are_explained_are_still_each_reported() {
+    let lines: Vec<String> = (0..400).map(|number| format!("r{number} Permit role=r{number}")).collect();
+    let lines: Vec<&str> = lines.iter().map(String::as_str).chain(["rest Permit"]).collect();
+    let found = findings(&policy("first-applicable", &rules(&lines)));
+    let count = |code| found.iter().filter(|finding| finding.code() == code).count();
+    assert_eq!((count("redundant-rule"), count("idle-rule"), found.len()), (249, 151, 400));
+    assert!(found.iter().all(|finding| !finding.message().starts_with("Rule rest ")));
+}

@@ -6,19 +6,23 @@ use std::time::Duration;
 use base64::Engine;
 use crsr_xacml::message::Format;
 use crsr_xacml::{Diagnostic, Result};
-use ureq::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
+use ureq::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, COOKIE};
 use ureq::http::request::Builder;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Request, Uri};
 use ureq::{Agent, AsSendBody};
 
+use super::secrets::Secrets;
 use super::{Limits, MAX_RESPONSE_BYTES, Reply};
+
+/// A header whose name holds one of these carries a credential.
+const SECRET_WORDS: [&str; 6] = ["auth", "key", "password", "secret", "session", "token"];
 
 /// A URL with the headers to send there.
 pub struct Http {
     agent: Agent,
     url: Uri,
     headers: HeaderMap,
-    secrets: Vec<String>,
+    secrets: Secrets,
 }
 
 /// A client for `url` that follows no redirect, takes no status for an error, and uses no proxy for this machine.
@@ -58,7 +62,8 @@ impl Http {
                 "take them from the environment, with --basic-env",
             ));
         }
-        let secrets = Vec::from_iter(url.query().map(str::to_owned));
+        let mut secrets = Secrets::default();
+        secrets.add_pairs(url.query().unwrap_or_default());
         Ok(Self { agent: agent(&url), url, headers: HeaderMap::new(), secrets })
     }
 
@@ -71,8 +76,10 @@ impl Http {
             )
         };
         let (name, value) = (HeaderName::try_from(name.trim()).map_err(|_| wrong())?, value.trim());
-        if name.as_str().contains("authorization") || name.as_str() == "cookie" {
-            self.secrets.extend(value.rsplit(' ').next().map(str::to_owned));
+        if name == COOKIE {
+            self.secrets.add_pairs(value);
+        } else if SECRET_WORDS.iter().any(|word| name.as_str().contains(word)) {
+            self.secrets.add(value.rsplit(' ').next().unwrap_or(value));
         }
         self.headers.append(name, HeaderValue::try_from(value).map_err(|_| wrong())?);
         Ok(())
@@ -80,7 +87,7 @@ impl Http {
 
     /// Sends a header whose value must never be shown.
     pub fn secret_header(&mut self, name: &str, value: &str) -> Result<()> {
-        self.secrets.push(value.trim().to_owned());
+        self.secrets.add(value.trim());
         self.header(name, value)
     }
 
@@ -98,7 +105,7 @@ impl Http {
             AUTHORIZATION.as_str(),
             &format!("Basic {}", base64::prelude::BASE64_STANDARD.encode(credentials)),
         )?;
-        self.secrets.push(password.to_owned());
+        self.secrets.add(password);
         Ok(())
     }
 
@@ -108,8 +115,7 @@ impl Http {
 
     /// `text` without the secrets that were sent, in case the other side repeats them.
     pub(crate) fn redact(&self, text: &str) -> String {
-        let secrets = self.secrets.iter().filter(|secret| !secret.is_empty());
-        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
+        self.secrets.redact(text)
     }
 
     pub(super) fn post(&self, body: &str, limits: &Limits) -> Reply {

@@ -5,6 +5,7 @@
 
 pub(crate) mod command;
 mod http;
+mod secrets;
 
 use std::fs::File;
 use std::io::Write;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crsr_xacml::response::Status;
 use crsr_xacml::suite::Bags;
 use crsr_xacml::{Decision, Outcome, Request, Result};
 
@@ -56,6 +57,14 @@ impl Run<'_> {
         }
     }
 
+    /// A deployed PDP's syntax error for a request that the policy decides. It would meet every `not Permit`.
+    fn misread<'o>(&self, request: Option<&Request>, outcome: &'o Outcome) -> Option<&'o Status> {
+        self.runner.options.adapter?;
+        let status = outcome.status.as_ref().filter(|status| matches!(status, Status::SyntaxError(_)))?;
+        let own = self.model().policies.all()[self.world.policy].pdp.decide(request?);
+        (outcome.decision == Decision::Indeterminate && own.decision != outcome.decision).then_some(status)
+    }
+
     fn records(&self) -> bool {
         matches!(self.runner.purpose, Purpose::Record) && self.world.policy == 0
     }
@@ -85,6 +94,12 @@ impl Run<'_> {
             _ if !expected.allows(outcome.decision) => Problem::mismatch(expected, outcome, Some(at.place())),
             Some(returns) => {
                 Problem::mismatch(format!("{} with {returns}", outcome.decision), outcome, Some(at.place()))
+            }
+            None if let Some(status) = self.misread(request.as_ref(), outcome) => {
+                let message = format!("the PDP could not read the request, so this shows nothing: {status}");
+                let mut problem = Problem::new(Verdict::Inconclusive, message, Some(at.place()));
+                problem.got = Some(outcome.to_string());
+                problem
             }
             None => {
                 self.asked.extend(request.filter(|_| self.records()).map(Question::Step));

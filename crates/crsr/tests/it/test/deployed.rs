@@ -114,3 +114,31 @@ fn a_command_is_judged_by_its_output_its_status_and_its_time() {
     with("echo Deny", "").exits(2).prints("not one XACML result");
     with("sleep 60; true", "--timeout 0.2").exits(2).prints("it took more than 200ms");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_pdp_that_cannot_read_requests_does_not_pass_for_refusing_them() {
+    let sandbox = bank(0);
+    sandbox.write("s.yaml", "policy: examples/bank/bank.xml\nscenarios: {request: {}, expect: not Permit}");
+    let status = r#"{"StatusCode": {"Value": "urn:oasis:names:tc:xacml:1.0:status:syntax-error"}}"#;
+    sandbox
+        .write("answer", format!(r#"{{"Response": [{{"Decision": "Indeterminate", "Status": {status}}}]}}"#));
+    run(sandbox.command("test s.yaml").args(["--pdp-command", "cat answer"]))
+        .exits(1)
+        .prints("1 inconclusive");
+}
+
+#[test]
+fn a_secret_is_hidden_however_it_is_escaped_or_cut_up() {
+    let (sandbox, server) = (bank(1), Server::start());
+    let url = server.url("echo?sig=query%2Fvalue&v=2");
+    let mut command = sandbox.command(&format!("{REQUESTS} --pdp {url} --bearer-env TOKEN --log log"));
+    // The server repeats every header, so these come back as its own spellings would.
+    let spellings = r"X-Said: 2 <ab\/c+d\u0026=> <ab/c+d&amp;&#61;> <ab%2Fc%2Bd%26%3D> <query/value> <first-cookie> <k3y>";
+    for header in [spellings, "X-Api-Key: k3y", "Cookie: a=first-cookie; b=second-cookie"] {
+        command.args(["--header", header]);
+    }
+    run(command.env("TOKEN", "ab/c+d&=")).exits(2);
+    let log = sandbox.read("log");
+    assert!(log.contains(&format!("x-said: 2{}", " <[secret]>".repeat(6))), "{log}");
+}

@@ -126,6 +126,21 @@ pub(crate) enum Meter {
 }
 
 impl Contract {
+    /// Whether any clause depends on who calls the responsibility with this index.
+    pub fn reads_actor(&self, index: usize) -> bool {
+        const ACTOR: usize = 0;
+        let Responsibility { pre, lets, effects, post, meters, .. } = &self.responsibilities[index];
+        let patterns = self.scenarios.iter().flat_map(|scenario| &scenario.patterns);
+        let mut patterns = patterns.filter(|pattern| pattern.event == index);
+        let mut expressions = (pre.iter().chain(post).map(|rule| &rule.clause.test))
+            .chain(lets)
+            .chain(effects.iter().flat_map(Effect::expressions))
+            .chain(meters.iter().map(|(.., expression)| expression))
+            .chain(patterns.clone().filter_map(|pattern| pattern.guard.as_ref()));
+        expressions.any(|expression| expression.reads_slot(ACTOR))
+            || patterns.any(|pattern| pattern.fields.iter().any(|&(_, slot)| slot == ACTOR))
+    }
+
     /// The name of a responsibility or fired event.
     pub fn event_name(&self, event: usize) -> &str {
         match event.checked_sub(self.responsibilities.len()) {

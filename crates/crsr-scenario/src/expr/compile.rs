@@ -14,6 +14,8 @@ pub(super) struct Compiler<'a> {
     at: &'a At,
     pub locals: Vec<String>,
     pub reads: VarSet,
+    /// The slots of the other variables that it reads.
+    pub slots: VarSet,
 }
 
 fn is_identifier(text: &str) -> bool {
@@ -45,7 +47,7 @@ fn scalar(text: &str, plain: bool) -> Term {
 
 impl<'a> Compiler<'a> {
     pub fn new(scope: &'a Scope, at: &'a At) -> Self {
-        Self { scope, at, locals: Vec::new(), reads: VarSet::default() }
+        Self { scope, at, locals: Vec::new(), reads: VarSet::default(), slots: VarSet::default() }
     }
 
     pub fn template(&mut self, node: &'a Node) -> Result<Term> {
@@ -55,6 +57,13 @@ impl<'a> Compiler<'a> {
             Content::Scalar { text, plain } => match text.strip_prefix('$') {
                 Some(rest) if rest.starts_with('$') => scalar(rest, false),
                 Some(rest) => self.source(rest)?,
+                None if self.is_unmarked(text) => {
+                    let error = node
+                        .at
+                        .error("missing-dollar", format!("`{text}` is text, but reads as an expression"));
+                    return Err(error
+                        .with_help("start it with `$` to evaluate it; if it is meant as text, write $'…'"));
+                }
                 None => scalar(text, *plain),
             },
             Content::List(items) => {
@@ -67,6 +76,18 @@ impl<'a> Compiler<'a> {
                 map(entries.collect::<Result<_>>()?)
             }
         })
+    }
+
+    /// Whether `text` computes with the names here. Taken as text, a forgotten `$` could pass every check.
+    ///
+    /// One name alone, and what could be a path or an address, such as `user/home` or `user.name`, is text.
+    fn is_unmarked(&self, text: &str) -> bool {
+        let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let mut trial = Self::new(self.scope, self.at);
+        text.contains([' ', '[', '(', '!', '+'])
+            && words.any(|word| !word.is_empty() && self.scope.names().any(|name| name == word))
+            && trial.source(text).is_ok()
+            && !(trial.reads | trial.slots).is_empty()
     }
 
     pub fn source(&mut self, text: &str) -> Result<Term> {
@@ -94,6 +115,7 @@ impl<'a> Compiler<'a> {
         // A column spelt otherwise hides a variable from further out, but never the state or a definition.
         let is_modelled = || self.scope.names().any(|held| held == name) && exact.is_none();
         if let Some(slot) = exact.max(column().filter(|_| !is_modelled())) {
+            self.slots |= VarSet::of(slot);
             return Ok(Term::Var(slot));
         }
         if let Some(variable) = self.scope.state.iter().position(|held| **held == *name) {

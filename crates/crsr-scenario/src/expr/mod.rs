@@ -52,6 +52,7 @@ impl<'a> Env<'a> {
 pub struct Expr {
     term: Arc<Term>,
     reads: VarSet,
+    slots: VarSet,
     text: Arc<str>,
     at: At,
 }
@@ -106,6 +107,7 @@ impl Expr {
         Ok(Self {
             term,
             reads: compiler.reads,
+            slots: compiler.slots,
             text: text.split_whitespace().collect::<Vec<_>>().join(" ").into(),
             at: at.clone(),
         })
@@ -119,7 +121,7 @@ impl Expr {
             Content::Scalar { text, .. } => text.clone(),
             _ => Arc::default(),
         };
-        Ok(Self { term, reads: compiler.reads, text, at: node.at.clone() })
+        Ok(Self { term, reads: compiler.reads, slots: compiler.slots, text, at: node.at.clone() })
     }
 
     /// Its value.
@@ -166,6 +168,11 @@ impl Expr {
     /// The state variables that it may read.
     pub fn reads(&self) -> VarSet {
         self.reads
+    }
+
+    /// Whether it may read the variable in `slot`.
+    pub fn reads_slot(&self, slot: usize) -> bool {
+        self.slots.meets(VarSet::of(slot))
     }
 
     /// Its text, if it is a scalar.

@@ -141,6 +141,11 @@ impl Scope {
         Ok(slot)
     }
 
+    /// Whether the table has a column with this folded name.
+    pub(crate) fn has_column(&self, name: &str) -> bool {
+        self.columns.iter().any(|(folded, _)| folded == name)
+    }
+
     /// Adds a variable that has no value until it is [revived](Self::revive), and that any other name hides.
     pub(crate) fn reserve(&mut self, name: &str) {
         let is_taken = self.names().any(|held| held == name);

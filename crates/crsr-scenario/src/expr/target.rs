@@ -55,6 +55,11 @@ impl Target {
         self.variable
     }
 
+    /// The expressions of its keys.
+    pub(crate) fn keys(&self) -> &[Expr] {
+        &self.keys
+    }
+
     /// Where it is written.
     pub fn at(&self) -> &At {
         &self.at

@@ -123,6 +123,11 @@ impl Effect {
         self.writes.iter().map(|(target, _)| target)
     }
 
+    /// All that it evaluates.
+    pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.writes.iter().flat_map(|(target, value)| target.keys().iter().chain([value]))
+    }
+
     /// The variables that it sets.
     pub fn written(&self) -> VarSet {
         self.targets().fold(VarSet::default(), |set, target| set | VarSet::of(target.variable()))

@@ -1,5 +1,6 @@
 //! One line of a trace, and where in it each field is.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crsr_xacml::suite::fold_name;
@@ -27,8 +28,8 @@ const MAX_SECONDS: f64 = 1e11;
 /// The model's `trace`.
 pub(super) struct Layout {
     paths: Vec<(Arc<str>, String)>,
-    /// The microseconds in one unit of a time that is a number.
-    unit: f64,
+    /// The microseconds in one unit of a time that is a number, if that is stated.
+    unit: Option<f64>,
 }
 
 impl Layout {
@@ -43,13 +44,13 @@ impl Layout {
             sides.flat_map(|(inputs, outputs)| inputs.iter().chain(outputs)).map(|field| &*field.name);
         let known =
             USUAL.iter().map(|(name, _)| *name).chain(["time_unit"]).chain(fields).unique().collect_vec();
-        let mut layout = Self { paths: Vec::new(), unit: 1e6 };
+        let mut layout = Self { paths: Vec::new(), unit: None };
         for entry in model.document.get("trace").map_or(Ok(&[][..]), |node| node.entries())? {
             match (&*entry.name, entry.value.text()?) {
                 ("time_unit", unit) => {
                     let units = [("s", 1e6), ("ms", 1e3), ("us", 1.0), ("ns", 1e-3)];
                     let found = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit));
-                    layout.unit = found.ok_or_else(|| entry.value.expected("s, ms, us or ns"))?.1;
+                    layout.unit = Some(found.ok_or_else(|| entry.value.expected("s, ms, us or ns"))?.1);
                 }
                 (name, path) if known.contains(&name) => {
                     layout.paths.push((entry.name.clone(), path.to_owned()))
@@ -68,12 +69,17 @@ pub(super) struct Event<'a> {
     pub layout: &'a Layout,
 }
 
-/// Whether two names differ at most in letter case and word breaks. Unlike [`fold_name`], it allocates nothing.
+/// A name with its accents composed, as every value's are.
+pub(super) fn composed(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { Value::from(name).label().into_owned().into() }
+}
+
+/// Whether two names differ at most in letter case and word breaks. Unlike [`fold_name`], it allocates nothing for ASCII.
 fn is_alike(a: &str, b: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
         name.bytes().filter(|byte| !b" -_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
     }
-    letters(a).eq(letters(b))
+    letters(a).eq(letters(b)) || (!b.is_ascii() && letters(&composed(a)).eq(letters(&composed(b))))
 }
 
 /// A scan is quicker than hashing, since events have few keys.
@@ -81,6 +87,11 @@ fn member<'a>(object: &'a Json, name: &str) -> Option<&'a Json> {
     let entries = object.as_object()?;
     let exact = entries.iter().find(|(key, _)| *key == name);
     exact.or_else(|| entries.iter().find(|(key, _)| is_alike(key, name))).map(|(_, value)| value)
+}
+
+/// Whether it reads as `20240331`. As seconds, every such date is in August 1970.
+fn is_compact_date(text: &str) -> bool {
+    text.len() == 8 && text.starts_with("20") && chrono::NaiveDate::parse_from_str(text, "%Y%m%d").is_ok()
 }
 
 fn missing(what: &str, field: &str) -> Diagnostic {
@@ -128,6 +139,11 @@ impl<'a> Event<'a> {
         self.usual("actor").map(Value::from).unwrap_or_default()
     }
 
+    /// An actor that is left out would differ from every other.
+    pub fn require_actor(self) -> Result<Value> {
+        self.usual("actor").map(Value::from).ok_or_else(|| missing("`actor`", "actor"))
+    }
+
     /// In microseconds since 1970. A time without a zone is in UTC.
     pub fn time(self) -> Result<Option<i64>> {
         let Some(json) = self.usual("time") else { return Ok(None) };
@@ -139,8 +155,12 @@ impl<'a> Event<'a> {
             .parse::<f64>()
             .ok()
             .filter(|number| number.is_finite())
-            .map(|number| number * self.layout.unit)
+            .map(|number| number * self.layout.unit.unwrap_or(1e6))
         {
+            Some(_) if self.layout.unit.is_none() && is_compact_date(&text) => Err(wrong(
+                format!("the time {text} could be a date or a number of seconds"),
+                "write it like 2024-03-31T09:30:00Z, or add `trace: { time_unit: s }` to the model",
+            )),
             Some(micros) if micros.abs() < MAX_SECONDS * 1e6 => Ok(Some(micros.round() as i64)),
             Some(_) => Err(wrong(
                 format!("the time {text} is too far off"),

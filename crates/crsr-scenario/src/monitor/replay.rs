@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use crsr_xacml::{Decision, Diagnostic, Outcome, Result};
+use crsr_xacml::{Decision, Outcome, Result};
 
 use super::Mark;
 use super::event::Event;
@@ -48,9 +48,7 @@ impl Decider for AsRecorded<'_, '_> {
 fn actor(operation: &Operation, event: Event<'_>) -> Result<Value> {
     match (event.actor(), &operation.actors[..]) {
         (Value::Null, [only]) | (_, [only @ Value::Null]) => Ok(only.clone()),
-        (Value::Null, _) => Err(Diagnostic::error("missing-field", "this event has no `actor`")
-            .with_help("if the trace calls it something else, add `trace: { actor: KEY }` to the model")),
-        (actor, _) => operation.admit_actor(&actor, &operation.at),
+        _ => operation.admit_actor(&event.require_actor()?, &operation.at),
     }
 }
 

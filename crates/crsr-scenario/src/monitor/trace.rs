@@ -10,7 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use itertools::Itertools;
 
 use super::checker::Checker;
-use super::event::{Event, Layout};
+use super::event::{Event, Layout, composed};
 use super::replay::Replay;
 use super::{Evaluation, Mark, Supplied};
 use crate::contract::Meter;
@@ -45,6 +45,8 @@ impl Default for Reading<'_> {
 struct Route {
     operation: Option<usize>,
     duties: Vec<(usize, usize)>,
+    /// Whether a contract asks who called, so that an event must say.
+    needs_actor: bool,
 }
 
 struct Monitoring<'m> {
@@ -64,13 +66,19 @@ struct Monitoring<'m> {
     out_of_order: Option<usize>,
 }
 
+fn route_name(name: &str) -> String {
+    fold_name(&composed(name))
+}
+
 fn routes(model: &Model) -> foldhash::HashMap<String, Route> {
     let mut routes = foldhash::HashMap::<String, Route>::default();
     for (index, operation) in model.modelled().iter().enumerate() {
-        routes.entry(fold_name(&operation.name)).or_default().operation = Some(index);
+        routes.entry(route_name(&operation.name)).or_default().operation = Some(index);
     }
     for (index, duty) in model.contracts.responsibilities() {
-        routes.entry(fold_name(&duty.signature.name)).or_default().duties.push(index);
+        let route = routes.entry(route_name(&duty.signature.name)).or_default();
+        route.duties.push(index);
+        route.needs_actor |= model.contracts.all[index.0].reads_actor(index.1);
     }
     routes
 }
@@ -168,7 +176,7 @@ impl<'m> Monitoring<'m> {
     fn take(&mut self, json: &serde_json::Value, mark: &mut Mark) -> Result<()> {
         let event = Event { json, layout: &self.layout };
         let name = event.name()?;
-        let route = self.routes.get(&fold_name(name));
+        let route = self.routes.get(&route_name(name));
         // Any event shows that time has passed, even one that is otherwise ignored.
         let time = match (self.is_timed, route) {
             (false, _) => None,
@@ -180,7 +188,7 @@ impl<'m> Monitoring<'m> {
             (mark.time, self.latest) = (time, self.latest.max(time));
             self.checker.expire(time);
         }
-        let Some(route) = route else { return self.ignore(name.to_owned()) };
+        let Some(route) = route else { return self.ignore(composed(name).into_owned()) };
         self.events += 1;
         let decision = event.decision()?;
         if let Some(operation) = route.operation {
@@ -190,8 +198,9 @@ impl<'m> Monitoring<'m> {
             (if decision == Decision::Permit { &route.duties[..] } else { &[] }, event.observed()?);
         for &duty in duties {
             let signature = &self.model.contracts.all[duty.0].responsibilities[duty.1].signature;
+            let actor = if route.needs_actor { event.require_actor()? } else { event.actor() };
             let (frame, outputs) =
-                (event.frame(event.actor(), &signature.inputs)?, event.outputs(&signature.outputs)?);
+                (event.frame(actor, &signature.inputs)?, event.outputs(&signature.outputs)?);
             if let Some(pending) = self.checker.begin(duty, frame, mark)? {
                 self.checker.end(
                     pending,

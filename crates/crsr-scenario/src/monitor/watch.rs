@@ -211,6 +211,10 @@ impl Watch {
             (Some(monitor), Some(cause)) => {
                 context.report(&monitor, Verdict::Fail, Some(happening.mark), cause)
             }
+            (Some(monitor), None) if happening.mark.time < monitor.started.time => {
+                let cause = |_: &str| format!("{name} ends it, but is dated before what started it");
+                context.report(&monitor, Verdict::Inconclusive, Some(happening.mark), &cause)
+            }
             _ => context.ledger.hold(scenario.tally),
         }
         Ok(())

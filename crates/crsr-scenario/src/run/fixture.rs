@@ -84,6 +84,15 @@ impl<'a> Run<'a> {
                     .extend(run.is_detailed().then(|| format!("as expected, {}", problem.message)));
                 has_violated = unbroken.is_empty();
                 if has_violated {
+                    let has_more = !scenario.fixture.post.is_empty()
+                        || scenario.steps.last().is_some_and(|last| last.number > step.number);
+                    let unrun = || {
+                        format!(
+                            "the steps and `post` after the violation in step {} did not run",
+                            step.number
+                        )
+                    };
+                    run.notes.remarks.extend(has_more.then(unrun));
                     return Ok(false);
                 }
             }

@@ -185,7 +185,7 @@ impl<'a> Reader<'a> {
             .map_or_else(|| format!("line {}", node.at.place().line), str::to_owned);
         let data = Data::read(fields, self.model, &mut context.scope)?;
         let fixture = self.open(fields, &name, &mut context)?;
-        let steps = match inline_step(fields)? {
+        let steps = match inline_step(fields, context.scope.has_column("expect"))? {
             Some(step) => self.steps(&[step], &mut context)?,
             None => self.steps(fields.items("steps"), &mut context)?,
         };
@@ -201,7 +201,9 @@ impl<'a> Reader<'a> {
 }
 
 /// The step that a scenario's own keys make. With only an expectation, it asks what is `given`.
-fn inline_step(fields: Fields<'_>) -> Result<Option<Node>> {
+///
+/// A request that expects nothing takes the `expect` column of its table, as in a table of requests.
+fn inline_step(fields: Fields<'_>, has_expect_column: bool) -> Result<Option<Node>> {
     let is_inline = |entry: &&Entry| INLINE.iter().copied().flatten().any(|key| *key.0 == *entry.name);
     let mut entries = fields.node.entries()?.iter().filter(is_inline).cloned().collect_vec();
     let Some(first) = entries.first().cloned() else { return Ok(None) };
@@ -215,6 +217,11 @@ fn inline_step(fields: Fields<'_>) -> Result<Option<Node>> {
     if ["request", "always", "call"].iter().all(|kind| fields.get(kind).is_none()) {
         let nothing = Node { at: first.key.at.clone(), content: Content::Null };
         entries.push(Entry { name: "request".into(), key: first.key.clone(), value: nothing });
+    }
+    if has_expect_column && ["expect", "always", "call"].iter().all(|key| fields.get(key).is_none()) {
+        let content = Content::Scalar { text: "$expect".into(), plain: true };
+        let value = Node { at: first.key.at.clone(), content };
+        entries.push(Entry { name: "expect".into(), key: first.key.clone(), value });
     }
     Ok(Some(Node { at: first.key.at, content: Content::Map(entries.into()) }))
 }

@@ -210,6 +210,13 @@ impl<'a> Reader<'a> {
             return Err(error
                 .with_help("add `authorize` to the operation; for a false precondition, expect Rejected"));
         }
+        let is_refused = expect.written()?.is_some_and(|(expected, _)| !expected.allows(Decision::Permit));
+        if let Some(effect) = fields.get("effect").filter(|_| is_refused) {
+            let error = effect
+                .at
+                .error("wrong-shape", "only a permitted call has an `effect`, so this would not be checked");
+            return Err(error.with_help("check what a refusal leaves with `assert` or `post`"));
+        }
         let outputs = read_outputs(fields, called, &mut context.scope)?;
         Ok(CallStep { operation, actor, inputs, outputs, given, account, expect })
     }

@@ -44,6 +44,9 @@ fn each_inconsistency_has_its_code_and_line() {
         ("steps: {story: nowhere}", "unknown-story"),
         ("steps: {parallel: [{parallel: []}]}", "nested-parallel"),
         ("request: {}, violates: SSD_R", "unknown-clause"),
+        ("steps: {set: {alerts: \"alerts + ['x']\"}}", "missing-dollar"),
+        ("request: {held-role: 'assigned[\"Bob\"]'}", "missing-dollar"),
+        (&format!("{assign}, as: Clerk, expect: not Permit, effect: {{alerts: []}}"), "wrong-shape"),
         ("scenario: nothing", "empty-scenario"),
     ];
     let lines: String = scenarios.iter().map(|(scenario, _)| format!("- {{{scenario}}}\n")).collect();

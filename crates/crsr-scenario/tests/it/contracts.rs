@@ -206,3 +206,39 @@ fn a_contract_that_cannot_mean_what_it_says_is_refused() {
         );
     }
 }
+
+#[test]
+fn an_event_must_name_its_actor_wherever_a_contract_reads_that() {
+    for (duty, scenario) in [
+        ("pre: actor != 'root'", "trigger: B, never: B"),
+        ("effect: { 'seen[actor]': 1 }", "trigger: B, never: B"),
+        ("", "trigger: A(actor), never: B"),
+        ("", "trigger: B, terminate: \"A[actor != 'root']\""),
+    ] {
+        let model = read(&format!(
+            "K: {{ variables: {{ seen: {{}} }}, responsibilities: {{ A: {{ {duty} }}, B: {{}} }}, scenarios: {{ S: {{ {scenario} }} }} }}"
+        ));
+        let error = monitor(&model.unwrap(), trace("B1 A1")).unwrap_err();
+        assert_eq!((error.code(), error.place().unwrap().line), ("missing-field", 2), "{duty} {scenario}");
+    }
+}
+
+#[test]
+fn times_that_cannot_show_a_deadline_was_met_do_not_pass() {
+    let model = with_scenario("trigger: A(x), terminate: B(x), within: 1h").unwrap();
+    let at = |a: u32, b: u32| {
+        format!(
+            "{{\"event\": \"A\", \"x\": 1, \"time\": {a}}}\n{{\"event\": \"B\", \"x\": 1, \"time\": {b}}}"
+        )
+    };
+    assert!(findings(&model, at(9, 8))[0].starts_with("inconclusive 2"));
+    assert!(findings(&model, at(9, 9)).is_empty());
+    assert_eq!(monitor(&model, at(20_240_301, 20_240_309)).unwrap_err().code(), "wrong-type");
+}
+
+#[test]
+fn accents_in_a_trace_s_names_and_values_may_be_typed_either_way() {
+    let model = read("K: { responsibilities: { Créer: { in: { clé: string, x: string }, pre: x != 'é' } } }");
+    let event = r#"{"event": "Cre\u0301er", "cle\u0301": "", "x": "e\u0301"}"#;
+    assert_eq!(findings(&model.unwrap(), event), ["fail 1 precondition is false: x != 'é'"]);
+}

@@ -343,3 +343,26 @@ fn any_text_survives_being_written_as_yaml() {
         assert_eq!(suite.unwrap().model.initial[0], value);
     }
 }
+
+#[test]
+fn a_request_takes_the_expect_column_of_its_table() {
+    let text =
+        "policy: univ.xml\nscenarios: {table: [{id: a, who: Guest, Expect: Permit}], request: {role: $who}}";
+    assert_eq!(run(text), ["a: fail: expected Permit, got NotApplicable"]);
+}
+
+#[test]
+fn text_that_only_mentions_a_variable_is_text() {
+    check(
+        COUNTER,
+        &[("steps: [{set: {log: [n, log/n, log.n, n is low]}}, {assert: \"log[3] == 'n is low'\"}]", "pass")],
+    );
+}
+
+#[test]
+fn a_bad_scenario_says_that_its_later_steps_did_not_run() {
+    let text =
+        format!("{COUNTER}scenarios: {{violates: Low, steps: [{{set: {{n: 20}}}}, {{assert: false}}]}}");
+    let report = run_with(&text, &[], &Options::default());
+    assert!(report.root.children[0].notes().remarks[0].ends_with("in step 1 did not run"));
+}

@@ -103,6 +103,9 @@ impl Bag {
                 let passes = values.iter().any(|value| test.passes(value));
                 (passes || !is_open).then(|| wire.negated_if(!passes))
             }
+            Atom::AtLeast(read, size) if read == attribute && !is_open => {
+                Some(wire.negated_if(values.len() < *size))
+            }
             _ => None,
         }));
         match values.len() {

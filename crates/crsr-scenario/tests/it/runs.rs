@@ -366,3 +366,25 @@ fn a_bad_scenario_says_that_its_later_steps_did_not_run() {
     let report = run_with(&text, &[], &Options::default());
     assert!(report.root.children[0].notes().remarks[0].ends_with("in step 1 did not run"));
 }
+
+#[test]
+fn always_fixes_the_size_of_a_bag_that_the_policy_counts() {
+    let (function, schema) = ("urn:oasis:names:tc:xacml:1.0:function", "http://www.w3.org/2001/XMLSchema");
+    let policy = format!(
+        r#"<Policy xmlns="urn:oasis:names:tc:xacml:3.0:core:schema:wd-17" PolicyId="p" Version="1"
+          RuleCombiningAlgId="urn:oasis:names:tc:xacml:1.0:rule-combining-algorithm:first-applicable"><Target/>
+        <Rule RuleId="three" Effect="Permit"><Condition><Apply FunctionId="{function}:integer-equal">
+          <Apply FunctionId="{function}:string-bag-size">
+            <AttributeDesignator Category="urn:example:c" AttributeId="r" DataType="{schema}#string" MustBePresent="false"/>
+          </Apply>
+          <AttributeValue DataType="{schema}#integer">3</AttributeValue>
+        </Apply></Condition></Rule></Policy>"#
+    );
+    let text = "policy: p.xml
+scenarios:
+- {scenario: two, always: {r: [a, b]}, expect: not Permit}
+- {scenario: three, always: {r: [a, a, b]}, expect: Permit}
+- {scenario: open, always: {r: {includes: [a, b]}}, expect: not Permit}";
+    let found = lines(&run_with(text, &[("p.xml", &policy)], &Options::default()));
+    assert!(found[..2] == ["two: pass", "three: pass"] && found[2].starts_with("open: fail"), "{found:?}");
+}

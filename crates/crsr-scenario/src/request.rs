@@ -163,6 +163,10 @@ impl RequestForm {
         &self.fields
     }
 
+    pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.fields.iter().map(|field| &field.value)
+    }
+
     /// The value of each attribute.
     #[inline]
     pub fn values(&self, env: Env<'_>) -> Result<SmallVec<[Value; 6]>> {

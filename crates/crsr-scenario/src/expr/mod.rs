@@ -175,6 +175,18 @@ impl Expr {
         self.slots.meets(VarSet::of(slot))
     }
 
+    /// A warning, if it is text that is also the name of a variable: its `$` may have been forgotten.
+    pub(crate) fn doubt(&self, is_variable: impl Fn(&str) -> bool) -> Option<Diagnostic> {
+        let name = &*self.text;
+        (self.constant().is_some() && !name.is_empty() && is_variable(name)).then(|| {
+            let warning =
+                Diagnostic::warning("missing-dollar", format!("this is the text `{name}`, not the variable"));
+            self.at.locate(
+                warning.with_help(format!("write ${name} for the variable, or $'{name}' for the text")),
+            )
+        })
+    }
+
     /// Its text, if it is a scalar.
     pub fn text(&self) -> &str {
         &self.text

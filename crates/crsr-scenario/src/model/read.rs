@@ -65,6 +65,15 @@ fn merge(base: &Node, over: &Node, levels: usize) -> Node {
     Node { at: over.at.clone(), content: Content::Map(entries.into()) }
 }
 
+/// Warns of values that are text, but name an input or the actor.
+fn doubts(operation: &Operation) -> impl Iterator<Item = crsr_xacml::Diagnostic> {
+    let asked = operation.authorize.iter().flat_map(RequestForm::expressions);
+    let values = asked.chain(&operation.returns).chain(operation.effect.iter().flat_map(Effect::expressions));
+    values.filter_map(|value| {
+        value.doubt(|name| name == "actor" || operation.inputs.iter().any(|input| *input.name == *name))
+    })
+}
+
 impl Model {
     /// Reads the model at `path`, with its policy.
     pub fn read(path: &Path, inputs: Inputs<'_>) -> Result<Self> {
@@ -108,7 +117,9 @@ impl Model {
             model.types.add(entry, &model.scope)?;
         }
         for entry in fields.entries("operations")? {
-            model.operations.push(model.read_operation(entry)?);
+            let operation = model.read_operation(entry)?;
+            model.warnings.extend(doubts(&operation));
+            model.operations.push(operation);
         }
         for entry in fields.entries("obligations")? {
             model.read_handler(entry)?;

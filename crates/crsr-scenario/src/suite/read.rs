@@ -63,8 +63,8 @@ fn read_suite(
             format!("nothing refers to the story `{}`", story.name),
         ))
     });
-    let untold = untold.collect_vec();
-    model.warnings.extend(untold);
+    let warnings = untold.chain(reader.doubts.iter().cloned().unique_by(ToString::to_string)).collect_vec();
+    model.warnings.extend(warnings);
     let coverage = fields.items("coverage").iter().map(|node| Ok((Criterion::read(node)?, node.at.clone())));
     Ok(Suite {
         path: path.to_owned(),

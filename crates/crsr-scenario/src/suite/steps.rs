@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crsr_xacml::{Decision, Result};
+use crsr_xacml::{Decision, Diagnostic, Result};
 
 use super::form::{CLAUSE, STEP_FORMS, STORY};
 use super::{Action, Bound, CallStep, Expect, Step};
@@ -33,6 +33,8 @@ pub(super) struct Reader<'a> {
     telling: Vec<Arc<str>>,
     told_steps: usize,
     in_parallel: bool,
+    /// Warnings of values whose `$` may be missing.
+    pub doubts: Vec<Diagnostic>,
 }
 
 /// The value under `key` for each of `names`, which must all be there, and no other.
@@ -118,6 +120,7 @@ impl<'a> Reader<'a> {
             telling: Vec::new(),
             told_steps: 0,
             in_parallel: false,
+            doubts: Vec::new(),
         }
     }
 
@@ -173,8 +176,20 @@ impl<'a> Reader<'a> {
             "if" => self.alternatives(fields, context)?,
             _ => self.parallel(main, context)?,
         };
+        self.doubt(&action, &context.scope);
         steps.push(Step::new(at, action));
         Ok(())
+    }
+
+    fn doubt(&mut self, action: &Action, scope: &Scope) {
+        let doubt = |value: &Expr| value.doubt(|name| scope.slot(name).is_some());
+        match action {
+            Action::Request(form, _) | Action::Always(form, _) => {
+                self.doubts.extend(form.expressions().filter_map(doubt))
+            }
+            Action::Call(call) => self.doubts.extend(call.inputs.iter().filter_map(doubt)),
+            _ => {}
+        }
     }
 
     fn inherited(&self, own: RequestForm, context: &Context<'_>) -> Result<RequestForm> {

@@ -96,3 +96,14 @@ fn a_mock_of_no_obligation_and_an_unused_story_get_warnings() {
     assert_eq!(warnings[0].help(), Some("did you mean `alert`?"));
     assert_eq!(warnings[1].code(), "unused-story");
 }
+
+#[test]
+fn text_that_names_a_variable_gets_a_warning() {
+    let text =
+        "model: {model: M, policy: univ.xml, operations: {Go: {in: {who: [A]}, authorize: {role: who}}}}
+scenarios: {each: {verb: [Write]}, request: {action-id: verb, role: $'verb', resource-id: $verb}}";
+    let warnings = read_suite(text, &[]).unwrap().model.warnings;
+    let found: Vec<_> =
+        warnings.iter().map(|warning| (warning.place().unwrap().line, warning.code())).collect();
+    assert_eq!(found, [(1, "missing-dollar"), (2, "missing-dollar")]);
+}

@@ -1,11 +1,11 @@
 //! Which mutants a suite kills: those under which some scenario does not pass.
 //!
-//! The suite runs once on the policy, and what it asked is then put to the mutants, cheapest first:
+//! The suite runs once on the policy, and each question that it asked is then put to every mutant:
 //!
-//! 1. A request that is the whole of its scenario goes through the kill engine.
-//! 2. For any other, the kill engine says which living mutants change its response, and only those
-//!    are run again, on only the tests that saw it.
-//! 3. Each `always` goes to the solver for each mutant that is left.
+//! 1. A request that is the whole of its scenario, and of which only the decision is checked, goes through the kill engine.
+//! 2. For any other, the kill engine says which mutants change its response, and only those are run
+//!    again, on only the tests that saw it. It kills those under which these tests do not pass.
+//! 3. Each `always` goes to the solver for each mutant.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -27,9 +27,18 @@ use crate::run::{Options, Purpose, Report, Tested};
 use crate::suite::{Expected, Member, Suite};
 
 /// Tests that are run again together, since each may depend on what the others were told.
-struct Unit {
+struct Unit<'s> {
+    suite: &'s Suite,
     name: Arc<str>,
     positions: Vec<usize>,
+}
+
+/// Requests whose tests fail on the same decisions.
+#[derive(Default)]
+struct Asked {
+    cases: Vec<Case>,
+    /// For each, the index of its unit, if any other change to the response may matter too.
+    units: Vec<Option<usize>>,
 }
 
 /// Requests that each expect one decision.
@@ -61,13 +70,9 @@ impl Exact<'_> {
 pub struct Questions<'s> {
     /// Requests whose test passes on one decision.
     exact: Vec<Exact<'s>>,
-    /// Requests whose test passes on any of several.
-    loose: BTreeMap<Expected, Vec<Case>>,
-    /// Other requests, each with the index of its unit.
-    replayed: (Vec<Case>, Vec<usize>),
-    /// Of those, how many are also among the others.
-    repeated: u64,
-    units: Vec<(&'s Suite, Unit)>,
+    /// The others, by the decisions that their tests may pass on.
+    loose: BTreeMap<Expected, Asked>,
+    units: Vec<Unit<'s>>,
     properties: Vec<(Arc<str>, Property)>,
     settings: Settings,
 }
@@ -98,8 +103,15 @@ impl<'s> Questions<'s> {
         }
     }
 
+    fn add_loose(&mut self, name: &str, request: Request, expected: Expected, unit: Option<usize>) {
+        let (asked, name) =
+            (self.loose.entry(expected).or_default(), unit.map_or(name, |unit| &self.units[unit].name));
+        asked.cases.push(case(name, request, None));
+        asked.units.push(unit);
+    }
+
     fn open_unit(&mut self, suite: &'s Suite, name: &str, positions: &[usize]) -> usize {
-        self.units.push((suite, Unit { name: name.into(), positions: positions.to_vec() }));
+        self.units.push(Unit { suite, name: name.into(), positions: positions.to_vec() });
         self.units.len() - 1
     }
 
@@ -122,7 +134,7 @@ impl<'s> Questions<'s> {
             unit = Some(self.open_unit(suite, shown, positions));
         }
         for question in tested.record.asked {
-            let request = match question {
+            let (request, expected) = match question {
                 Question::Rows(rows) => {
                     self.exact.push(Exact::Rows(suite, shown.to_owned(), rows));
                     continue;
@@ -131,23 +143,18 @@ impl<'s> Questions<'s> {
                     self.properties.push((shown.into(), *property));
                     continue;
                 }
-                Question::Alone { request, expected, checks_directives } if unit.is_none() => {
-                    let again = checks_directives.then(|| request.clone());
-                    match expected.single() {
-                        Some(decision) => {
-                            self.add_exact(case(shown, request, Some(Expectation::decision(decision))))
-                        }
-                        None => self.loose.entry(expected).or_default().push(case(shown, request, None)),
+                Question::Alone { request, expected, checks_directives: false } if unit.is_none() => {
+                    match expected.single().map(Expectation::decision) {
+                        None => self.add_loose(shown, request, expected, None),
+                        decision => self.add_exact(case(shown, request, decision)),
                     }
-                    let Some(request) = again else { continue };
-                    self.repeated += 1;
-                    request
+                    continue;
                 }
-                Question::Alone { request, .. } | Question::Step(request) => request,
+                Question::Alone { request, expected, .. } if unit.is_none() => (request, expected),
+                Question::Alone { request, .. } | Question::Step(request) => (request, Expected::ANY),
             };
-            let unit = *unit.get_or_insert_with(|| self.open_unit(suite, shown, positions));
-            self.replayed.0.push(case("", request, None));
-            self.replayed.1.push(unit);
+            unit.get_or_insert_with(|| self.open_unit(suite, shown, positions));
+            self.add_loose(shown, request, expected, unit);
         }
         for child in tested.children {
             positions.push(child.record.position);
@@ -159,37 +166,32 @@ impl<'s> Questions<'s> {
     /// The tally for [`Scorer::finish`]. `scorer` is of the suites' policy, and compares at least decisions.
     ///
     /// A table's rows are checked only now, so a row that does not pass is among its failures.
-    /// A mutant's count is of the requests that expect one decision; only if none kills it is more tried.
     pub fn tally(mut self, scorer: &Scorer<'_>) -> Result<Tally> {
         let (pdp, mutants) = scorer.subject();
         let mut tally = scorer.run_batches(self.exact.iter_mut().flat_map(Exact::batches))?;
-        if tally.failed > 0 || (self.loose.is_empty() && self.units.is_empty() && self.properties.is_empty())
-        {
+        if tally.failed > 0 || (self.loose.is_empty() && self.properties.is_empty()) {
             return Ok(tally);
         }
-        for cases in self.loose.values().chain([&self.replayed.0]) {
-            let others = scorer.run_cases(cases, &mut ())?;
+        for asked in self.loose.values() {
+            let others = scorer.run_cases(&asked.cases, &mut ())?;
             tally.requests += others.requests;
             let coverage = tally.counts.iter_mut().zip(others.counts).skip(mutants.len());
             coverage.for_each(|(sum, count)| *sum += count);
         }
         // These describe only the first step's requests, and would mislead about the whole.
-        tally = Tally {
-            requests: tally.requests - self.repeated,
-            picture: None,
-            redundant: 0,
-            redundant_ids: Vec::new(),
-            ..tally
-        };
-        tally.decision_only = tally.decision_only.saturating_sub(self.repeated);
+        let tally = Tally { picture: None, redundant: 0, redundant_ids: Vec::new(), ..tally };
         let mut circuit = Circuit::default();
         let wiring = Wiring::new(&mut circuit, pdp.policy());
         let faults = Faults::new(&wiring, Compare::Response);
-        let mut hunt = Hunt { circuit, wiring: &wiring, faults, pdp, mutants, tally };
-        self.loose.iter().try_for_each(|(expected, cases)| hunt.by_decisions(*expected, cases))?;
-        hunt.by_replay(&self)?;
-        self.properties.iter().for_each(|(name, property)| hunt.by_proof(name, property, &self.settings));
-        Ok(hunt.tally)
+        let mut hunt =
+            Hunt { circuit, wiring: &wiring, faults, pdp, mutants, kills: Kills { tally, watcher: &mut () } };
+        self.loose
+            .iter()
+            .try_for_each(|(expected, asked)| hunt.by_requests(*expected, asked, &self.units))?;
+        self.properties
+            .iter()
+            .try_for_each(|(name, property)| hunt.by_proof(name, property, &self.settings))?;
+        Ok(hunt.kills.tally)
     }
 }
 
@@ -202,114 +204,115 @@ fn is_sequence(suite: &Suite, positions: &[usize]) -> bool {
     group.is_some_and(|group| group.in_sequence)
 }
 
-/// The search for killers of the mutants that the first step left alive.
-struct Hunt<'a> {
+/// Adds rows of the matrix to a tally, and passes them on.
+struct Kills<'w> {
+    tally: Tally,
+    watcher: &'w mut dyn Watcher,
+}
+
+impl Kills<'_> {
+    fn add(&mut self, ids: &[String], matrix: &[Plane]) -> Result<()> {
+        let Tally { killers, counts, requests, .. } = &mut self.tally;
+        for ((killer, count), kills) in killers.iter_mut().zip(counts).zip(matrix) {
+            *count += kills.count();
+            if killer.is_none() {
+                *killer =
+                    kills.first_row().map(|row| Killer { index: *requests, id: ids[row].as_str().into() });
+            }
+        }
+        self.watcher.block(ids, matrix)
+    }
+}
+
+/// Puts to the mutants what the first step could not.
+struct Hunt<'a, 'w> {
     circuit: Circuit,
     wiring: &'a Wiring,
     faults: Faults<'a>,
     pdp: &'a Pdp,
     mutants: &'a [Mutant],
-    tally: Tally,
+    kills: Kills<'w>,
 }
 
-impl Hunt<'_> {
-    fn living(&self) -> Vec<usize> {
-        self.tally.killers.iter().positions(Option::is_none).collect()
-    }
-
-    fn kill(&mut self, mutant: usize, id: Arc<str>, count: u64) {
-        self.tally.killers[mutant] = Some(Killer { index: self.tally.requests, id });
-        self.tally.counts[mutant] = count;
-    }
-
-    /// For each of `living`, where its decision is not expected.
-    fn unexpected(&mut self, living: &[usize], expected: Expected) -> Vec<Lit> {
-        let wire = |&mutant: &usize| {
-            let verdict = self.faults.verdict(&mut self.circuit, self.mutants[mutant].edits());
+impl Hunt<'_, '_> {
+    /// For each mutant, where its decision is not expected.
+    fn unexpected(&mut self, expected: Expected) -> Vec<Lit> {
+        let wire = |mutant: &Mutant| {
+            let verdict = self.faults.verdict(&mut self.circuit, mutant.edits());
             unexpected(&mut self.circuit, verdict, expected)
         };
-        living.iter().map(wire).collect()
+        self.mutants.iter().map(wire).collect()
     }
 
-    fn by_decisions(&mut self, expected: Expected, cases: &[Case]) -> Result<()> {
-        let living = self.living();
-        let wires = self.unexpected(&living, expected);
-        let found = Run::new(&mut self.circuit, self.wiring, self.pdp, &wires, &[]).tally_cases(cases)?;
-        for ((mutant, killer), count) in living.into_iter().zip(found.killers).zip(found.counts) {
-            killer.into_iter().for_each(|killer| self.kill(mutant, killer.id, count));
+    fn by_requests(&mut self, expected: Expected, asked: &Asked, units: &[Unit<'_>]) -> Result<()> {
+        let (mut wires, mutants) = (self.unexpected(expected), self.mutants);
+        if asked.units.iter().any(Option::is_some) {
+            let differences =
+                self.faults.differences(&mut self.circuit, mutants.iter().map(Mutant::edits))?;
+            wires.extend(differences.into_iter().map(|difference| difference.any(&mut self.circuit)));
         }
-        Ok(())
-    }
-
-    fn by_replay(&mut self, questions: &Questions<'_>) -> Result<()> {
-        let ((cases, units), living) = (&questions.replayed, self.living());
-        if cases.is_empty() {
-            return Ok(());
-        }
-        let edits = living.iter().map(|&mutant| self.mutants[mutant].edits()).collect_vec();
-        let differences = self.faults.differences(&mut self.circuit, edits.iter().copied())?;
-        let wires = differences.into_iter().map(|difference| difference.any(&mut self.circuit)).collect_vec();
-        let mut replays =
-            Replays { questions, edits: &edits, units, progress: vec![Progress::default(); living.len()] };
+        let (kills, last) = (&mut self.kills, vec![None; mutants.len()]);
+        let mut replays = Replays { mutants, units, coming: &asked.units, last, kills };
         let run = Run::new(&mut self.circuit, self.wiring, self.pdp, &wires, &[]);
-        run.tally(cases.chunks(BLOCK).map(|block| move || Ok(block.to_vec())), &mut replays)?;
-        for (mutant, progress) in living.into_iter().zip(replays.progress) {
-            if let Progress { last: Some(unit), is_killed: true } = progress {
-                self.kill(mutant, questions.units[unit].1.name.clone(), 1);
-            }
-        }
-        Ok(())
+        run.tally(asked.cases.chunks(BLOCK).map(|block| move || Ok(block.to_vec())), &mut replays).map(drop)
     }
 
     /// A request that breaks the property counts only once the PDP has confirmed it.
-    fn by_proof(&mut self, name: &Arc<str>, property: &Property, settings: &Settings) {
-        let living = self.living();
-        let unexpected = self.unexpected(&living, property.expected);
+    fn by_proof(&mut self, name: &str, property: &Property, settings: &Settings) -> Result<()> {
+        let unexpected = self.unexpected(property.expected);
         let covered = property.covers(&mut self.circuit);
         let goals = unexpected.into_iter().map(|wire| self.circuit.all(&[covered, wire])).collect_vec();
         let settled = Solver::new(&[self.pdp.policy()], settings).settle(&mut self.circuit, &goals, &[]);
-        for (mutant, answer) in living.into_iter().zip(settled.answers) {
-            let decide =
-                |found: usize| self.pdp.decide_edited(self.mutants[mutant].edits(), &settled.requests[found]);
-            if answer.witness().is_some_and(|found| !property.expected.allows(decide(found).decision)) {
-                self.kill(mutant, name.clone(), 1);
-            }
-        }
+        let row = self.mutants.iter().zip(settled.answers).map(|(mutant, answer)| {
+            let decide = |found: usize| self.pdp.decide_edited(mutant.edits(), &settled.requests[found]);
+            let is_killed =
+                answer.witness().is_some_and(|found| !property.expected.allows(decide(found).decision));
+            Plane::first(is_killed.into())
+        });
+        let row = row.collect_vec();
+        self.kills.add(&[name.to_owned()], &row)
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Progress {
-    /// The unit that the mutant was last run on.
-    last: Option<usize>,
-    is_killed: bool,
+impl Unit<'_> {
+    fn notices(&self, mutant: &Mutant, options: &Options<'_>) -> bool {
+        let replayed = self.suite.run_for(Purpose::Replay(mutant.edits(), &self.positions), options);
+        replayed.is_some_and(|(root, _)| !root.passed())
+    }
 }
 
 /// Runs each mutant on the units whose responses it changes, as the matrix goes by.
-struct Replays<'a> {
-    questions: &'a Questions<'a>,
-    edits: &'a [&'a [crsr_xacml::edit::Edit]],
+struct Replays<'a, 'w> {
+    mutants: &'a [Mutant],
+    units: &'a [Unit<'a>],
     /// The unit of each request that is still to come.
-    units: &'a [usize],
-    progress: Vec<Progress>,
+    coming: &'a [Option<usize>],
+    /// For each mutant, the unit that it was last run on, and whether that noticed.
+    last: Vec<Option<(usize, bool)>>,
+    kills: &'a mut Kills<'w>,
 }
 
-impl Watcher for Replays<'_> {
+impl Watcher for Replays<'_, '_> {
     fn wants_matrix(&self) -> bool {
         true
     }
 
+    /// `matrix` has each mutant's unexpected decisions, and then, if any request has a unit, its changed responses.
     fn block(&mut self, ids: &[String], matrix: &[Plane]) -> Result<()> {
-        let (units, options) = (self.units.split_off(..ids.len()).unwrap_or_default(), Options::default());
-        self.progress.par_iter_mut().zip(matrix).zip(self.edits).for_each(|((progress, changed), edits)| {
-            for unit in changed.rows().filter_map(|row| units.get(row).copied()) {
-                if !progress.is_killed && progress.last.replace(unit) != Some(unit) {
-                    let (suite, Unit { positions, .. }) = &self.questions.units[unit];
-                    let replayed = suite.run_for(Purpose::Replay(edits, positions), &options);
-                    progress.is_killed = replayed.is_some_and(|(root, _)| !root.passed());
+        let (coming, options) = (self.coming.split_off(..ids.len()).unwrap_or_default(), Options::default());
+        let (unexpected, changed) = matrix.split_at(self.mutants.len());
+        let (mut kills, units) = (unexpected.to_vec(), self.units);
+        let each = kills.par_iter_mut().zip(changed).zip(&mut self.last).zip(self.mutants);
+        each.for_each(|(((kills, changed), last), mutant)| {
+            for (row, unit) in (*changed & !*kills).rows().filter_map(|row| Some((row, (*coming.get(row)?)?)))
+            {
+                let known = last.filter(|&(last, _)| last == unit);
+                *last = known.or_else(|| Some((unit, units[unit].notices(mutant, &options))));
+                if *last == Some((unit, true)) {
+                    kills.insert(row);
                 }
             }
         });
-        Ok(())
+        self.kills.add(ids, &kills)
     }
 }

@@ -12,7 +12,8 @@ use crsr_xacml::response::Compare;
 
 use crate::support::{example, folder};
 
-fn kills_what_the_plain_way_kills(path: &Path) {
+/// Returns each mutant's count of kills, with the number of tests that fail under it.
+fn kills_what_the_plain_way_kills(path: &Path) -> Vec<(u64, u64)> {
     let suite = Suite::read(path, Inputs::default()).expect("a consistent suite");
     let loaded = &suite.model.policies.all()[0];
     let options = Options { sample: Some(60), ..Options::default() };
@@ -22,8 +23,8 @@ fn kills_what_the_plain_way_kills(path: &Path) {
     let tally = questions.tally(&scorer).expect("a tally");
 
     let attributes = |policy: &Policy| policy.attributes().into_iter().collect::<HashSet<_>>();
-    let mut compared = [0; 2];
-    for (mutant, killer) in mutants.iter().zip(&tally.killers) {
+    let (mut compared, mut counts) = ([0; 2], Vec::new());
+    for ((mutant, killer), &kills) in mutants.iter().zip(&tally.killers).zip(&tally.counts) {
         let (_, xml) = crsr_mutate::xml::apply(loaded.pdp.policy(), mutant.edits()).remove(0);
         let load =
             |path: &Path| if path == loaded.path { Policy::from_xml(&xml) } else { Policy::from_file(path) };
@@ -32,11 +33,14 @@ fn kills_what_the_plain_way_kills(path: &Path) {
             continue;
         }
         let mutated = Suite::read(path, Inputs { load: &load, now: None }).expect("a consistent suite");
-        let is_killed = !mutated.run(&Default::default()).expect("a report").root.passed();
+        let report = mutated.run(&Default::default()).expect("a report");
+        let is_killed = !report.root.passed();
+        counts.push((kills, report.counts.fail as u64));
         assert_eq!(killer.is_some(), is_killed, "{}: {}", path.display(), mutant.id());
         compared[usize::from(is_killed)] += 1;
     }
     assert!(compared[0] > 0 && compared[1] > 0, "{}: {compared:?}", path.display());
+    counts
 }
 
 #[test]
@@ -62,4 +66,20 @@ fn a_changed_response_kills_only_if_the_scenario_notices() {
         );
         kills_what_the_plain_way_kills(&folder(&[("s.yaml", &text)]).path().join("s.yaml"));
     }
+}
+
+#[test]
+fn every_question_that_kills_a_mutant_is_counted() {
+    let text = "policy: bank.xml
+mocks: {seen: alert}
+given: {role: Admin, action-id: assign, held-role: Accountant, new-role: Cashier}
+scenarios:
+- expect: Deny
+- expect: not Permit
+- {expect: not Permit, obligations: alert}
+- {expect: Deny, obligations: {alert: {wanted: Cashier}}}
+- {request: {}, post: size(seen) == 1}
+- {always: {}, expect: Deny}";
+    let counts = kills_what_the_plain_way_kills(&folder(&[("s.yaml", text)]).path().join("s.yaml"));
+    assert!(counts.contains(&(6, 6)) && counts.iter().all(|(kills, failed)| kills == failed), "{counts:?}");
 }

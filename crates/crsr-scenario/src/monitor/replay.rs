@@ -47,7 +47,9 @@ impl Decider for AsRecorded<'_, '_> {
 
 fn actor(operation: &Operation, event: Event<'_>) -> Result<Value> {
     match (event.actor(), &operation.actors[..]) {
-        (Value::Null, [only]) | (_, [only @ Value::Null]) => Ok(only.clone()),
+        (Value::Null, [only]) => Ok(only.clone()),
+        // A model that lists no actors takes anyone.
+        (actor, [Value::Null]) => Ok(actor),
         _ => operation.admit_actor(&event.require_actor()?, &operation.at),
     }
 }

@@ -242,3 +242,10 @@ fn accents_in_a_trace_s_names_and_values_may_be_typed_either_way() {
     let event = r#"{"event": "Cre\u0301er", "cle\u0301": "", "x": "e\u0301"}"#;
     assert_eq!(findings(&model.unwrap(), event), ["fail 1 precondition is false: x != 'é'"]);
 }
+
+#[test]
+fn a_model_that_lists_no_actors_sees_the_one_in_the_trace() {
+    let model = read("{}\noperations: { Wipe: { pre: actor != 'guest' } }").unwrap();
+    let events = "{\"call\": \"Wipe\", \"actor\": \"root\"}\n{\"call\": \"Wipe\", \"actor\": \"guest\"}";
+    assert_eq!(findings(&model, events), ["fail 2 precondition is false: actor != 'guest'"]);
+}

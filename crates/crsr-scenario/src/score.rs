@@ -166,9 +166,10 @@ impl<'s> Questions<'s> {
     /// The tally for [`Scorer::finish`]. `scorer` is of the suites' policy, and compares at least decisions.
     ///
     /// A table's rows are checked only now, so a row that does not pass is among its failures.
-    pub fn tally(mut self, scorer: &Scorer<'_>) -> Result<Tally> {
+    /// `watcher` hears of a row for each request and each `always`.
+    pub fn tally(mut self, scorer: &Scorer<'_>, watcher: &mut dyn Watcher) -> Result<Tally> {
         let (pdp, mutants) = scorer.subject();
-        let mut tally = scorer.run_batches(self.exact.iter_mut().flat_map(Exact::batches))?;
+        let mut tally = scorer.run_batches(self.exact.iter_mut().flat_map(Exact::batches), watcher)?;
         if tally.failed > 0 || (self.loose.is_empty() && self.properties.is_empty()) {
             return Ok(tally);
         }
@@ -184,7 +185,7 @@ impl<'s> Questions<'s> {
         let wiring = Wiring::new(&mut circuit, pdp.policy());
         let faults = Faults::new(&wiring, Compare::Response);
         let mut hunt =
-            Hunt { circuit, wiring: &wiring, faults, pdp, mutants, kills: Kills { tally, watcher: &mut () } };
+            Hunt { circuit, wiring: &wiring, faults, pdp, mutants, kills: Kills { tally, watcher } };
         self.loose
             .iter()
             .try_for_each(|(expected, asked)| hunt.by_requests(*expected, asked, &self.units))?;

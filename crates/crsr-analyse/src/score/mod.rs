@@ -64,11 +64,15 @@ impl<'a> Scorer<'a> {
     }
 
     /// Streams requests that the caller makes: each batch, called on any thread, gives about [`BLOCK`].
-    pub fn run_batches<B>(&self, batches: impl Iterator<Item = B> + Send) -> Result<Tally>
+    pub fn run_batches<B>(
+        &self,
+        batches: impl Iterator<Item = B> + Send,
+        watcher: &mut dyn Watcher,
+    ) -> Result<Tally>
     where
         B: FnOnce() -> Result<Vec<Case>> + Send,
     {
-        self.run.tally(batches, &mut ())
+        self.run.tally(batches, watcher)
     }
 
     /// Gives each mutant its fate. With `settings`, each unkilled one gets a witness or a proof.

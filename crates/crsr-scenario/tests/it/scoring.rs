@@ -20,7 +20,7 @@ fn kills_what_the_plain_way_kills(path: &Path) -> Vec<(u64, u64)> {
     let mutants = Mutants::generate(loaded.pdp.policy(), &options).expect("mutants");
     let questions = Questions::record(std::slice::from_ref(&suite), &Default::default()).expect("it passes");
     let scorer = Scorer::new(&loaded.pdp, &mutants, Compare::Response).expect("a circuit");
-    let tally = questions.tally(&scorer).expect("a tally");
+    let tally = questions.tally(&scorer, &mut ()).expect("a tally");
 
     let attributes = |policy: &Policy| policy.attributes().into_iter().collect::<HashSet<_>>();
     let (mut compared, mut counts) = ([0; 2], Vec::new());

@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long, short, value_name = "PATH", num_args = 1..)]
     requests: Vec<PathBuf>,
     /// Scenario suites, or folders of them, in place of requests; POLICY is then by default theirs
-    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["requests", "matrix"])]
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "requests")]
     suite: Vec<PathBuf>,
     /// Where to write the results [default: crsr.out]
     #[arg(long, short, value_name = "DIR")]

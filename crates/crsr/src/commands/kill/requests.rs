@@ -89,7 +89,7 @@ impl<'a> Scoring<'a, '_> {
             }
             Requests::Asked(questions) => {
                 let scorer = prepare(None)?;
-                (questions.tally(&scorer)?, scorer)
+                (questions.tally(&scorer, &mut onlooker)?, scorer)
             }
         };
         Ok((scorer, tally))

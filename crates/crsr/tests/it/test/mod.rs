@@ -119,3 +119,17 @@ fn a_generated_suite_passes_and_notices_a_changed_obligation() {
     sandbox.edit("examples/bank/bank.xml", "urn:example:alert", "urn:example:other");
     sandbox.crsr("test made").exits(1).prints("got Deny with obligation urn:example:other");
 }
+
+#[test]
+fn a_suite_s_matrix_has_a_row_for_each_question_and_adds_up_to_its_kills() {
+    let sandbox = examples();
+    for (suite, rows) in [("univ/univ", 5), ("bank/bank", 4)] {
+        sandbox.crsr(&format!("kill --suite examples/{suite}.suite.yaml --matrix")).exits(0);
+        let matrix = sandbox.table("crsr.out/matrix.csv");
+        assert_eq!(matrix.len(), rows);
+        for result in sandbox.table("crsr.out/results.csv") {
+            let ones = matrix.iter().filter(|row| row[&result["id"]] == "1").count();
+            assert_eq!(ones.to_string(), result["kills"], "{}", result["id"]);
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! The atoms' planes for a block of requests.
 //!
 //! Equality is one look-up a value, order one sweep over the sorted values, and anything else is
-//! evaluated once for each distinct value, or each distinct tuple of bags, in the block.
+//! evaluated once for each distinct value, or for each distinct tuple of bags in the block.
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
@@ -21,6 +21,12 @@ use crate::plane::Plane;
 
 /// Each value of one attribute in a block, with its request, in order of request.
 type Cells<'a> = Vec<(usize, Cow<'a, Value>)>;
+
+/// For values of one attribute that earlier blocks had, the slots of the tests that each passes.
+pub(crate) type Passed = HashMap<Value, SmallVec<[u32; 4]>>;
+
+/// About how many results a [`Passed`] may stand for before it starts afresh.
+const REMEMBERED: usize = 1 << 19;
 
 /// The atoms of a program, each with its slot, sorted by how they are evaluated.
 #[derive(Default)]
@@ -107,6 +113,7 @@ impl Inputs {
         requests: &[&Request],
         environment: &Environment,
         checks_directives: Plane,
+        passed: &mut Vec<Passed>,
         slots: &mut [Plane],
     ) -> Result<()> {
         slots[1..=self.count].fill(Plane::EMPTY);
@@ -115,8 +122,9 @@ impl Inputs {
         }
         let contexts: Vec<_> = requests.iter().map(|request| Context::new(request, environment)).collect();
         let (cells, unreadable) = self.gather(&contexts, environment.provider.is_some())?;
-        for ((column, cells), unreadable) in self.columns.values().zip(&cells).zip(&unreadable) {
-            column.evaluate(cells, *unreadable, slots);
+        passed.resize_with(self.columns.len(), Passed::default);
+        for (at, column) in self.columns.values().enumerate() {
+            column.evaluate(&cells[at], unreadable[at], &mut passed[at], slots);
         }
         let mut bag_ids = vec![None; cells.len()];
         for (read, atoms) in &self.whole {
@@ -213,7 +221,7 @@ impl Column {
         }
     }
 
-    fn evaluate(&self, cells: &Cells<'_>, unreadable: Plane, slots: &mut [Plane]) {
+    fn evaluate(&self, cells: &Cells<'_>, unreadable: Plane, passed: &mut Passed, slots: &mut [Plane]) {
         let (mut present, mut several) = (Plane::EMPTY, Plane::EMPTY);
         for (row, value) in cells {
             if present.contains(*row) { &mut several } else { &mut present }.insert(*row);
@@ -234,14 +242,22 @@ impl Column {
             self.sweep_bounds(cells, slots);
         }
         if !self.other.is_empty() {
-            let mut rows_of: HashMap<&Value, Plane> = HashMap::default();
-            cells.iter().for_each(|(row, value)| rows_of.entry(value).or_default().insert(*row));
-            for (test, slot) in &self.other {
-                rows_of
-                    .iter()
-                    .filter(|(value, _)| test.passes(value))
-                    .for_each(|(_, rows)| slots[*slot] |= *rows);
+            self.test_each_value(cells, passed, slots);
+        }
+    }
+
+    fn test_each_value(&self, cells: &Cells<'_>, passed: &mut Passed, slots: &mut [Plane]) {
+        if passed.len() > REMEMBERED / self.other.len().max(64) {
+            passed.clear();
+        }
+        let mut rows_of: HashMap<&Value, Plane> = HashMap::default();
+        cells.iter().for_each(|(row, value)| rows_of.entry(value).or_default().insert(*row));
+        for (value, rows) in rows_of {
+            if !passed.contains_key(value) {
+                let passing = self.other.iter().filter(|(test, _)| test.passes(value));
+                passed.insert(value.clone(), passing.map(|&(_, slot)| slot as u32).collect());
             }
+            passed[value].iter().for_each(|&slot| slots[slot as usize] |= rows);
         }
     }
 

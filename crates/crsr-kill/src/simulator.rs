@@ -4,6 +4,7 @@ use crsr_xacml::{Environment, Request, Result};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u64x8};
 
+use crate::inputs::Passed;
 use crate::plane::{BLOCK, Plane, WORDS};
 use crate::program::{Program, STAGE};
 
@@ -13,12 +14,19 @@ pub struct Simulator<'a> {
     environment: &'a Environment,
     slots: Vec<Plane>,
     loaded: Plane,
+    passed: Vec<Passed>,
 }
 
 impl<'a> Simulator<'a> {
     /// Prepares to run `program`. Give `environment` a fixed time if the policy reads the clock.
     pub fn new(program: &'a Program, environment: &'a Environment) -> Self {
-        Self { program, environment, slots: vec![Plane::EMPTY; program.slots], loaded: Plane::EMPTY }
+        Self {
+            program,
+            environment,
+            slots: vec![Plane::EMPTY; program.slots],
+            loaded: Plane::EMPTY,
+            passed: Vec::new(),
+        }
     }
 
     /// Evaluates the atoms on up to [`BLOCK`] requests, of which `checks_directives` says whose tests
@@ -26,7 +34,13 @@ impl<'a> Simulator<'a> {
     pub fn load(&mut self, requests: &[&Request], checks_directives: Plane) -> Result<()> {
         assert!(requests.len() <= BLOCK, "a block holds {BLOCK} requests");
         self.loaded = Plane::first(requests.len());
-        self.program.inputs.evaluate(requests, self.environment, checks_directives, &mut self.slots)
+        self.program.inputs.evaluate(
+            requests,
+            self.environment,
+            checks_directives,
+            &mut self.passed,
+            &mut self.slots,
+        )
     }
 
     /// Runs the gates on the block just loaded, which it uses up. `visit` gets each output's index and

@@ -8,7 +8,9 @@ use std::fmt::Write;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use foldhash::HashMap;
+use memchr::memmem::Finder;
 use regex_automata::meta::Regex;
+use regex_syntax::hir::HirKind;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::response::Status;
@@ -98,25 +100,38 @@ fn translate_escape<'a>(text: &'a str, out: &mut String) -> std::result::Result<
     Ok(rest)
 }
 
-fn compile(pattern: &str) -> std::result::Result<Regex, String> {
-    let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES)).dfa(false).onepass(false);
-    Regex::builder().configure(config).build(&translate(pattern)?).map_err(|error| {
-        match error.syntax_error() {
-            Some(syntax) => {
-                syntax.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
-            }
-            None => format!("it would take more than {} MB", MAX_COMPILED_BYTES >> 20),
-        }
-    })
+/// A pattern, ready to run.
+#[derive(Clone)]
+struct Compiled {
+    regex: Regex,
+    /// The longest text that every match holds. A policy may list hundreds of paths that start
+    /// alike, and looking for this turns most away without touching their automata.
+    literal: Finder<'static>,
 }
 
-type Cache = HashMap<Arc<str>, std::result::Result<Regex, String>>;
+fn compile(pattern: &str) -> std::result::Result<Compiled, String> {
+    let tree = regex_syntax::parse(&translate(pattern)?).map_err(|syntax| {
+        syntax.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
+    })?;
+    let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES)).dfa(false).onepass(false);
+    let regex = Regex::builder().configure(config).build_from_hir(&tree);
+    let regex = regex.map_err(|_| format!("it would take more than {} MB", MAX_COMPILED_BYTES >> 20))?;
+    let parts = if let HirKind::Concat(parts) = tree.kind() { &parts[..] } else { &[] };
+    let literals = parts.iter().filter_map(|part| match part.kind() {
+        HirKind::Literal(literal) => Some(&*literal.0),
+        _ => None,
+    });
+    let literal = Finder::new(literals.max_by_key(|literal| literal.len()).unwrap_or_default()).into_owned();
+    Ok(Compiled { regex, literal })
+}
+
+type Cache = HashMap<Arc<str>, std::result::Result<Compiled, String>>;
 
 fn remember<'a>(
     cache: &'a mut Cache,
     pattern: &str,
-    make: impl FnOnce() -> std::result::Result<Regex, String>,
-) -> &'a std::result::Result<Regex, String> {
+    make: impl FnOnce() -> std::result::Result<Compiled, String>,
+) -> &'a std::result::Result<Compiled, String> {
     if cache.len() >= MAX_CACHED {
         cache.clear();
     }
@@ -124,14 +139,14 @@ fn remember<'a>(
 }
 
 /// A pattern is compiled once for the process; each thread has its own handle, with its own scratch space.
-fn with_compiled<T>(pattern: &str, run: impl Fn(&Regex) -> T) -> std::result::Result<T, String> {
+fn with_compiled<T>(pattern: &str, run: impl Fn(&Compiled) -> T) -> std::result::Result<T, String> {
     static SHARED: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
     thread_local!(static OWN: RefCell<Cache> = RefCell::default());
     let shared = || {
         remember(&mut SHARED.lock().unwrap_or_else(PoisonError::into_inner), pattern, || compile(pattern))
             .clone()
     };
-    let finish = |compiled: &std::result::Result<Regex, String>| {
+    let finish = |compiled: &std::result::Result<Compiled, String>| {
         compiled
             .as_ref()
             .map(&run)
@@ -146,7 +161,7 @@ fn with_compiled<T>(pattern: &str, run: impl Fn(&Regex) -> T) -> std::result::Re
 /// Refuses a pattern that is invalid or past the limits.
 pub fn check(pattern: &str) -> Result<()> {
     // A short pattern without counted repetition cannot reach the limit, so compiling it can wait.
-    let parses = |translated: String| regex_automata::util::syntax::parse(&translated).is_ok();
+    let parses = |translated: String| regex_syntax::parse(&translated).is_ok();
     if pattern.len() < 256 && !pattern.contains('{') && translate(pattern).is_ok_and(parses) {
         return Ok(());
     }
@@ -158,7 +173,10 @@ pub fn check(pattern: &str) -> Result<()> {
 
 /// Whether the pattern matches anywhere in `text` (A.3.13).
 pub fn is_match(pattern: &str, text: &str) -> std::result::Result<bool, Status> {
-    with_compiled(pattern, |regex| regex.is_match(text)).map_err(Status::processing)
+    let matches = |Compiled { regex, literal }: &Compiled| {
+        literal.find(text.as_bytes()).is_some() && regex.is_match(text)
+    };
+    with_compiled(pattern, matches).map_err(Status::processing)
 }
 
 #[cfg(test)]
@@ -184,6 +202,21 @@ mod tests {
             (r"^\/a\<$", "/a<", true),
         ] {
             assert_eq!(is_match(pattern, text), Ok(matches), "{pattern} on {text:?}");
+        }
+    }
+
+    #[test]
+    fn looking_for_a_literal_first_changes_no_answer() {
+        let parts = ["", "ab", "b?", "(a|bb)", "(?i)A", "[ab]*", "^", "$", "|", "(ba){0}", "."];
+        let texts = ["", "a", "b", "ab", "Ab", "abb", "bab", "abab", "bbab"];
+        for (first, second, third) in
+            parts.iter().flat_map(|a| parts.iter().flat_map(move |b| parts.map(|c| (a, b, c))))
+        {
+            let pattern = [*first, *second, third].concat();
+            let plain = Regex::new(&translate(&pattern).unwrap()).unwrap();
+            for text in texts {
+                assert_eq!(is_match(&pattern, text), Ok(plain.is_match(text)), "{pattern} on {text:?}");
+            }
         }
     }
 

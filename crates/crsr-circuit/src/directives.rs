@@ -60,6 +60,8 @@ pub(crate) struct Classes {
     classes: IndexSet<DirectiveClass, FixedState>,
     buckets: HashMap<(DirectiveKind, Arc<str>, Vec<String>), u32>,
     ids: Vec<ClassId>,
+    /// If set, only directives of these kinds count, and only by their ids.
+    by_id: Option<Vec<DirectiveKind>>,
     /// The answers of `same`, which every mutant asks for again.
     sameness: HashMap<[ClassId; 2], Lit>,
 }
@@ -78,14 +80,25 @@ impl Classes {
         Self { computed: computed.collect(), ..Self::default() }
     }
 
+    /// With `kinds`, only directives of those kinds count, and only by their ids.
+    pub fn by_id(self, kinds: Option<&[DirectiveKind]>) -> Self {
+        Self { by_id: kinds.map(Vec::from), ..self }
+    }
+
+    pub fn counts(&self, directive: &Directive) -> bool {
+        self.by_id.as_ref().is_none_or(|kinds| kinds.contains(&directive.kind))
+    }
+
     pub fn id(&mut self, directive: &Directive) -> ClassId {
-        let (class, is_new) = self.classes.insert_full(DirectiveClass::of(directive));
+        let mut class = DirectiveClass::of(directive);
+        if self.by_id.is_some() {
+            class.assignments = Arc::default();
+        }
+        let (class, is_new) = self.classes.insert_full(class);
         if is_new {
-            let Directive { kind, id, .. } = directive;
-            let fixed = directive
-                .assignments
-                .iter()
-                .filter(|a| !self.computed.contains(&(*kind, id.clone(), a.id.clone())));
+            let DirectiveClass { kind, id, assignments } = &self.classes[class];
+            let fixed =
+                assignments.iter().filter(|a| !self.computed.contains(&(*kind, id.clone(), a.id.clone())));
             let spelt = |a: &Assignment| format!("{:?}", (&a.id, &a.category, &a.issuer, a.expr.constant()));
             let mut constants: Vec<String> = fixed.map(spelt).collect();
             constants.sort();

@@ -3,7 +3,7 @@
 use crsr_xacml::combine::{Algorithm, Verdict};
 use crsr_xacml::edit::{self, Change, Edit, ExprAt, Piece};
 use crsr_xacml::logic::{Logic, OnError, Truth};
-use crsr_xacml::model::{Directive, Expr, Group, MatchAt, NodeId};
+use crsr_xacml::model::{Directive, DirectiveKind, Expr, Group, MatchAt, NodeId};
 use crsr_xacml::response::Compare;
 use crsr_xacml::{Diagnostic, Result};
 use smallvec::SmallVec;
@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::atom::Atom;
 use crate::gates::{Circuit, Lit};
 use crate::wiring::Wiring;
-use crate::world::{Parts, World};
+use crate::world::{Followed, Parts, World};
 
 /// The most gates that a circuit may have, which take about 4 GB.
 pub const MAX_GATES: usize = 100_000_000;
@@ -21,7 +21,7 @@ pub const MAX_GATES: usize = 100_000_000;
 pub struct Difference {
     /// In the decision, or in whether it is Permit if only that is compared.
     pub decision: Lit,
-    /// In obligations and advice, if they are compared. It means nothing where `decision` is true.
+    /// In obligations and advice, if they are compared.
     pub directives: Lit,
 }
 
@@ -59,6 +59,7 @@ pub struct Faults<'a> {
     wiring: &'a Wiring,
     compare: Compare,
     follows_directives: bool,
+    by_id: Option<&'a [DirectiveKind]>,
     /// As it is, and with every effect flipped; each built when first needed.
     worlds: [Option<World<'a>>; 2],
     /// For each rule: the difference when it surely, perhaps or never applies, by world and effect.
@@ -73,9 +74,15 @@ impl<'a> Faults<'a> {
             wiring,
             compare,
             follows_directives,
+            by_id: None,
             worlds: [None, None],
             forced: vec![[None; 12]; wiring.policy().nodes().len()],
         }
+    }
+
+    /// Prepares to compare decisions, and the ids of the directives of these kinds, but not their values.
+    pub fn by_id(wiring: &'a Wiring, kinds: &'a [DirectiveKind]) -> Self {
+        Self { by_id: Some(kinds), ..Self::new(wiring, Compare::Response) }
     }
 
     /// The difference that each list of edits makes, in the order given.
@@ -108,7 +115,12 @@ impl<'a> Faults<'a> {
         let flipped = edit::flips_all(edits);
         let added = added_directives(edits);
         if self.compare == Compare::Response && !added.is_empty() {
-            let mut world = World::new(circuit, self.wiring, flipped, Some(&added));
+            let mut world = World::new(
+                circuit,
+                self.wiring,
+                flipped,
+                Some(Followed { added: &added, by_id: self.by_id }),
+            );
             return with_changed(circuit, self.wiring, edits, |circuit, changed| {
                 compare_roots(circuit, &mut world, changed, self.compare)
             });
@@ -142,7 +154,7 @@ impl<'a> Faults<'a> {
     }
 
     fn world(&mut self, circuit: &mut Circuit, flipped: bool) -> &mut World<'a> {
-        let directives = self.follows_directives.then_some(&[][..]);
+        let directives = self.follows_directives.then_some(Followed { added: &[], by_id: self.by_id });
         self.worlds[usize::from(flipped)]
             .get_or_insert_with(|| World::new(circuit, self.wiring, flipped, directives))
     }

@@ -219,7 +219,9 @@ impl Wiring {
     pub(crate) fn members(&self, circuit: &mut Circuit, classes: &mut Classes) -> Members {
         gather(
             circuit,
-            self.directives().map(|(id, d)| (classes.id(d), self.decides(id, d.effect))).collect(),
+            self.directives()
+                .filter_map(|(id, d)| classes.counts(d).then(|| (classes.id(d), self.decides(id, d.effect))))
+                .collect(),
         )
     }
 

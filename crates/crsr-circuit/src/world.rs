@@ -9,7 +9,7 @@ use std::ops::Range;
 use crsr_xacml::combine::{Algorithm, Verdict};
 use crsr_xacml::edit::Piece;
 use crsr_xacml::logic::{Logic, Truth};
-use crsr_xacml::model::{Body, Directive, Effect, Node, NodeId};
+use crsr_xacml::model::{Body, Directive, DirectiveKind, Effect, Node, NodeId};
 use foldhash::{HashMap, HashSet};
 
 use crate::chain::{Chain, Runs};
@@ -78,6 +78,15 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// Which obligations and advice a world follows.
+#[derive(Clone, Copy)]
+pub(crate) struct Followed<'a> {
+    /// Those that edits add to the policy's own.
+    pub added: &'a [&'a Directive],
+    /// If set, only those of these kinds, and only by their ids.
+    pub by_id: Option<&'a [DirectiveKind]>,
+}
+
 /// How a world follows obligations and advice.
 struct Ledger {
     classes: Classes,
@@ -88,10 +97,11 @@ struct Ledger {
 }
 
 impl Ledger {
-    fn new(circuit: &mut Circuit, wiring: &Wiring, added: &[&Directive]) -> Self {
+    fn new(circuit: &mut Circuit, wiring: &Wiring, Followed { added, by_id }: Followed<'_>) -> Self {
         let policy = wiring.policy();
         let mut classes =
-            Classes::new(wiring.directives().map(|(_, directive)| directive).chain(added.iter().copied()));
+            Classes::new(wiring.directives().map(|(_, directive)| directive).chain(added.iter().copied()))
+                .by_id(by_id);
         let mut is_shared = vec![false; policy.nodes().len()];
         for &id in wiring.bottom_up.iter().rev() {
             let uses = &policy.uses()[id.index()];
@@ -101,6 +111,7 @@ impl Ledger {
         let mut is_lone = HashMap::default();
         let existing = wiring.directives().map(|(id, directive)| (directive, !is_shared[id.index()]));
         for (directive, alone) in existing.chain(added.iter().map(|&directive| (directive, false))) {
+            let alone = alone && classes.counts(directive);
             is_lone.entry(classes.id(directive).bucket).and_modify(|lone| *lone = false).or_insert(alone);
         }
         let lone: HashSet<u32> =
@@ -120,6 +131,9 @@ impl Ledger {
     ) {
         let mut lost: Vec<_> = before.iter().filter(|(class, _)| self.lone.contains(&class.bucket)).collect();
         for directive in now {
+            if !self.classes.counts(directive) {
+                continue;
+            }
             let class = self.classes.id(directive);
             let own = match lost
                 .iter()
@@ -166,18 +180,18 @@ pub(crate) struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    /// With `added`, it follows obligations and advice: those of the policy, and these of new rules.
+    /// Without `followed`, it leaves obligations and advice out of the comparison.
     pub fn new(
         circuit: &mut Circuit,
         wiring: &'a Wiring,
         flipped: bool,
-        added: Option<&[&Directive]>,
+        followed: Option<Followed<'_>>,
     ) -> Self {
         let count = wiring.policy().nodes().len();
         let mut world = Self {
             wiring,
             flipped,
-            ledger: added.map(|added| Ledger::new(circuit, wiring, added)),
+            ledger: followed.map(|followed| Ledger::new(circuit, wiring, followed)),
             emitted: vec![(Signal::empty(), Truth::error()); count],
             ranks: vec![0; count],
             chains: (0..count).map(|_| None).collect(),

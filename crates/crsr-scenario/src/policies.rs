@@ -7,6 +7,7 @@ use crsr_xacml::model::{Attribute, Directive};
 use crsr_xacml::suite::Vocabulary;
 use crsr_xacml::value::DateTime;
 use crsr_xacml::{Environment, Pdp, Policy, Result};
+use itertools::Itertools;
 
 use crate::yaml::Node;
 
@@ -34,6 +35,8 @@ pub struct Loaded {
     /// The names of its attributes.
     pub vocabulary: Vocabulary,
     pub(crate) clocks: Vec<Arc<Attribute>>,
+    /// Whether no name can stand for two obligations or advice with different ids.
+    pub(crate) has_distinct_directive_names: bool,
 }
 
 /// Policies in the order in which they were named. The first decides until a step replaces it.
@@ -63,7 +66,15 @@ impl Policies {
         let policy = (inputs.load)(&path)?;
         let (pdp, vocabulary) =
             (Pdp::with_environment(&policy, Environment::at(self.now)), Vocabulary::new(&policy));
-        self.loaded.push(Loaded { path, pdp, vocabulary, clocks: clocks(&policy) });
+        let ids = policy.nodes().flat_map(|(_, node)| &node.directives).map(|directive| &*directive.id);
+        let has_distinct_directive_names = ids.unique().map(crsr_xacml::names::last_part).all_unique();
+        self.loaded.push(Loaded {
+            path,
+            pdp,
+            vocabulary,
+            clocks: clocks(&policy),
+            has_distinct_directive_names,
+        });
         Ok(self.loaded.len() - 1)
     }
 

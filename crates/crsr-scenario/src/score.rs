@@ -2,7 +2,8 @@
 //!
 //! The suite runs once on the policy, and each question that it asked is then put to every mutant:
 //!
-//! 1. A request that is the whole of its scenario, and of which only the decision is checked, goes through the kill engine.
+//! 1. A request that is the whole of its scenario, and of which only the decision and the names of
+//!    obligations and advice are checked, goes through the kill engine.
 //! 2. For any other, the kill engine says which mutants change its response, and only those are run
 //!    again, on only the tests that saw it. It kills those under which these tests do not pass.
 //! 3. Each `always` goes to the solver for each mutant.
@@ -15,6 +16,7 @@ use crsr_circuit::{Circuit, Faults, Lit, Wiring};
 use crsr_kill::{BLOCK, Killer, Plane, Run, Tally, Watcher};
 use crsr_mutate::Mutant;
 use crsr_solve::{Settings, Solver};
+use crsr_xacml::model::DirectiveKind;
 use crsr_xacml::response::{Case, Compare, Expectation};
 use crsr_xacml::{Pdp, Request, Result};
 use itertools::Itertools;
@@ -33,7 +35,10 @@ struct Unit<'s> {
     positions: Vec<usize>,
 }
 
-/// Requests whose tests fail on the same decisions.
+/// The decisions that pass a test, and the kinds of directive whose names it checks.
+type Check = (Expected, Vec<DirectiveKind>);
+
+/// Requests whose tests make the same check.
 #[derive(Default)]
 struct Asked {
     cases: Vec<Case>,
@@ -70,8 +75,8 @@ impl Exact<'_> {
 pub struct Questions<'s> {
     /// Requests whose test passes on one decision.
     exact: Vec<Exact<'s>>,
-    /// The others, by the decisions that their tests may pass on.
-    loose: BTreeMap<Expected, Asked>,
+    /// The others, by what their tests check.
+    loose: BTreeMap<Check, Asked>,
     units: Vec<Unit<'s>>,
     properties: Vec<(Arc<str>, Property)>,
     settings: Settings,
@@ -103,9 +108,9 @@ impl<'s> Questions<'s> {
         }
     }
 
-    fn add_loose(&mut self, name: &str, request: Request, expected: Expected, unit: Option<usize>) {
+    fn add_loose(&mut self, name: &str, request: Request, check: Check, unit: Option<usize>) {
         let (asked, name) =
-            (self.loose.entry(expected).or_default(), unit.map_or(name, |unit| &self.units[unit].name));
+            (self.loose.entry(check).or_default(), unit.map_or(name, |unit| &self.units[unit].name));
         asked.cases.push(case(name, request, None));
         asked.units.push(unit);
     }
@@ -143,9 +148,9 @@ impl<'s> Questions<'s> {
                     self.properties.push((shown.into(), *property));
                     continue;
                 }
-                Question::Alone { request, expected, checks_directives: false } if unit.is_none() => {
-                    match expected.single().map(Expectation::decision) {
-                        None => self.add_loose(shown, request, expected, None),
+                Question::Alone { request, expected, named_kinds: Some(kinds) } if unit.is_none() => {
+                    match expected.single().filter(|_| kinds.is_empty()).map(Expectation::decision) {
+                        None => self.add_loose(shown, request, (expected, kinds), None),
                         decision => self.add_exact(case(shown, request, decision)),
                     }
                     continue;
@@ -154,7 +159,7 @@ impl<'s> Questions<'s> {
                 Question::Alone { request, .. } | Question::Step(request) => (request, Expected::ANY),
             };
             unit.get_or_insert_with(|| self.open_unit(suite, shown, positions));
-            self.add_loose(shown, request, expected, unit);
+            self.add_loose(shown, request, (expected, Vec::new()), unit);
         }
         for child in tested.children {
             positions.push(child.record.position);
@@ -186,9 +191,7 @@ impl<'s> Questions<'s> {
         let faults = Faults::new(&wiring, Compare::Response);
         let mut hunt =
             Hunt { circuit, wiring: &wiring, faults, pdp, mutants, kills: Kills { tally, watcher } };
-        self.loose
-            .iter()
-            .try_for_each(|(expected, asked)| hunt.by_requests(*expected, asked, &self.units))?;
+        self.loose.iter().try_for_each(|(check, asked)| hunt.by_requests(check, asked, &self.units))?;
         self.properties
             .iter()
             .try_for_each(|(name, property)| hunt.by_proof(name, property, &self.settings))?;
@@ -245,8 +248,16 @@ impl Hunt<'_, '_> {
         self.mutants.iter().map(wire).collect()
     }
 
-    fn by_requests(&mut self, expected: Expected, asked: &Asked, units: &[Unit<'_>]) -> Result<()> {
-        let (mut wires, mutants) = (self.unexpected(expected), self.mutants);
+    fn by_requests(&mut self, (expected, kinds): &Check, asked: &Asked, units: &[Unit<'_>]) -> Result<()> {
+        let (mut wires, mutants) = (self.unexpected(*expected), self.mutants);
+        if !kinds.is_empty() {
+            let renamed = Faults::by_id(self.wiring, kinds)
+                .differences(&mut self.circuit, mutants.iter().map(Mutant::edits))?;
+            wires
+                .iter_mut()
+                .zip(renamed)
+                .for_each(|(wire, renamed)| *wire = self.circuit.any(&[*wire, renamed.directives]));
+        }
         if asked.units.iter().any(Option::is_some) {
             let differences =
                 self.faults.differences(&mut self.circuit, mutants.iter().map(Mutant::edits))?;

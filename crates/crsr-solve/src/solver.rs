@@ -19,7 +19,7 @@ use crate::value::fresh;
 use crate::{Answer, Domain, Reason, Settled, batch};
 
 /// The fewest and the most goals in a batch: more share a pass over the cone, fewer keep threads busy.
-const BATCH: (usize, usize) = (128, 8192);
+const BATCH: (usize, usize) = (16, 8192);
 
 /// What the solver may assume, and how hard it tries.
 #[derive(Clone, Debug)]

@@ -2,7 +2,8 @@
 //! it with the naive reference.
 
 use crsr_analyse::score::Scorer;
-use crsr_kill::{BLOCK, Plane, Tally, Watcher};
+use crsr_circuit::{Circuit, Faults, Wiring};
+use crsr_kill::{BLOCK, Plane, Program, Simulator, Tally, Watcher};
 use crsr_mutate::{Mutant, Mutants, Options, xml};
 use crsr_testkit::naive;
 use crsr_testkit::random::{self, Shape};
@@ -170,4 +171,41 @@ fn a_wrong_expectation_is_reported_with_what_the_policy_gives() {
     let (tally, _) = run(&pdp, &[], Compare::Response, &cases);
     assert_eq!(tally.failures.iter().map(|failure| &*failure.case.id).collect::<Vec<_>>(), ["r2", "r4"]);
     assert_eq!((tally.failed, tally.failures[0].actual.decision), (2, truth.decision));
+}
+
+#[test]
+fn comparing_by_id_sees_exactly_the_ids_of_the_chosen_kinds() {
+    use crsr_xacml::model::DirectiveKind::{Advice, Obligation};
+    seeds(20).for_each(|seed| {
+        let policy = random::policy(seed, Shape::varied(seed));
+        let mutants =
+            Mutants::generate(&policy, &Options { sample: Some(150), seed, ..Options::default() }).unwrap();
+        let (pdp, requests, mut circuit) =
+            (Pdp::new(&policy), random::requests(seed, 32), Circuit::default());
+        let (wiring, kinds) = (
+            Wiring::new(&mut circuit, &policy),
+            [&[Obligation][..], &[Advice, Obligation]][seed as usize % 2],
+        );
+        let differences =
+            Faults::by_id(&wiring, kinds).differences(&mut circuit, mutants.iter().map(Mutant::edits));
+        let wires: Vec<_> = differences.unwrap().iter().map(|difference| difference.directives).collect();
+        let program = Program::new(&circuit, &wires);
+        let planes =
+            Simulator::new(&program, pdp.environment()).planes(&requests.iter().collect::<Vec<_>>()).unwrap();
+        let ids = |outcome: Outcome| -> std::collections::BTreeSet<_> {
+            outcome
+                .directives
+                .into_iter()
+                .filter(|one| kinds.contains(&one.kind))
+                .map(|one| (one.kind, one.id))
+                .collect()
+        };
+        for (row, request) in requests.iter().enumerate() {
+            let original = ids(naive::decide(&policy, request));
+            for (mutant, plane) in mutants.iter().zip(&planes) {
+                let differs = original != ids(pdp.decide_edited(mutant.edits(), request));
+                assert_eq!(plane.contains(row), differs, "seed {seed}, {} on {request:?}", mutant.id());
+            }
+        }
+    });
 }

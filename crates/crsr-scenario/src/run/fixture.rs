@@ -121,7 +121,14 @@ impl<'a> Run<'a> {
             self.asked[0] = Question::Alone {
                 request: std::mem::take(request),
                 expected,
-                checks_directives: expect.checks_directives(),
+                named_kinds: expect.named_kinds(self.world.env()).filter(|kinds| {
+                    kinds.is_empty()
+                        || model
+                            .policies
+                            .all()
+                            .first()
+                            .is_some_and(|first| first.has_distinct_directive_names)
+                }),
             };
         }
     }

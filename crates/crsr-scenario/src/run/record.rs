@@ -1,6 +1,7 @@
 //! What a run asked of the policy under test, kept so that mutants can be put the same questions.
 
 use crsr_xacml::Request;
+use crsr_xacml::model::DirectiveKind;
 
 use super::deferred::Deferred;
 use super::prove::Property;
@@ -20,7 +21,8 @@ pub(crate) enum Question {
     Alone {
         request: Request,
         expected: Expected,
-        checks_directives: bool,
+        /// The kinds of directive that it checks by name; none if it checks their values too.
+        named_kinds: Option<Vec<DirectiveKind>>,
     },
     /// A request whose response may matter to later steps.
     Step(Request),

@@ -103,6 +103,15 @@ impl Expect {
         !self.directives.is_empty()
     }
 
+    /// The kinds of directive that it checks, if it checks no more of them than their names.
+    pub fn named_kinds(&self, env: Env<'_>) -> Option<Vec<DirectiveKind>> {
+        let named = |(kind, expected): &(DirectiveKind, Expr)| {
+            let returns = Returns { kind: *kind, expected: expected.value(env).ok()? };
+            returns.each().iter().all(|(_, assignments)| **assignments == Value::Null).then_some(*kind)
+        };
+        self.directives.iter().map(named).collect()
+    }
+
     pub fn decisions(&self, env: Env<'_>) -> Result<Option<Expected>> {
         self.decision
             .as_ref()

@@ -83,3 +83,16 @@ scenarios:
     let counts = kills_what_the_plain_way_kills(&folder(&[("s.yaml", text)]).path().join("s.yaml"));
     assert!(counts.contains(&(6, 6)) && counts.iter().all(|(kills, failed)| kills == failed), "{counts:?}");
 }
+
+#[test]
+fn checks_of_names_count_the_kills_that_running_them_would() {
+    let text = "policy: bank.xml
+given: {role: Admin, action-id: assign, new-role: Cashier}
+scenarios:
+- {request: {held-role: Accountant}, expect: any, obligations: alert}
+- {request: {held-role: Accountant}, expect: Deny, obligations: [alert], advice: []}
+- {request: {held-role: Teller}, expect: any, obligations: []}
+- {request: {held-role: Accountant}, expect: not Permit, advice: []}";
+    let counts = kills_what_the_plain_way_kills(&folder(&[("s.yaml", text)]).path().join("s.yaml"));
+    assert!(counts.iter().all(|(kills, failed)| kills == failed), "{counts:?}");
+}

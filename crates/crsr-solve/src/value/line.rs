@@ -273,34 +273,44 @@ fn crossings(line: Line, wanted: &[i128], function: impl Fn(&Value) -> Option<i1
     marks
 }
 
-/// The zones that a search for a time must try.
-fn zones(demands: &[Demand<'_>]) -> Vec<Option<i16>> {
-    let (mut reads_local_time, mut reads_instant) = (false, false);
-    for (test, _) in demands {
-        let is_range = |part: &Term| matches!(part, Term::Call(function, _) if function.operation() == Operation::TimeInRange);
-        let is_unzoned = |end: &Value| matches!(end, Value::Time(time) if time.timezone_offset().is_none());
-        let term = term_of(test);
-        reads_local_time |=
-            term.is_some_and(|term| subterms(term).any(is_range)) && constants(test).any(is_unzoned);
-        reads_instant |= !(term.is_some_and(is_range) && constants(test).all(is_unzoned));
-    }
-    let offsets: Vec<i16> = match (reads_local_time, reads_instant) {
-        (_, false) => Vec::new(),
-        (false, true) => vec![MAX_ZONE, -MAX_ZONE],
-        (true, true) => (-14..=14).map(|hours| hours * 60).chain(-MAX_ZONE..=MAX_ZONE).collect(),
+/// Whether a test of a time reads the time on its own zone's clock, and whether it reads the instant.
+fn reads(test: &Test) -> (bool, bool) {
+    let is_range = |part: &Term| matches!(part, Term::Call(function, _) if function.operation() == Operation::TimeInRange);
+    let is_unzoned = |end: &Value| matches!(end, Value::Time(time) if time.timezone_offset().is_none());
+    let term = term_of(test);
+    let local_time = term.is_some_and(|term| subterms(term).any(is_range)) && constants(test).any(is_unzoned);
+    (local_time, !(term.is_some_and(is_range) && constants(test).all(is_unzoned)))
+}
+
+/// A time that meets the demands, in whichever zone it takes.
+fn find_time(demands: &[Demand<'_>]) -> Search<Value> {
+    let without = |reading: fn((bool, bool)) -> bool| -> Vec<_> {
+        demands.iter().copied().filter(|(test, _)| !reading(reads(test))).collect()
     };
-    std::iter::once(None).chain(offsets.into_iter().map(Some)).collect()
+    let (of_instant, of_local_time) =
+        (without(|(local_time, _)| local_time), without(|(_, instant)| instant));
+    let offsets: Vec<i16> = match (of_local_time.len() == demands.len(), of_instant.len() == demands.len()) {
+        (true, _) => Vec::new(),
+        (_, true) => vec![MAX_ZONE, -MAX_ZONE],
+        // Every zone is a search, so first see whether either kind of test is impossible by itself.
+        _ if [of_instant, of_local_time].iter().any(|part| matches!(find_time(part), Search::Empty)) => {
+            return Search::Empty;
+        }
+        _ => (-14..=14).map(|hours| hours * 60).chain(-MAX_ZONE..=MAX_ZONE).collect(),
+    };
+    let lines = std::iter::once(None).chain(offsets.into_iter().map(Some)).map(Line::times);
+    Search::first_of(lines.map(|line| line.map_or(Search::Unknown, |line| find_on(line, demands))))
 }
 
 /// A value on a line that meets the demands.
 pub(super) fn find(attribute: &Attribute, demands: &[Demand<'_>]) -> Search<Value> {
     let named: Vec<&Value> = demands.iter().flat_map(|(test, _)| constants(test)).collect();
     let is_unzoned = |value: &&Value| matches!(value, Value::DateTime(at) if at.timezone_offset().is_none());
-    let search = |line: Option<Line>| line.map_or(Search::Unknown, |line| find_on(line, demands));
+
     let result = match &attribute.data_type {
-        DataType::Time => Search::first_of(zones(demands).into_iter().map(|zone| search(Line::times(zone)))),
+        DataType::Time => find_time(demands),
         DataType::DateTime => find_on(Line::DateTime { is_zoned: !named.iter().any(is_unzoned) }, demands),
-        data_type => search(Line::of(data_type)),
+        data_type => Line::of(data_type).map_or(Search::Unknown, |line| find_on(line, demands)),
     };
     let mut guesses = fresh(attribute).take(12).chain(fresh::spellings(&attribute.data_type, &named));
     match result {

@@ -217,11 +217,10 @@ impl Wiring {
 
     /// Where each class of directive is returned.
     pub(crate) fn members(&self, circuit: &mut Circuit, classes: &mut Classes) -> Members {
+        let counted: Vec<_> = self.directives().filter(|(_, directive)| classes.counts(directive)).collect();
         gather(
             circuit,
-            self.directives()
-                .filter_map(|(id, d)| classes.counts(d).then(|| (classes.id(d), self.decides(id, d.effect))))
-                .collect(),
+            counted.into_iter().map(|(id, d)| (classes.id(d), self.decides(id, d.effect))).collect(),
         )
     }
 

@@ -12,7 +12,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crsr_analyse::score::Scorer;
-use crsr_circuit::{Circuit, Faults, Lit, Wiring};
+use crsr_circuit::{Circuit, Difference, Faults, Lit, Wiring};
+use crsr_generate::coverage::Criteria;
 use crsr_kill::{BLOCK, Killer, Plane, Run, Tally, Watcher};
 use crsr_mutate::Mutant;
 use crsr_solve::{Settings, Solver};
@@ -174,23 +175,25 @@ impl<'s> Questions<'s> {
     /// `watcher` hears of a row for each request and each `always`.
     pub fn tally(mut self, scorer: &Scorer<'_>, watcher: &mut dyn Watcher) -> Result<Tally> {
         let (pdp, mutants) = scorer.subject();
-        let mut tally = scorer.run_batches(self.exact.iter_mut().flat_map(Exact::batches), watcher)?;
+        let tally = scorer.run_batches(self.exact.iter_mut().flat_map(Exact::batches), watcher)?;
         if tally.failed > 0 || (self.loose.is_empty() && self.properties.is_empty()) {
             return Ok(tally);
-        }
-        for asked in self.loose.values() {
-            let others = scorer.run_cases(&asked.cases, &mut ())?;
-            tally.requests += others.requests;
-            let coverage = tally.counts.iter_mut().zip(others.counts).skip(mutants.len());
-            coverage.for_each(|(sum, count)| *sum += count);
         }
         // These describe only the first step's requests, and would mislead about the whole.
         let tally = Tally { picture: None, redundant: 0, redundant_ids: Vec::new(), ..tally };
         let mut circuit = Circuit::default();
         let wiring = Wiring::new(&mut circuit, pdp.policy());
-        let faults = Faults::new(&wiring, Compare::Response);
-        let mut hunt =
-            Hunt { circuit, wiring: &wiring, faults, pdp, mutants, kills: Kills { tally, watcher } };
+        let (faults, criteria) =
+            (Faults::new(&wiring, Compare::Decision), Criteria::new(&mut circuit, &wiring));
+        let mut hunt = Hunt {
+            circuit,
+            wiring: &wiring,
+            faults,
+            criteria,
+            pdp,
+            mutants,
+            kills: Kills { tally, watcher },
+        };
         self.loose.iter().try_for_each(|(check, asked)| hunt.by_requests(check, asked, &self.units))?;
         self.properties
             .iter()
@@ -233,6 +236,7 @@ struct Hunt<'a, 'w> {
     circuit: Circuit,
     wiring: &'a Wiring,
     faults: Faults<'a>,
+    criteria: Criteria,
     pdp: &'a Pdp,
     mutants: &'a [Mutant],
     kills: Kills<'w>,
@@ -249,24 +253,40 @@ impl Hunt<'_, '_> {
     }
 
     fn by_requests(&mut self, (expected, kinds): &Check, asked: &Asked, units: &[Unit<'_>]) -> Result<()> {
-        let (mut wires, mutants) = (self.unexpected(*expected), self.mutants);
-        if !kinds.is_empty() {
-            let renamed = Faults::by_id(self.wiring, kinds)
-                .differences(&mut self.circuit, mutants.iter().map(Mutant::edits))?;
-            wires
-                .iter_mut()
-                .zip(renamed)
-                .for_each(|(wire, renamed)| *wire = self.circuit.any(&[*wire, renamed.directives]));
-        }
+        let (mut wires, mutants) = (self.failing(*expected, kinds)?, self.mutants);
         if asked.units.iter().any(Option::is_some) {
-            let differences =
-                self.faults.differences(&mut self.circuit, mutants.iter().map(Mutant::edits))?;
+            let differences = self.differences(Faults::new(self.wiring, Compare::Response))?;
             wires.extend(differences.into_iter().map(|difference| difference.any(&mut self.circuit)));
         }
         let (kills, last) = (&mut self.kills, vec![None; mutants.len()]);
         let mut replays = Replays { mutants, units, coming: &asked.units, last, kills };
-        let run = Run::new(&mut self.circuit, self.wiring, self.pdp, &wires, &[]);
-        run.tally(asked.cases.chunks(BLOCK).map(|block| move || Ok(block.to_vec())), &mut replays).map(drop)
+        let run = Run::new(&mut self.circuit, self.wiring, self.pdp, &wires, self.criteria.goals());
+        let ran =
+            run.tally(asked.cases.chunks(BLOCK).map(|block| move || Ok(block.to_vec())), &mut replays)?;
+        let tally = &mut self.kills.tally;
+        tally.requests += ran.requests;
+        let coverage = tally.counts[mutants.len()..].iter_mut().zip(&ran.counts[wires.len()..]);
+        coverage.for_each(|(sum, count)| *sum += count);
+        Ok(())
+    }
+
+    fn differences(&mut self, mut faults: Faults<'_>) -> Result<Vec<Difference>> {
+        faults.differences(&mut self.circuit, self.mutants.iter().map(Mutant::edits))
+    }
+
+    /// For each mutant, where it fails a check that the policy passes.
+    fn failing(&mut self, expected: Expected, kinds: &[DirectiveKind]) -> Result<Vec<Lit>> {
+        if kinds.is_empty() {
+            return Ok(self.unexpected(expected));
+        }
+        let differences = self.differences(Faults::by_id(self.wiring, kinds))?;
+        let wrong = match expected.single() {
+            Some(_) => differences.iter().map(|difference| difference.decision).collect(),
+            None => self.unexpected(expected),
+        };
+        let either =
+            |(wrong, difference): (Lit, Difference)| self.circuit.any(&[wrong, difference.directives]);
+        Ok(wrong.into_iter().zip(differences).map(either).collect())
     }
 
     /// A request that breaks the property counts only once the PDP has confirmed it.

@@ -94,6 +94,7 @@ impl<'a> Scorer<'a> {
             compare,
             fates,
             witnesses: Vec::new(),
+            mutant_outcomes: Default::default(),
             coverage: self.criteria.measure(&tally.counts[mutants.len()..]),
             proofs,
             set_aside: Vec::new(),
@@ -116,21 +117,24 @@ impl<'a> Scorer<'a> {
         let outcomes: Vec<Outcome> =
             settled.requests.par_iter().map(|request| self.pdp.decide(request)).collect();
         let Self { pdp, mutants, compare, .. } = *self;
-        let confirm = |(&at, answer): (&usize, &Answer<usize>)| match answer {
-            Answer::Impossible => Fate::Equivalent,
-            Answer::Undecided(reason) => Fate::Undecided { reason: reason.to_string() },
-            &Answer::Witness(found) => {
-                let mutated = pdp.decide_edited(mutants[at].edits(), &settled.requests[found]);
-                match compare.differ(&outcomes[found], &mutated) {
-                    true => Fate::Survived { witness: Some(found) },
-                    false => {
-                        Fate::Undecided { reason: "the PDP did not confirm the solver's request".to_owned() }
-                    }
-                }
-            }
+        let replay = |(&at, answer): (&usize, &Answer<usize>)| {
+            let Answer::Witness(found) = *answer else { return None };
+            let mutated = pdp.decide_edited(mutants[at].edits(), &settled.requests[found]);
+            compare.differ(&outcomes[found], &mutated).then_some((at, mutated))
         };
-        let fates: Vec<Fate> = open.par_iter().zip(&settled.answers).map(confirm).collect();
-        open.into_iter().zip(fates).for_each(|(at, fate)| score.fates[at] = fate);
+        score.mutant_outcomes = open.par_iter().zip(&settled.answers).filter_map(replay).collect();
+        for (at, answer) in open.into_iter().zip(&settled.answers) {
+            score.fates[at] = match *answer {
+                Answer::Impossible => Fate::Equivalent,
+                Answer::Undecided(ref reason) => Fate::Undecided { reason: reason.to_string() },
+                Answer::Witness(found) if score.mutant_outcomes.contains_key(&at) => {
+                    Fate::Survived { witness: Some(found) }
+                }
+                Answer::Witness(_) => {
+                    Fate::Undecided { reason: "the PDP did not confirm the solver's request".to_owned() }
+                }
+            };
+        }
 
         // Numbered in the order in which survivors are shown, so that the first ones have files.
         let mut numbers = vec![None; settled.requests.len()];

@@ -1,6 +1,6 @@
 //! What became of each mutant, and the scores that follow.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crsr_generate::coverage::Coverage;
 use crsr_kill::{Killer, Tally};
@@ -131,6 +131,8 @@ pub struct Score<'a> {
     pub fates: Vec<Fate>,
     /// Requests that kill the survivors.
     pub witnesses: Vec<Witness>,
+    /// By its index, what each survivor gives for its witness.
+    pub mutant_outcomes: HashMap<usize, Outcome>,
     /// How much of the policy the requests exercise.
     pub coverage: Coverage,
     /// What was proved.
@@ -207,6 +209,6 @@ impl Score<'_> {
 
     /// What a survivor gives for its witness.
     pub fn mutant_outcome(&self, index: usize) -> Option<Outcome> {
-        Some(self.pdp.decide_edited(self.mutants[index].edits(), &self.witness(index)?.request))
+        self.mutant_outcomes.get(&index).cloned()
     }
 }

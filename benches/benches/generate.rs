@@ -6,7 +6,7 @@ use std::process::Stdio;
 use criterion::{
     BatchSize, BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main,
 };
-use crsr_benches::workload::{Extra, generated_policy};
+use crsr_benches::shape::Shape;
 use crsr_mutate::Mutants;
 use crsr_xacml::Policy;
 
@@ -44,7 +44,7 @@ fn growth(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("adequate");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
     for rules in [256, 2_560] {
-        let policy = Policy::from_xml(&generated_policy(rules, Extra::None)).expect("the policy loads");
+        let policy = Policy::from_xml(&Shape::Targets.xml(rules)).expect("the policy loads");
         let mutants = Mutants::generate(&policy, &Default::default()).expect("it mutates");
         group.throughput(Throughput::Elements(rules as u64));
         group.bench_function(BenchmarkId::new("rules", rules), |bencher| {

@@ -6,7 +6,8 @@ use std::process::Stdio;
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use crsr_analyse::score::Scorer;
-use crsr_benches::workload::{Extra, generated_policy, reaching_requests, write_request_files};
+use crsr_benches::shape::Shape;
+use crsr_benches::workload::{reaching_requests, write_request_files};
 use crsr_kill::BLOCK;
 use crsr_mutate::{Mutants, Options};
 use crsr_xacml::response::{Case, Compare};
@@ -88,10 +89,10 @@ fn whole_run(criterion: &mut Criterion) {
 fn more_rules(criterion: &mut Criterion) {
     let (scratch, mut group) =
         (tempfile::tempdir().expect("a scratch folder"), criterion.benchmark_group("kill by rules"));
-    for extra in [Extra::None, Extra::Condition, Extra::Directives] {
+    for extra in [Shape::Targets, Shape::Conditions, Shape::Directives] {
         for rules in [2_500, 25_000] {
             let folder = scratch.path().join(format!("{extra:?}-{rules}"));
-            let (path, xml) = (folder.with_extension("xml"), generated_policy(rules, extra));
+            let (path, xml) = (folder.with_extension("xml"), extra.xml(rules));
             write_request_files(&Policy::from_xml(&xml).expect("the policy loads"), REQUESTS, &folder)
                 .expect("requests are written");
             std::fs::write(&path, xml).expect("the policy is written");

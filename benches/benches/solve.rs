@@ -1,7 +1,7 @@
 //! The solver: a witness or a proof for every mutant, how that scales, and the comparison of two policies.
 
 use criterion::{BenchmarkId, Criterion, Throughput};
-use crsr_benches::workload::{Extra, generated_policy};
+use crsr_benches::shape::Shape;
 use crsr_circuit::{Circuit, Faults, Wiring};
 use crsr_mutate::{Mutants, Operator, Options};
 use crsr_solve::{Answer, Settings, Solver};
@@ -23,7 +23,7 @@ fn settle(criterion: &mut Criterion) {
     let public = ["kmarket-blue", "itrust3", "gpms", "continue-a", "itrust3-40"];
     let public = public.map(|name| (name.to_owned(), benchmark_text(name), Options::default()));
     let generated = [2_500, 25_000]
-        .map(|rules| (format!("{rules}-rules"), generated_policy(rules, Extra::None), Options::default()));
+        .map(|rules| (format!("{rules}-rules"), Shape::Targets.xml(rules), Options::default()));
     let mut group = criterion.benchmark_group("settle");
     for (name, xml, options) in public
         .into_iter()

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::process::Stdio;
 
 use criterion::{BenchmarkId, Criterion};
-use crsr_benches::workload::{Extra, generated_policy, reaching_requests};
+use crsr_benches::shape::Shape;
+use crsr_benches::workload::reaching_requests;
 use crsr_xacml::response::{Case, Expectation};
 use crsr_xacml::suite::{Vocabulary, write_table};
 use crsr_xacml::{Pdp, Policy};
@@ -36,7 +37,7 @@ fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     for rules in [25, 2_500] {
         let folder = tempfile::tempdir().expect("a scratch folder");
-        write_workload(&generated_policy(rules, Extra::None), folder.path()).expect("the files are written");
+        write_workload(&Shape::Targets.xml(rules), folder.path()).expect("the files are written");
         let mut group = criterion.benchmark_group("suite");
         for arguments in
             ["test table.suite.yaml", "kill --suite table.suite.yaml", "kill policy.xml --requests table.csv"]

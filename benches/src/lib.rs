@@ -1,5 +1,6 @@
 //! What the benchmarks share. They read the corpus that `CRSR_CORPUS` names.
 
+pub mod shape;
 pub mod workload;
 
 use std::path::{Path, PathBuf};

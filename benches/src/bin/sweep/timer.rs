@@ -1,0 +1,65 @@
+//! Runs commands under GNU `time`, and prints what they took.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::Result;
+
+/// A command is run again, nine times at most, until it has had this long.
+const ENOUGH: Duration = Duration::from_millis(500);
+
+/// A command is stopped after this many seconds.
+const PATIENCE: &str = "100";
+
+pub struct Timer {
+    crsr: PathBuf,
+    filters: Vec<String>,
+}
+
+impl Timer {
+    pub fn new(crsr: &str, filters: &[String]) -> Result<Self> {
+        Ok(Self { crsr: std::path::absolute(crsr)?, filters: filters.to_vec() })
+    }
+
+    pub fn wants(&self, row: &str) -> bool {
+        self.filters.is_empty() || self.filters.iter().any(|filter| format!("{row}.").contains(filter))
+    }
+
+    /// The median time and the peak megabytes, or why the command did not finish.
+    fn measure(&self, folder: &Path, arguments: &[OsString]) -> Result<(Duration, String)> {
+        let (mut times, mut note) = (Vec::new(), String::new());
+        while times.len() < 9 && times.iter().sum::<Duration>() < ENOUGH {
+            let mut command = Command::new("time");
+            command.args(["--quiet", "--format", "%M", "timeout", PATIENCE]).arg(&self.crsr).args(arguments);
+            let start = Instant::now();
+            let output = command.current_dir(folder).stdout(Stdio::null()).output()?;
+            times.push(start.elapsed());
+            let errors = String::from_utf8_lossy(&output.stderr);
+            note = match output.status.code() {
+                Some(0 | 1) => format!("{} MB", errors.lines().last().unwrap_or("0").parse::<u64>()? / 1000),
+                Some(2) => "refused".to_owned(),
+                _ => "stopped".to_owned(),
+            };
+        }
+        times.sort();
+        Ok((times[times.len() / 2], note))
+    }
+
+    /// Prints a row with a column for each run, and how many times the last but one the last took.
+    pub fn row<'a>(&self, name: &str, runs: impl Iterator<Item = (&'a Path, Vec<OsString>)>) -> Result<()> {
+        if !self.wants(name) {
+            return Ok(());
+        }
+        let runs =
+            runs.map(|(folder, arguments)| self.measure(folder, &arguments)).collect::<Result<Vec<_>>>()?;
+        print!("{name:<44}");
+        runs.iter().for_each(|(time, note)| print!("{:>10.1} ms {note:>8}", time.as_secs_f64() * 1e3));
+        match runs[..] {
+            [.., (before, _), (last, _)] => println!("{:>8.1}x", last.div_duration_f64(before)),
+            _ => println!(),
+        }
+        Ok(())
+    }
+}

@@ -50,22 +50,31 @@ proptest! {
     #![proptest_config(seeded(4000))]
 
     #[test]
-    fn the_fast_path_agrees_with_the_full_reader(request in request(), format in format(), damage in damage()) {
-        let text = String::from_utf8_lossy(&damage.apply(&write_request(&request, format))).into_owned();
+    fn the_fast_path_agrees_with_the_full_reader(request in request(), format in format(), damage in damage(), prefixes: bool) {
+        let text = write_request(&request, format);
+        let text = String::from_utf8_lossy(&damage.apply(&if prefixes { prefixed(&text) } else { text })).into_owned();
         if let Some(fast) = read_plain_request(&text) {
             prop_assert_eq!(xml::request::read(&Source::new("r", text)), Ok(vec![fast]));
         }
     }
 }
 
+fn prefixed(xml: &str) -> String {
+    let xml = xml.replace('<', "<ns2:").replace("<ns2:/", "</ns2:").replace("<ns2:?", "<?");
+    xml.replacen("xmlns=", "xmlns:ns2=", 1)
+}
+
 #[test]
 fn the_fast_path_takes_what_the_writer_writes() {
-    let request = Request::default().with(crate::names::SUBJECT, "role", "a").with(
+    let request = Request::default().with(crate::names::SUBJECT, "role", "R&D <1>").with(
         crate::names::ACTION,
         "n",
         crate::Value::Integer(1),
     );
     for dialect in [Dialect::V1, Dialect::V2, Dialect::V3] {
-        assert_eq!(read_plain_request(&write_request(&request, Format::Xml(dialect))), Some(request.clone()));
+        let text = write_request(&request, Format::Xml(dialect));
+        assert_eq!(read_plain_request(&text), Some(request.clone()));
+        assert_eq!(read_plain_request(&prefixed(&text)), Some(request.clone()));
+        assert_eq!(read_plain_request(&text.replace("oasis:names:tc:xacml", "oasis:names:tc:SAML")), None);
     }
 }

@@ -1,10 +1,14 @@
 //! The fast path for the XML requests that nearly every tool writes.
 //!
-//! It takes a UTF-8 request for one decision, without prefixes, entities or Content, and gives none
+//! It takes a UTF-8 request for one decision, without Content and with one prefix at most, and gives none
 //! for anything else, errors included. Where it gives a request,
 //! [`request::read`](super::request::read) gives the same.
 
-use memchr::{memchr, memchr3, memmem};
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use memchr::memmem::{self, Finder};
+use memchr::{memchr, memchr2, memchr3};
 use smallvec::SmallVec;
 
 use super::LEGACY_SECTIONS;
@@ -14,34 +18,29 @@ use crate::request::{Request, RequestAttribute};
 use crate::value::{DataType, Value};
 
 pub(crate) fn request(text: &str) -> Option<Request> {
-    let mut scanner = Scanner { text, at: 0 };
+    let mut scanner = Scanner { text, at: 0, prefix: "" };
     scanner.eat("\u{feff}");
     if scanner.eat("<?xml") {
         let [_, encoding, _] = scanner.fields(["version=", "encoding=", "standalone="])?;
         (encoding.is_none_or(|label| label.eq_ignore_ascii_case("UTF-8")) && scanner.eat("?>"))
             .then_some(())?;
     }
-    scanner.eat_tag("<Request").then_some(())?;
-    let [policy_ids, combined, ..] = scanner.fields([
-        "ReturnPolicyIdList=",
-        "CombinedDecision=",
-        "xmlns=",
-        "xmlns:xsi=",
-        "xsi:schemaLocation=",
-    ])?;
+    scanner.root()?;
+    let [policy_ids, combined, _] =
+        scanner.fields(["ReturnPolicyIdList=", "CombinedDecision=", "xsi:schemaLocation="])?;
     flag(combined)?;
     scanner.eat(">").then_some(())?;
     let (mut attributes, mut categories) = (Vec::with_capacity(4), SmallVec::<[&str; 8]>::new());
-    while !scanner.eat_tag("</Request>") {
+    while !scanner.next_tag("</", "Request>") {
         let (category, name) = scanner.section()?;
         (categories.len() < categories.inline_size() && !categories.contains(&category)).then_some(())?;
         categories.push(category);
         if !scanner.eat("/>") {
             scanner.eat(">").then_some(())?;
-            while scanner.eat_tag("<Attribute") {
+            while scanner.next_tag("<", "Attribute") {
                 scanner.attribute(category, &mut attributes)?;
             }
-            (scanner.eat("</") && scanner.eat(name) && scanner.eat(">")).then_some(())?;
+            (scanner.tag("</", name) && scanner.eat(">")).then_some(())?;
         }
     }
     scanner.skip_space_and_comments();
@@ -71,6 +70,8 @@ fn is_literal(bytes: &[u8]) -> bool {
 struct Scanner<'a> {
     text: &'a str,
     at: usize,
+    /// That of every element, with its colon.
+    prefix: &'a str,
 }
 
 impl<'a> Scanner<'a> {
@@ -107,10 +108,48 @@ impl<'a> Scanner<'a> {
         found
     }
 
+    /// Eats `opener`, the prefix and `name`, or nothing.
     #[inline(always)]
-    fn eat_tag(&mut self, markup: &str) -> bool {
+    fn tag(&mut self, opener: &str, name: &str) -> bool {
+        let start = self.at;
+        let found = self.eat(opener) && (self.prefix.is_empty() || self.eat(self.prefix)) && self.eat(name);
+        self.at = if found { self.at } else { start };
+        found
+    }
+
+    #[inline(always)]
+    fn next_tag(&mut self, opener: &str, name: &str) -> bool {
         self.skip_space_and_comments();
-        self.eat(markup)
+        self.tag(opener, name)
+    }
+
+    /// Reads what may be a prefix, up to its colon.
+    fn name(&mut self) -> Option<&'a str> {
+        self.take(
+            self.rest()
+                .iter()
+                .take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
+                .count(),
+        )
+    }
+
+    /// Reads the root's name, and takes its prefix for that of every element.
+    fn root(&mut self) -> Option<()> {
+        self.next_tag("<", "").then_some(())?;
+        let (start, mut name) = (self.at, self.name()?);
+        if !name.is_empty() && self.eat(":") {
+            (self.prefix, name) = (&self.text[start..self.at], self.name()?);
+        }
+        (name == "Request").then_some(())
+    }
+
+    /// Reads the rest of a namespace declaration. SAML's `Request` is no XACML request.
+    fn declaration(&mut self) -> Option<()> {
+        static SAML: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(":SAML:"));
+        if self.eat(":") {
+            self.name()?;
+        }
+        (self.eat("=") && SAML.find(self.quoted()?.as_bytes()).is_none()).then_some(())
     }
 
     #[inline]
@@ -124,8 +163,11 @@ impl<'a> Scanner<'a> {
     fn fields<const N: usize>(&mut self, names: [&str; N]) -> Option<[Option<&'a str>; N]> {
         let mut values = [None; N];
         while self.skip_space() {
-            let Some(index) = (0..N).find(|&index| self.eat(names[index])) else { break };
-            values[index].replace(self.quoted()?).is_none().then_some(())?;
+            match (0..N).find(|&index| self.eat(names[index])) {
+                Some(index) => values[index].replace(self.quoted()?).is_none().then_some(())?,
+                None if self.eat("xmlns") => self.declaration()?,
+                None => break,
+            }
         }
         Some(values)
     }
@@ -140,17 +182,16 @@ impl<'a> Scanner<'a> {
 
     /// Reads a category's start tag up to its end, and gives the category and the element's name.
     fn section(&mut self) -> Option<(&'a str, &'static str)> {
-        if self.eat("<Attributes") {
+        if self.tag("<", "Attributes") {
             return Some((self.fields(["Category="])?[0]?.trim_ascii(), "Attributes"));
         }
-        if self.eat("<Subject") {
+        if self.tag("<", "Subject") {
             return Some((
                 self.fields(["SubjectCategory="])?[0].map_or(names::SUBJECT, str::trim_ascii),
                 "Subject",
             ));
         }
-        self.eat("<").then_some(())?;
-        let section = LEGACY_SECTIONS.into_iter().find(|(_, name)| self.eat(name));
+        let section = LEGACY_SECTIONS.into_iter().find(|(_, name)| self.tag("<", name));
         self.skip_space();
         section
     }
@@ -166,10 +207,10 @@ impl<'a> Scanner<'a> {
             position: attributes.len(),
         };
         (!may_multiply(heading.id) && self.eat(">")).then_some(())?;
-        while self.eat_tag("<AttributeValue") {
+        while self.next_tag("<", "AttributeValue") {
             heading.add(attributes, self.value(shared_type)?);
         }
-        self.eat("</Attribute>").then_some(())
+        self.tag("</", "Attribute>").then_some(())
     }
 
     #[inline]
@@ -180,8 +221,13 @@ impl<'a> Scanner<'a> {
         };
         let needs_xml = matches!(data_type, DataType::Other(_) | DataType::XPathExpression);
         (!needs_xml && self.eat(">")).then_some(())?;
-        let text = self.take(memchr3(b'<', b'&', b'\r', self.rest())?)?;
-        self.eat("</AttributeValue>").then_some(())?;
-        Value::parse(&data_type, text).ok()
+        let (start, mut text) =
+            (self.at, Cow::Borrowed(self.take(memchr3(b'<', b'&', b'\r', self.rest())?)?));
+        if self.eat("&") {
+            self.at += memchr2(b'<', b'\r', self.rest())?;
+            text = quick_xml::escape::unescape(&self.text[start..self.at]).ok()?;
+        }
+        self.tag("</", "AttributeValue>").then_some(())?;
+        Value::parse(&data_type, &text).ok()
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use crsr_xacml::edit::Edit;
 use crsr_xacml::model::NodeId;
 use crsr_xacml::{Decision, Outcome, Pdp, Place, Policy, Request};
-use foldhash::HashMap;
+
 use serde::Serialize;
 
 /// A rule, policy or policy set, as its author knows it.
@@ -40,11 +40,14 @@ impl fmt::Display for Element {
 
 /// The PDP's answer after `edits`, and the nodes that passed it up, from the root to where it arose.
 pub(crate) fn decide_with_path(pdp: &Pdp, edits: &[Edit], request: &Request) -> (Outcome, Vec<NodeId>) {
-    let mut decisions = HashMap::default();
-    let outcome = pdp.observe(edits, request, &mut |node, decision| _ = decisions.insert(node, decision));
+    let mut decisions = Vec::new();
+    let outcome = pdp.observe(edits, request, &mut |node, decision| decisions.push((node, decision)));
+    decisions.retain(|(_, decision)| *decision == outcome.decision);
     let agreeing_child = |parent: &NodeId| {
-        let mut children = pdp.policy().node(*parent).children().iter().map(|child| child.node);
-        children.find(|child| decisions.get(child) == Some(&outcome.decision))
+        let uses = decisions
+            .iter()
+            .flat_map(|&(node, _)| pdp.policy().uses()[node.index()].iter().map(move |used| (used, node)));
+        uses.filter(|((above, _), _)| above == parent).min().map(|(_, child)| child)
     };
     let root = (outcome.decision != Decision::NotApplicable).then_some(NodeId::ROOT);
     let path = std::iter::successors(root, agreeing_child).collect();

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crsr_xacml::eval::{Context, Evaluated};
-use crsr_xacml::function::{Function, Operation, Quantifier, Relation};
+use crsr_xacml::function::{Clue, Function, Operation, Quantifier, Relation};
 use crsr_xacml::model::{Attribute, Expr};
 use crsr_xacml::{DataType, Value};
 use smallvec::SmallVec;
@@ -151,6 +151,13 @@ impl Test {
             }
             Self::Fails(term) => term.evaluate(values).is_err(),
         }
+    }
+
+    /// What every value that passes holds, if it is a test of text and that is known.
+    pub fn clue(&self) -> Option<Clue> {
+        let Self::Gives(Term::Call(function, arguments), true) = self else { return None };
+        let [Term::Constant(constant), Term::Hole(_)] = &**arguments else { return None };
+        function.clue(constant)
     }
 
     /// The test that a Boolean term comes to `wanted`, in its plainest form.

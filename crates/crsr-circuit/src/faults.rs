@@ -133,7 +133,13 @@ impl<'a> Faults<'a> {
         let (wiring, compare) = (self.wiring, self.compare);
         let world = self.world(circuit, flipped);
         let difference = with_changed(circuit, wiring, edits, |circuit, changed| {
-            compare_roots(circuit, world, changed, compare)
+            let mut difference = compare_roots(circuit, world, changed, compare);
+            // Two algorithms are alike or not whatever is around them, so a proof can stay in the group.
+            if let ([Edit::Node(_, Change::SetAlgorithm(_))], [(id, parts)]) = (edits, changed) {
+                let changes = world.changes_verdict(circuit, *id, parts);
+                difference.decision = circuit.and(changes, difference.decision);
+            }
+            difference
         });
         moved_children(wiring, edits).into_iter().fold(difference, |difference, (algorithm, child)| {
             let lifted = algorithm.lift(circuit, wiring.verdict(child), wiring.target(child));

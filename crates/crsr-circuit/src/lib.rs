@@ -9,6 +9,7 @@
 
 mod atom;
 mod chain;
+mod cofactor;
 mod directives;
 mod faults;
 mod formula;
@@ -19,6 +20,7 @@ mod wiring;
 mod world;
 
 pub use atom::{Atom, Joint, Term, Test, equal_means_identical};
+pub use cofactor::Cofactors;
 pub use directives::DirectiveClass;
 pub use faults::{Difference, Faults, MAX_GATES};
 pub use gates::{Circuit, Gate, Lit};

@@ -239,6 +239,15 @@ impl<'a> World<'a> {
         self.emitted[NodeId::ROOT.index()].0.clone()
     }
 
+    /// Where the node's own verdict changes when it is as given.
+    pub fn changes_verdict(&mut self, circuit: &mut Circuit, id: NodeId, parts: &Parts<'_>) -> Lit {
+        let verdicts =
+            [self.emit(circuit, Some(id), parts, &[]).0.verdict, self.emitted[id.index()].0.verdict];
+        let [now, before] = verdicts.map(|one| [one.permit, one.deny, one.fails_permit, one.fails_deny]);
+        let differences = [0, 1, 2, 3].map(|plane| circuit.xor(now[plane], before[plane]));
+        circuit.any(&differences)
+    }
+
     /// What the unedited root passes up, folded in the same runs as a mutant with these nodes is;
     /// none if this world's effects are flipped.
     ///

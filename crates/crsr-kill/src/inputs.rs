@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crsr_circuit::{Atom, Test};
 use crsr_xacml::eval::Context;
-use crsr_xacml::function::Relation;
+use crsr_xacml::function::{Relation, Sieve};
 use crsr_xacml::model::Attribute;
 use crsr_xacml::{AttributeName, Diagnostic, Environment, Request, Result, Value};
 use foldhash::HashMap;
@@ -51,6 +51,9 @@ struct Column {
     /// For each relation, the constants in the order in which they let more values pass.
     bounds: IndexMap<Relation, Vec<(Value, usize)>, FixedState>,
     other: Vec<(Test, usize)>,
+    /// The places in `other` of the tests that have a clue, and of those that have none.
+    clued: Sieve<usize>,
+    unclued: Vec<usize>,
 }
 
 fn key_hash(value: &Value) -> u64 {
@@ -94,11 +97,7 @@ impl Inputs {
             if !needs_context(attribute) {
                 inputs.by_name.entry(attribute.name.clone()).or_default().push(index);
             }
-            for (relation, bounds) in &mut column.bounds {
-                bounds.sort_by(|(a, _), (b, _)| {
-                    if is_upper_bound(*relation) { a.key().cmp(&b.key()) } else { b.key().cmp(&a.key()) }
-                });
-            }
+            column.arrange();
         }
         inputs
     }
@@ -123,13 +122,17 @@ impl Inputs {
         let contexts: Vec<_> = requests.iter().map(|request| Context::new(request, environment)).collect();
         let (cells, unreadable) = self.gather(&contexts, environment.provider.is_some())?;
         passed.resize_with(self.columns.len(), Passed::default);
-        for (at, column) in self.columns.values().enumerate() {
-            column.evaluate(&cells[at], unreadable[at], &mut passed[at], slots);
-        }
-        let mut bag_ids = vec![None; cells.len()];
+        let evaluate = |(at, column): (usize, &Column)| {
+            column.evaluate(&cells[at], unreadable[at], &mut passed[at], slots) | unreadable[at]
+        };
+        let stated: Vec<Plane> = self.columns.values().enumerate().map(evaluate).collect();
+        let (all, mut bag_ids) = (Plane::first(requests.len()), vec![None; cells.len()]);
         for (read, atoms) in &self.whole {
             let mut alike: HashMap<SmallVec<[u32; 4]>, Plane> = HashMap::default();
-            for row in 0..requests.len() {
+            // Among many attributes, most requests have none of those that an atom reads.
+            let stating = |read: &Vec<usize>| read.iter().fold(Plane::EMPTY, |any, &at| any | stated[at]);
+            let stating = read.as_ref().map_or(all, stating);
+            for row in stating.rows() {
                 let mut bag_id = |&at: &usize| {
                     bag_ids[at].get_or_insert_with(|| number_bags(&cells[at], unreadable[at], requests.len()))
                         [row]
@@ -140,8 +143,8 @@ impl Inputs {
                 );
                 alike.entry(tuple).or_default().insert(row);
             }
-            for rows in alike.into_values() {
-                let Some(context) = rows.rows().next().map(|row| &contexts[row]) else { continue };
+            for rows in alike.into_values().chain([all & !stating]) {
+                let Some(context) = rows.first_row().map(|row| &contexts[row]) else { continue };
                 atoms
                     .iter()
                     .filter(|(atom, _)| atom.holds(context))
@@ -190,6 +193,24 @@ impl Inputs {
     }
 }
 
+/// For each of `attributes`, which all differ, the values that it has in `requests`, in their order.
+///
+/// It takes time in proportion to what the requests hold, however many attributes they lack.
+pub fn values_in(
+    attributes: &[Arc<Attribute>],
+    requests: &[&Request],
+    environment: &Environment,
+) -> Result<Vec<Vec<Value>>> {
+    let atoms: Vec<_> = attributes.iter().cloned().map(Atom::Present).collect();
+    let contexts: Vec<_> = requests.iter().map(|request| Context::new(request, environment)).collect();
+    let (cells, _) =
+        Inputs::new(atoms.iter().enumerate()).gather(&contexts, environment.provider.is_some())?;
+    Ok(cells
+        .into_iter()
+        .map(|cells| cells.into_iter().map(|(_, value)| value.into_owned()).collect())
+        .collect())
+}
+
 fn needs_context(attribute: &Attribute) -> bool {
     attribute.selector.is_some() || attribute.is_clock()
 }
@@ -221,7 +242,26 @@ impl Column {
         }
     }
 
-    fn evaluate(&self, cells: &Cells<'_>, unreadable: Plane, passed: &mut Passed, slots: &mut [Plane]) {
+    /// Makes it ready to be evaluated, once every test has been added.
+    fn arrange(&mut self) {
+        for (relation, bounds) in &mut self.bounds {
+            bounds.sort_by(|(a, _), (b, _)| {
+                if is_upper_bound(*relation) { a.key().cmp(&b.key()) } else { b.key().cmp(&a.key()) }
+            });
+        }
+        let clues: Vec<_> = self.other.iter().map(|(test, _)| test.clue()).collect();
+        self.unclued = (0..clues.len()).filter(|&at| clues[at].is_none()).collect();
+        self.clued = Sieve::new(clues.iter().zip(0..).filter_map(|(clue, at)| Some((clue.as_ref()?, at))));
+    }
+
+    /// Fills its slots, and gives the requests that have a value.
+    fn evaluate(
+        &self,
+        cells: &Cells<'_>,
+        unreadable: Plane,
+        passed: &mut Passed,
+        slots: &mut [Plane],
+    ) -> Plane {
         let (mut present, mut several) = (Plane::EMPTY, Plane::EMPTY);
         for (row, value) in cells {
             if present.contains(*row) { &mut several } else { &mut present }.insert(*row);
@@ -244,18 +284,26 @@ impl Column {
         if !self.other.is_empty() {
             self.test_each_value(cells, passed, slots);
         }
+        present
     }
 
     fn test_each_value(&self, cells: &Cells<'_>, passed: &mut Passed, slots: &mut [Plane]) {
-        if passed.len() > REMEMBERED / self.other.len().max(64) {
+        if passed.len() > REMEMBERED / self.unclued.len().max(64) {
             passed.clear();
         }
         let mut rows_of: HashMap<&Value, Plane> = HashMap::default();
         cells.iter().for_each(|(row, value)| rows_of.entry(value).or_default().insert(*row));
         for (value, rows) in rows_of {
             if !passed.contains_key(value) {
-                let passing = self.other.iter().filter(|(test, _)| test.passes(value));
-                passed.insert(value.clone(), passing.map(|&(_, slot)| slot as u32).collect());
+                let mut passing = SmallVec::new();
+                let mut try_each = |places: &[usize]| {
+                    let tests = places.iter().map(|&at| &self.other[at]);
+                    passing
+                        .extend(tests.filter(|(test, _)| test.passes(value)).map(|&(_, slot)| slot as u32));
+                };
+                try_each(&self.unclued);
+                self.clued.sift(value, try_each);
+                passed.insert(value.clone(), passing);
             }
             passed[value].iter().for_each(|&slot| slots[slot as usize] |= rows);
         }

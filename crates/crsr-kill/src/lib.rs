@@ -14,6 +14,7 @@ mod program;
 mod run;
 mod simulator;
 
+pub use inputs::values_in;
 pub use picture::Picture;
 pub use plane::{BLOCK, Plane};
 pub use program::Program;

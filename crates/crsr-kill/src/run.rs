@@ -135,7 +135,12 @@ impl<'a> Run<'a> {
 
     /// Runs requests that are in memory.
     pub fn tally_cases(&self, cases: &[Case]) -> Result<Tally> {
-        self.tally(cases.chunks(BLOCK).map(|block| move || Ok(block.to_vec())), &mut ())
+        self.watch_cases(cases, &mut ())
+    }
+
+    /// The same, and `watcher` hears of each block.
+    pub fn watch_cases(&self, cases: &[Case], watcher: &mut dyn Watcher) -> Result<Tally> {
+        self.tally(cases.chunks(BLOCK).map(|block| move || Ok(block.to_vec())), watcher)
     }
 
     /// Runs every batch: a function, called on any thread, that reads about [`BLOCK`] requests.

@@ -261,8 +261,7 @@ impl Hunt<'_, '_> {
         let (kills, last) = (&mut self.kills, vec![None; mutants.len()]);
         let mut replays = Replays { mutants, units, coming: &asked.units, last, kills };
         let run = Run::new(&mut self.circuit, self.wiring, self.pdp, &wires, self.criteria.goals());
-        let ran =
-            run.tally(asked.cases.chunks(BLOCK).map(|block| move || Ok(block.to_vec())), &mut replays)?;
+        let ran = run.watch_cases(&asked.cases, &mut replays)?;
         let tally = &mut self.kills.tally;
         tally.requests += ran.requests;
         let coverage = tally.counts[mutants.len()..].iter_mut().zip(&ran.counts[wires.len()..]);

@@ -59,3 +59,16 @@ pub struct Settled {
     /// For each goal, in the order given.
     pub answers: Vec<Answer<usize>>,
 }
+
+impl Settled {
+    /// Whether some request makes at least one of the goals true.
+    pub fn any(mut self) -> Answer {
+        let rank = |answer: &Answer<usize>| match answer {
+            Answer::Witness(_) => 0,
+            Answer::Undecided(_) => 1,
+            Answer::Impossible => 2,
+        };
+        let best = self.answers.into_iter().min_by_key(rank).unwrap_or(Answer::Impossible);
+        best.map(|found| self.requests.swap_remove(found))
+    }
+}

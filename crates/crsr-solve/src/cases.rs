@@ -3,8 +3,7 @@
 //! Such an attribute is in nearly every rule, so to learn "without it no rule applies" from clauses
 //! takes all of them. Here that is worked out once, in one pass, and serves every search.
 
-use crsr_circuit::{Atom, Circuit, Lit};
-use crsr_xacml::logic::Logic;
+use crsr_circuit::{Atom, Lit};
 
 use crate::theory::{Scope, Subject};
 
@@ -40,8 +39,9 @@ impl<'a> Cases<'a> {
         }
         // With every attribute there, "may match" and "matches" are one wire, which only sharing gates shows.
         let complete = cases.attributes.len();
-        for (gate, copy) in cases.folded(complete, &vec![true; cases.possible.len()]).into_iter().enumerate()
-        {
+        let is_needed = vec![true; cases.possible.len()];
+        let (_, copies) = scope.cone.copy(&is_needed, |wire| cases.rule_out(wire, complete));
+        for (gate, copy) in copies.into_iter().enumerate() {
             if copy.gate() == 0 {
                 cases.possible[gate][usize::from(copy == Lit::FALSE)] &= !(1 << complete);
             }
@@ -83,31 +83,6 @@ impl<'a> Cases<'a> {
     ///
     /// That shows two combining algorithms alike where they differ only about errors.
     pub fn fold_away(&self, goal: Lit, case: usize) -> bool {
-        let cone = self.scope.cone;
-        let mut is_needed = vec![false; goal.gate() + 1];
-        is_needed[goal.gate()] = true;
-        for gate in (0..=goal.gate()).rev() {
-            let operands = cone.operands(gate).filter(|_| is_needed[gate]);
-            operands.into_iter().flatten().for_each(|operand| is_needed[operand.gate()] = true);
-        }
-        self.folded(case, &is_needed)[goal.gate()] == Lit::FALSE.negated_if(goal.is_negated())
-    }
-
-    /// What each needed gate comes to in a case, as a wire of a new circuit.
-    fn folded(&self, case: usize, is_needed: &[bool]) -> Vec<Lit> {
-        let (cone, mut folded) = (self.scope.cone, Circuit::default());
-        let mut copies = vec![Lit::FALSE; is_needed.len()];
-        for gate in (1..is_needed.len()).filter(|&gate| is_needed[gate]) {
-            let copy = |wire: Lit| copies[wire.gate()].negated_if(wire.is_negated());
-            copies[gate] = match cone.operands(gate) {
-                _ if self.rule_out(Lit::of_gate(gate), case) => Lit::FALSE,
-                _ if self.rule_out(!Lit::of_gate(gate), case) => Lit::TRUE,
-                Some([condition, then, otherwise]) => {
-                    folded.select(copy(condition), copy(then), copy(otherwise))
-                }
-                None => folded.input(cone.atom(gate).clone()),
-            };
-        }
-        copies
+        self.scope.cone.copy_of(goal, |wire| self.rule_out(wire, case)).1 == Lit::FALSE
     }
 }

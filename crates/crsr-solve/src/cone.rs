@@ -5,6 +5,7 @@
 use crsr_circuit::{Atom, Circuit, Gate, Lit};
 use crsr_kill::{Plane, Program, Simulator};
 use crsr_xacml::Request;
+use crsr_xacml::logic::Logic;
 
 /// The requests that one pass runs.
 pub(crate) const LANES: usize = u64::BITS as usize;
@@ -135,6 +136,35 @@ impl Cone {
 
     pub fn size(&self, gate: usize) -> u8 {
         self.sizes[gate]
+    }
+
+    /// A new circuit of the needed gates, with a wire for each, in which the wires that `is_false` are folded away.
+    pub fn copy(&self, is_needed: &[bool], is_false: impl Fn(Lit) -> bool) -> (Circuit, Vec<Lit>) {
+        let (mut circuit, mut copies) = (Circuit::default(), vec![Lit::FALSE; is_needed.len()]);
+        for gate in (1..is_needed.len()).filter(|&gate| is_needed[gate]) {
+            let copy = |wire: Lit| copies[wire.gate()].negated_if(wire.is_negated());
+            copies[gate] = match self.operands(gate) {
+                _ if is_false(Lit::of_gate(gate)) => Lit::FALSE,
+                _ if is_false(!Lit::of_gate(gate)) => Lit::TRUE,
+                Some([condition, then, otherwise]) => {
+                    circuit.select(copy(condition), copy(then), copy(otherwise))
+                }
+                None => circuit.input(self.atom(gate).clone()),
+            };
+        }
+        (circuit, copies)
+    }
+
+    /// The same for one wire and what it needs.
+    pub fn copy_of(&self, wire: Lit, is_false: impl Fn(Lit) -> bool) -> (Circuit, Lit) {
+        let mut is_needed = vec![false; wire.gate() + 1];
+        is_needed[wire.gate()] = true;
+        for gate in (0..=wire.gate()).rev() {
+            let operands = self.operands(gate).filter(|_| is_needed[gate]);
+            operands.into_iter().flatten().for_each(|operand| is_needed[operand.gate()] = true);
+        }
+        let (circuit, copies) = self.copy(&is_needed, is_false);
+        (circuit, copies[wire.gate()].negated_if(wire.is_negated()))
     }
 
     /// The program that evaluates the atoms, for [`run`](Self::run).

@@ -5,7 +5,8 @@
 //!
 //! From the top down: `batch` runs many searches in step over a `cone` of gates; each `search` turns
 //! the gates near its goal into `clauses` for a SAT solver; `theory` makes a request of the atoms in a
-//! model, or says why it cannot; and `value` finds the single values in it.
+//! model, or says why it cannot; and `value` finds the single values in it. A goal that proves hard may be
+//! `split` into many easy ones.
 
 mod answer;
 mod batch;
@@ -16,6 +17,7 @@ mod domain;
 mod profile;
 mod search;
 mod solver;
+mod split;
 mod theory;
 mod value;
 mod words;

@@ -7,13 +7,13 @@
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use crsr_circuit::Lit;
+use crsr_circuit::{Circuit, Lit};
 use crsr_xacml::Request;
 
 use crate::clauses::{Aim, Clauses, Ground, Justification, Literal};
-use crate::cone::Values;
+use crate::cone::{Cone, Values};
 use crate::theory::{Obstacle, Subject, Theory};
-use crate::{Answer, Reason};
+use crate::{Answer, Reason, Settings, batch, split};
 
 /// The gates opened for a new goal, the latest first: those are the mutant's own.
 const FIRST_OPENED: usize = 32;
@@ -23,6 +23,8 @@ const MAX_CARRIED: usize = 300;
 const PLAIN_EFFORT: (usize, u64) = (4000, 1000);
 /// A goal that has taken this many requests is worth a pass over all its gates.
 const FOLDING_ROUND: u32 = 12;
+/// A goal that has opened this many gates is worth splitting.
+const SPLIT_AFTER: usize = 1500;
 /// How many sets of facts may be given up on for one goal.
 const MAX_DOUBTS: usize = 48;
 
@@ -39,6 +41,7 @@ struct Attempt {
     /// The closed gates that may differ from the blank request.
     disturbed: Vec<Literal>,
     doubts: Option<Doubts>,
+    may_split: bool,
     last: Justification,
 }
 
@@ -62,7 +65,17 @@ pub(crate) struct Searcher<'a> {
 impl Attempt {
     fn new(goal: Lit, budget: u64, opened_before: usize) -> Self {
         let (waived, last) = (Some(Vec::new()), Justification::default());
-        Self { goal, budget, rounds: 0, opened_before, waived, disturbed: Vec::new(), doubts: None, last }
+        Self {
+            goal,
+            budget,
+            rounds: 0,
+            opened_before,
+            waived,
+            disturbed: Vec::new(),
+            doubts: None,
+            may_split: true,
+            last,
+        }
     }
 }
 
@@ -89,6 +102,13 @@ impl<'a> Searcher<'a> {
     /// The next request to try, or the answer if there is none.
     pub fn propose(&mut self, theory: &mut Theory<'_>) -> Result<Request, Ending> {
         loop {
+            if self.is_hard() && std::mem::take(&mut self.attempt.may_split) {
+                match self.split() {
+                    Some(Answer::Witness(request)) => return Ok(request),
+                    Some(Answer::Impossible) => return Err(Answer::Impossible),
+                    _ => {}
+                }
+            }
             self.find_model()?;
             self.attempt.last = self.clauses.justify(self.attempt.goal);
             match theory.realise(&self.attempt.last.facts) {
@@ -96,6 +116,27 @@ impl<'a> Searcher<'a> {
                 Err(obstacles) => obstacles.into_iter().for_each(|obstacle| self.rule_out(obstacle)),
             }
         }
+    }
+
+    fn is_hard(&self) -> bool {
+        self.ground.aim == Aim::Settle && self.clauses.opened - self.attempt.opened_before > SPLIT_AFTER
+    }
+
+    /// What the parts of the goal come to, if it has any.
+    fn split(&self) -> Option<Answer> {
+        let Ground { scope, settings, .. } = self.ground;
+        let (mut circuit, goal) = scope.cone.copy_of(self.attempt.goal, |_| false);
+        let mut parts = split::parts(&mut circuit, goal)?;
+        let settings = Settings { budget: self.attempt.budget.min(PLAIN_EFFORT.1), ..settings.clone() };
+        let settle = |goals: Vec<&[Lit]>| {
+            // The goal has the domain in it already.
+            let cone = Cone::new(&circuit, goals.into_iter(), (&Circuit::default(), Lit::TRUE));
+            batch::settle(&cone, scope.profile, &settings, Aim::SettlePart)
+        };
+        // Where a part lies takes as many gates as the whole, and a proof does not need it.
+        let mut answers = settle(parts.iter().map(|part| &part[1..]).collect()).answers.into_iter();
+        parts.retain(|_| answers.next() != Some(Answer::Impossible));
+        Some(settle(parts.iter().map(|part| &part[..]).collect()).any())
     }
 
     /// Finds a model, giving up as few preferences as it must: guesses first, then plainness.

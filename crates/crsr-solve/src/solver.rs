@@ -64,8 +64,7 @@ impl Solver {
         if goals.contains(&Lit::FALSE) {
             return Answer::Impossible;
         }
-        let Settled { mut requests, mut answers } = self.search(circuit, std::iter::once(goals), Aim::Settle);
-        answers.remove(0).map(|found| requests.swap_remove(found))
+        self.search(circuit, std::iter::once(goals), Aim::Settle).any()
     }
 
     /// Answers many goals at once, one request serving many.
@@ -73,6 +72,15 @@ impl Solver {
     /// A goal that `hints` meet gets the earliest of them that the domain admits, with the time added
     /// if the policy reads the clock and the hint does not state it.
     pub fn settle(&mut self, circuit: &mut Circuit, goals: &[Lit], hints: &[Request]) -> Settled {
+        self.answer(circuit, goals, hints, true)
+    }
+
+    /// The same without a search: a goal that no hint meets is undecided, unless it is plainly false.
+    pub fn among(&self, circuit: &Circuit, goals: &[Lit], hints: &[Request]) -> Settled {
+        self.answer(circuit, goals, hints, false)
+    }
+
+    fn answer(&self, circuit: &Circuit, goals: &[Lit], hints: &[Request], searches: bool) -> Settled {
         let mut distinct = goals.to_vec();
         distinct.par_sort_unstable();
         distinct.dedup();
@@ -86,7 +94,7 @@ impl Solver {
         };
         let mut answers: Vec<_> = distinct.iter().map(unknown).collect();
         try_requests(circuit, &distinct, &mut answers, &found, 0);
-        if self.profile.has_directives {
+        if searches && self.profile.has_directives {
             // Most mutants change the decision, which takes far fewer gates than obligations and advice do.
             let parts = open(&answers)
                 .filter_map(|at| Some((at, first_alternative(circuit, distinct[at])?)))
@@ -95,8 +103,10 @@ impl Solver {
             self.search_all(circuit, parts, Aim::PlainWitness, &mut answers, &mut found);
             try_requests(circuit, &distinct, &mut answers, &found, known);
         }
-        let goals_left = open(&answers).map(|at| (at, distinct[at])).collect();
-        self.search_all(circuit, goals_left, Aim::Settle, &mut answers, &mut found);
+        if searches {
+            let goals_left = open(&answers).map(|at| (at, distinct[at])).collect();
+            self.search_all(circuit, goals_left, Aim::Settle, &mut answers, &mut found);
+        }
         let answer = |goal: &Lit| answers[distinct.partition_point(|other| other < goal)].clone();
         keep_used(found, goals.iter().map(answer))
     }
@@ -203,7 +213,7 @@ fn try_requests(
                 {
                     simulator.run(|goal, rows| {
                         if earliest[goal].is_none() && !rows.is_empty() {
-                            earliest[goal] = rows.rows().next().map(|row| first + row);
+                            earliest[goal] = rows.first_row().map(|row| first + row);
                         }
                     });
                 }

@@ -13,7 +13,7 @@ use std::fmt;
 use crsr_circuit::{Circuit, Difference, Lit, Wiring};
 use crsr_kill::{BLOCK, Program, Simulator};
 use crsr_mutate::requests::made_with;
-use crsr_solve::{Answer, Settings, Settled, Solver};
+use crsr_solve::{Answer, Settings, Solver};
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::NodeId;
 use crsr_xacml::response::Compare;
@@ -218,9 +218,9 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn transition(&mut self, from: Decision, to: Decision) -> Result<Transition> {
-        let (mut goal, mut changes) = (self.goal(from, to), Vec::new());
+        let (mut goal, counts, mut changes) = (self.goal(from, to), self.counts(from, to), Vec::new());
         let rest = loop {
-            let request = match self.solve(goal) {
+            let request = match self.solve(goal, counts) {
                 Answer::Impossible => break Rest::None,
                 Answer::Undecided(reason) => break Rest::Undecided(reason.to_string()),
                 Answer::Witness(_) if changes.len() >= self.options.limit.max(1) => break Rest::More,
@@ -242,29 +242,38 @@ impl Search<'_> {
         Ok(Transition { from, to, changes, rest })
     }
 
-    fn solve(&mut self, goal: Lit) -> Answer {
-        let Settled { mut requests, mut answers } =
-            self.solver.settle(&mut self.circuit, &[goal], &self.hints);
-        answers.remove(0).map(|found| requests.swap_remove(found))
+    /// Each of a thousand obligations that may differ is an easy goal, but their disjunction is not.
+    fn solve(&mut self, goal: Lit, counts: Lit) -> Answer {
+        let whole = self.circuit.and(goal, counts);
+        if let Some(hint) = self.solver.among(&self.circuit, &[whole], &self.hints).any().witness() {
+            return Answer::Witness(hint);
+        }
+        let ways = self.circuit.alternatives(counts);
+        let goals: Vec<Lit> = ways.into_iter().map(|way| self.circuit.and(goal, way)).collect();
+        self.solver.settle(&mut self.circuit, &goals, &[]).any()
     }
 
-    /// Where the decision goes from one to the other, if that is a difference that counts.
-    fn goal(&mut self, from: Decision, to: Decision) -> Lit {
-        let [old, new] = self.wirings.each_ref().map(|wiring| wiring.verdict(NodeId::ROOT));
-        let counts = match (from, to) {
+    /// Where going from one decision to the other is a difference that counts.
+    fn counts(&self, from: Decision, to: Decision) -> Lit {
+        match (from, to) {
             (Decision::Permit, Decision::Permit) | (Decision::Deny, Decision::Deny) => {
                 self.difference.directives
             }
             (Decision::Permit, _) | (_, Decision::Permit) => Lit::TRUE,
             _ => Lit::from(from != to && self.options.compare != Compare::Permit),
-        };
+        }
+    }
+
+    /// Where the decision goes from one to the other.
+    fn goal(&mut self, from: Decision, to: Decision) -> Lit {
+        let [old, new] = self.wirings.each_ref().map(|wiring| wiring.verdict(NodeId::ROOT));
         // That a verdict is only one decision is true anyway, but takes a proof over every rule.
         let [was, is] = [(old, from), (new, to)].map(|(verdict, decision)| {
             let wires = Decision::ALL
                 .map(|other| self.circuit.is_decision(verdict, other).negated_if(other != decision));
             self.circuit.all(&wires)
         });
-        self.circuit.all(&[was, is, counts])
+        self.circuit.and(was, is)
     }
 
     /// The likeliest of the causes that `request` involves.

@@ -1,7 +1,7 @@
 //! Rules, policies, obligations and advice that make no difference to any response.
 
 use crsr_circuit::{Faults, Lit};
-use crsr_solve::{Answer, Settings, Solver};
+use crsr_solve::Answer;
 use crsr_xacml::edit::{Change, Edit};
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::{Effect, NodeId};
@@ -55,10 +55,7 @@ impl Linter<'_> {
             questions.push((Suspect { id, effect: rule.effect, missed }, matters));
         }
         let goals: Vec<Lit> = questions.iter().map(|&(_, goal)| goal).collect();
-        let without_search = Settings { budget: 0, ..self.settings.clone() };
-        let hinted = Solver::new(&[self.policy], &without_search)
-            .settle(&mut self.circuit, &goals, &self.hints)
-            .answers;
+        let hinted = self.solver.among(&self.circuit, &goals, &self.hints).answers;
         let open =
             questions.into_iter().zip(hinted).filter(|(_, answer)| !matches!(answer, Answer::Witness(_)));
         let (mut questions, mut needed) = (Vec::new(), foldhash::HashSet::default());

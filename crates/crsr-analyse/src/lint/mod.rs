@@ -8,7 +8,7 @@ mod idle;
 mod omission;
 
 use crsr_circuit::{Circuit, Lit, Wiring};
-use crsr_solve::{Answer, Reason, Settings, Solver};
+use crsr_solve::{Answer, Reason, Settings, Settled, Solver};
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::{Node, NodeId};
 use crsr_xacml::{Diagnostic, Pdp, Policy, Request, Result, Span};
@@ -93,18 +93,21 @@ impl Linter<'_> {
         self.solve(goals) == Answer::Impossible
     }
 
-    /// The questions whose answers pass `wanted`, found for all at once.
-    fn sift<T>(&mut self, questions: Vec<(T, Lit)>, wanted: fn(&Answer<usize>) -> bool) -> Vec<T> {
-        if questions.is_empty() {
-            return Vec::new();
-        }
-        let goals: Vec<Lit> = questions.iter().map(|&(_, goal)| goal).collect();
-        let answers = self.solver.settle(&mut self.circuit, &goals, &self.hints).answers;
-        for answer in &answers {
+    fn settle(&mut self, goals: &[Lit], is_hinted: bool) -> Settled {
+        let hints = if is_hinted && !goals.is_empty() { &self.hints[..] } else { &[] };
+        let settled = self.solver.settle(&mut self.circuit, goals, hints);
+        for answer in &settled.answers {
             if let Answer::Undecided(reason) = answer {
                 self.undecided.push(reason.clone());
             }
         }
+        settled
+    }
+
+    /// The questions whose answers pass `wanted`, found for all at once.
+    fn sift<T>(&mut self, questions: Vec<(T, Lit)>, wanted: fn(&Answer<usize>) -> bool) -> Vec<T> {
+        let goals: Vec<Lit> = questions.iter().map(|&(_, goal)| goal).collect();
+        let answers = self.settle(&goals, true).answers;
         questions
             .into_iter()
             .zip(answers)

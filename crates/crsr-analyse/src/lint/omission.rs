@@ -5,12 +5,15 @@
 
 use std::sync::Arc;
 
-use crsr_circuit::{Atom, Gate, Lit};
+use crsr_circuit::{Cofactors, Lit};
+use crsr_solve::Settled;
 use crsr_xacml::eval::Context;
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::{Attribute, NodeId};
+use crsr_xacml::request::RequestAttribute;
 use crsr_xacml::{AttributeName, Decision, Request};
-use foldhash::HashSet;
+use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{Linter, example};
 use crate::element::decide_with_path;
@@ -22,61 +25,63 @@ impl Linter<'_> {
         if root.deny == Lit::FALSE || root.permit == Lit::FALSE {
             return;
         }
-        let (attributes, cone) = (self.policy.attributes(), self.circuit.cone([root.permit]));
-        let mut seen = HashSet::default();
-        for attribute in
-            attributes.iter().filter(|attribute| !attribute.is_clock() && seen.insert(&attribute.name))
-        {
-            let permitted = self.when_absent(root.permit, &cone, &attribute.name);
-            if let Some(request) = self.solve(&[root.deny, permitted]).witness() {
-                self.omission(attribute, &attributes, &request);
+        let (attributes, permit) = (self.policy.attributes(), Cofactors::new(&self.circuit, root.permit));
+        let mut when_absent = self.facts_when_absent(&permit);
+        let optional =
+            attributes.iter().filter(|one| !one.is_clock()).unique_by(|one| &one.name).collect_vec();
+        let goal = |attribute: &&Arc<Attribute>| {
+            let permitted =
+                permit.given(&mut self.circuit, when_absent.remove(&attribute.name).unwrap_or_default());
+            self.circuit.and(root.deny, permitted)
+        };
+        let goals = optional.iter().map(goal).collect_vec();
+        let Settled { requests, answers } = self.settle(&goals, false);
+        let selectors = attributes.iter().filter(|attribute| attribute.selector.is_some()).collect_vec();
+        for (attribute, answer) in optional.into_iter().zip(answers) {
+            answer
+                .witness()
+                .into_iter()
+                .for_each(|found| self.omission(attribute, &selectors, &requests[found]));
+        }
+    }
+
+    /// For each name, what the atoms that read it come to without it. For a whole expression that also reads
+    /// other attributes that is a guess, so a finding may be missed; the PDP keeps a wrong one from being made.
+    fn facts_when_absent(&self, permit: &Cofactors) -> HashMap<AttributeName, Vec<Lit>> {
+        let (mut facts, empty) = (HashMap::<_, Vec<_>>::default(), Request::default());
+        let context = Context::new(&empty, self.pdp.environment());
+        for (atom, wire) in permit.atoms().iter().map(|&(atom, wire)| (self.circuit.atom(atom), wire)) {
+            for read in atom.attributes() {
+                facts.entry(read.name.clone()).or_default().push(wire.negated_if(!atom.holds(&context)));
             }
         }
+        facts
     }
 
-    /// `wire`, whose gates `cone` marks, for the request without the attributes called `name`.
-    fn when_absent(&mut self, wire: Lit, cone: &[bool], name: &AttributeName) -> Lit {
-        let mut copies: Vec<Lit> = (0..cone.len()).map(Lit::of_gate).collect();
-        let copy = |copies: &[Lit], wire: Lit| copies[wire.gate()].negated_if(wire.is_negated());
-        for index in (0..cone.len()).filter(|&index| cone[index]) {
-            copies[index] = match self.circuit.gate(index) {
-                Gate::False => Lit::FALSE,
-                Gate::Input(atom) => {
-                    self.value_when_absent(self.circuit.atom(atom), name).map_or(copies[index], Lit::from)
-                }
-                Gate::Select(a, b, c) => {
-                    self.circuit.select(copy(&copies, a), copy(&copies, b), copy(&copies, c))
-                }
-            };
-        }
-        copy(&copies, wire)
-    }
-
-    /// None if the atom does not read `name`. For a whole expression that also reads other attributes
-    /// it is a guess, so a finding may be missed; the PDP keeps a wrong one from being made.
-    fn value_when_absent(&self, atom: &Atom, name: &AttributeName) -> Option<bool> {
-        let reads = atom.attributes().iter().any(|read| read.name == *name);
-        reads.then(|| atom.holds(&Context::new(&Request::default(), self.pdp.environment())))
-    }
-
-    /// `request` with only the attributes that the policy reads, but for those called `name`.
+    /// `request` without the attributes called `name`. Its content is made anew from what `selectors` find.
     fn leaving_out(
         &self,
         name: &AttributeName,
-        attributes: &[Arc<Attribute>],
+        selectors: &[&Arc<Attribute>],
         request: &Request,
     ) -> Option<Request> {
         let context = Context::new(request, self.pdp.environment());
-        let kept = attributes.iter().filter(|attribute| attribute.name != *name);
-        let bags: Vec<_> =
-            kept.filter_map(|attribute| Some((attribute, context.bag(attribute).ok()?))).collect();
-        Request::from_bags(
-            bags.iter().filter(|(_, bag)| !bag.is_empty()).map(|(attribute, bag)| (&***attribute, &**bag)),
-        )
+        let kept = selectors.iter().filter(|selector| selector.name != *name);
+        let bags =
+            kept.filter_map(|selector| Some((&***selector, context.bag(selector).ok()?))).collect_vec();
+        let mut shorter = Request::from_bags(
+            bags.iter().filter(|(_, bag)| !bag.is_empty()).map(|(one, bag)| (*one, &**bag)),
+        )?;
+        let is_new = |held: &&RequestAttribute| {
+            held.name != *name && shorter.attributes.iter().all(|own| own.name != held.name)
+        };
+        let designated = request.attributes.iter().filter(is_new).cloned().collect_vec();
+        shorter.attributes.extend(designated);
+        Some(shorter)
     }
 
-    fn omission(&mut self, attribute: &Attribute, attributes: &[Arc<Attribute>], request: &Request) {
-        let shorter = self.leaving_out(&attribute.name, attributes, request);
+    fn omission(&mut self, attribute: &Attribute, selectors: &[&Arc<Attribute>], request: &Request) {
+        let shorter = self.leaving_out(&attribute.name, selectors, request);
         let Some(shorter) = shorter.filter(|shorter| self.settings.domain.admits(shorter)) else { return };
         let [(denied, denying), (permitted, permitting)] =
             [request, &shorter].map(|request| decide_with_path(&self.pdp, &[], request));

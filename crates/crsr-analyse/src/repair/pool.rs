@@ -5,12 +5,13 @@
 use std::sync::Arc;
 
 use crsr_circuit::Circuit;
-use crsr_xacml::eval::Context;
+
 use crsr_xacml::function::{Function, Operation, Relation, Type};
 use crsr_xacml::model::{Attribute, AttributeUse, Dialect, Expr, ExprKind, Match, Node, NodeId};
 use crsr_xacml::{DataType, Pdp, Policy, Request, Result, Value};
 use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 
 use crate::rows::{Rows, complement, simulate};
 
@@ -111,7 +112,7 @@ impl Known {
 }
 
 /// The values that `policy` compares attributes with, and those that `requests` hold.
-fn values(pdp: &Pdp, requests: &[&Request]) -> Values {
+fn values(pdp: &Pdp, requests: &[&Request]) -> Result<Values> {
     let policy = pdp.policy();
     let mut values: Values =
         policy.attributes().into_iter().map(|attribute| (attribute, <_>::default())).collect();
@@ -136,14 +137,13 @@ fn values(pdp: &Pdp, requests: &[&Request]) -> Values {
             values.insert(Arc::new(attribute), <_>::default());
         }
     }
-    let contexts: Vec<_> = requests.iter().map(|request| Context::new(request, pdp.environment())).collect();
-    for (attribute, known) in &mut values {
-        let most = known.len() + MAX_VALUES;
-        for bag in contexts.iter().filter_map(|context| context.bag(attribute).ok()) {
-            known.extend(bag.iter().take(most - known.len()).cloned());
-        }
+    let held = crsr_kill::values_in(&values.keys().cloned().collect_vec(), requests, pdp.environment())?;
+    for (known, held) in values.values_mut().zip(held) {
+        let new =
+            held.into_iter().filter(|value| !known.contains(value)).unique().take(MAX_VALUES).collect_vec();
+        known.extend(new);
     }
-    values
+    Ok(values)
 }
 
 fn add_constant(values: &mut Values, attribute: &Attribute, value: &Value) {
@@ -183,8 +183,11 @@ fn written(policy: &Policy) -> Vec<(Test, &Node)> {
     tests
 }
 
-/// Tests of the kinds that authors write, on the known values.
-fn plausible(policy: &Policy, values: &Values) -> Vec<Test> {
+/// Tests of the kinds that authors write, on the known values. Of very many attributes, only the first
+/// and those in `telling` requests are compared with one another.
+fn plausible(policy: &Policy, values: &Values, telling: &[&Request]) -> Vec<Test> {
+    let told = telling.iter().take(MAX_ATTRIBUTES).flat_map(|request| &request.attributes);
+    let told: foldhash::HashSet<_> = told.map(|held| &held.name).collect();
     let dialect = policy.node(NodeId::ROOT).dialect;
     let uses = |attribute: &Arc<Attribute>| {
         [false, true].map(|must_be_present| AttributeUse { attribute: attribute.clone(), must_be_present })
@@ -210,8 +213,12 @@ fn plausible(policy: &Policy, values: &Values) -> Vec<Test> {
         matches.map(|(_, test)| (test.function.clone(), test.attribute.clone())).collect();
     let mut exprs = Vec::new();
     for (index, attribute) in values.keys().enumerate() {
+        let is_compared = index < 4 * MAX_ATTRIBUTES || told.contains(&attribute.name);
         let peers = || {
-            values.keys().take(index.min(MAX_ATTRIBUTES)).filter(|peer| peer.data_type == attribute.data_type)
+            values
+                .keys()
+                .take(if is_compared { index.min(MAX_ATTRIBUTES) } else { 0 })
+                .filter(|peer| peer.data_type == attribute.data_type)
         };
         for function in comparisons(attribute) {
             shapes.extend(uses(attribute).map(|used| (function.clone(), used)));
@@ -262,9 +269,9 @@ fn since(expr: &Expr) -> Dialect {
 impl Pool {
     /// Values are taken from `telling` in its order; tests are run on `requests`.
     pub fn new(pdp: &Pdp, telling: &[&Request], requests: &[&Request]) -> Result<Self> {
-        let (policy, values) = (pdp.policy(), values(pdp, telling));
+        let (policy, values) = (pdp.policy(), values(pdp, telling)?);
         let mut found: IndexMap<Test, Option<&Node>, FixedState> = IndexMap::default();
-        let plausible = plausible(policy, &values).into_iter().map(|test| (test, None));
+        let plausible = plausible(policy, &values, telling).into_iter().map(|test| (test, None));
         for (test, within) in
             written(policy).into_iter().map(|(test, node)| (test, Some(node))).chain(plausible)
         {

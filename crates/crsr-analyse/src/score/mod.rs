@@ -6,7 +6,7 @@ mod stream;
 
 use crsr_circuit::{Circuit, Difference, Faults, Lit, Wiring};
 use crsr_generate::coverage::Criteria;
-use crsr_kill::{BLOCK, Run, Tally, Watcher};
+use crsr_kill::{Run, Tally, Watcher};
 use crsr_mutate::Mutant;
 use crsr_solve::{Answer, Settings, Solver};
 use crsr_xacml::response::{Case, Compare};
@@ -60,10 +60,10 @@ impl<'a> Scorer<'a> {
 
     /// Runs requests that are in memory past every mutant.
     pub fn run_cases(&self, cases: &[Case], watcher: &mut dyn Watcher) -> Result<Tally> {
-        self.run.tally(cases.chunks(BLOCK).map(|block| move || Ok(block.to_vec())), watcher)
+        self.run.watch_cases(cases, watcher)
     }
 
-    /// Streams requests that the caller makes: each batch, called on any thread, gives about [`BLOCK`].
+    /// Streams requests that the caller makes: each batch, called on any thread, gives about [`BLOCK`](crsr_kill::BLOCK).
     pub fn run_batches<B>(
         &self,
         batches: impl Iterator<Item = B> + Send,

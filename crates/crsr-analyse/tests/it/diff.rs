@@ -12,7 +12,7 @@ use crsr_xacml::{DataType, Loader, Policy, Request, Source, Value};
 use itertools::Itertools;
 
 use crate::seeded::{edited, single_faults};
-use crate::sketch::{group, obligation, policy, rule_with, rules};
+use crsr_testkit::sketch::{group, obligation, policy, rule_with, rules};
 
 /// Every request over the random policies' values with at most one value an attribute, and many with more.
 pub fn enumerated() -> Vec<Request> {

@@ -8,7 +8,7 @@ use crsr_xacml::response::Compare;
 use crsr_xacml::{Decision, Diagnostic, Pdp, Policy};
 
 use crate::diff::enumerated;
-use crate::sketch::{group, obligation, policy, rule_with, rules};
+use crsr_testkit::sketch::{group, obligation, policy, rule_with, rules};
 
 fn findings(policy: &Policy) -> Vec<Diagnostic> {
     lint(policy, &Default::default()).unwrap()

@@ -3,7 +3,5 @@
 
 mod diff;
 mod lint;
-mod matrix;
 mod repair;
 mod seeded;
-mod sketch;

@@ -10,7 +10,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::seeded::{Subject, edited, percent, single_faults};
-use crate::sketch::{obligation, policy, request, rule_with, rules};
+use crsr_testkit::sketch::{obligation, policy, request, rule_with, rules};
 
 /// Tests that expect a decision, from lines such as `Permit role=a verb=read`.
 fn cases(lines: &[&str]) -> Vec<Case> {

@@ -35,15 +35,18 @@ impl Space {
             goals.extend(&tests.equalities);
         }
         search.can_meet(&goals)?;
-        let with_values = |attribute: Arc<Attribute>| {
-            let values = search.pool().iter().flat_map(|request| values_in(request, &attribute));
+        let attributes = tests.into_keys().collect_vec();
+        let values =
+            crsr_kill::values_in(&attributes, &search.pool().iter().collect_vec(), &Environment::default())?;
+        let with_values = |(attribute, values): (Arc<Attribute>, Vec<Value>)| {
             let values = values
+                .into_iter()
                 .sorted_by(|a, b| a.key().cmp(&b.key()))
                 .dedup_by(|a, b| a.key() == b.key())
                 .collect_vec();
             (attribute.can_be_written() && !values.is_empty()).then_some((attribute, values))
         };
-        Ok(Self(tests.into_keys().filter_map(with_values).collect()))
+        Ok(Self(attributes.into_iter().zip(values).filter_map(with_values).collect()))
     }
 
     /// How many values each attribute has.

@@ -12,11 +12,12 @@ use crsr_circuit::{Circuit, Lit, Wiring};
 use crsr_solve::{Answer, Settled, Solver};
 use crsr_xacml::logic::Logic;
 use crsr_xacml::{Request, Result};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use matrix::Bench;
 pub(crate) use plainness::tests;
 use plainness::{Oddities, Oddness};
+use rayon::prelude::*;
 
 use crate::Options;
 use crate::name::{fingerprint, tidied};
@@ -37,6 +38,14 @@ pub(crate) struct Pick {
     pub request: Request,
     /// Some goals that no other request of the suite meets; at least one.
     pub alone_meets: Vec<Lit>,
+}
+
+/// What is known of a goal's witness.
+#[derive(Clone, Copy)]
+struct Found {
+    oddness: Oddness,
+    /// Whether it is one of the requests made with the mutants.
+    is_made: bool,
 }
 
 /// The requests of one oddness, and the goals that no plainer request meets.
@@ -115,12 +124,12 @@ impl<'a> Search<'a> {
 
     /// Adds requests to the pool, and says what is odd about each.
     fn add(&mut self, requests: Vec<Request>) -> Result<Vec<Oddness>> {
-        let requests: Vec<Request> = requests.into_iter().map(tidied).collect();
+        let requests: Vec<Request> = requests.into_par_iter().map(tidied).collect();
         let added = self.oddities.of(self.bench(), &requests.iter().collect_vec())?;
         let old = self.oddness.drain(..).zip(self.pool.drain(..));
         let mut all = old.chain(added.iter().copied().zip(requests)).collect_vec();
         let seed = self.options.settings.seed;
-        all.sort_by_cached_key(|(oddness, request)| {
+        all.par_sort_by_cached_key(|(oddness, request)| {
             (*oddness, request.attributes.len(), fingerprint(request, seed))
         });
         all.dedup();
@@ -129,13 +138,16 @@ impl<'a> Search<'a> {
     }
 
     /// Settles each goal, and keeps the witnesses in the pool.
-    fn settle(&mut self, goals: &[Lit]) -> Result<Vec<Answer<Oddness>>> {
+    fn settle(&mut self, goals: &[Lit]) -> Result<Vec<Answer<Found>>> {
         if goals.is_empty() {
             return Ok(Vec::new());
         }
         let Settled { requests, answers } = self.solver.settle(&mut self.circuit, goals, &self.pool);
+        let made: HashSet<&Request> = self.made.iter().collect();
+        let is_made = requests.iter().map(|request| made.contains(request)).collect_vec();
         let oddness = self.add(requests)?;
-        Ok(answers.into_iter().map(|answer| answer.map(|at| oddness[at])).collect())
+        let found = |at: usize| Found { oddness: oddness[at], is_made: is_made[at] };
+        Ok(answers.into_iter().map(|answer| answer.map(found)).collect())
     }
 
     /// For each goal, whether it has a request, which the pool then holds.
@@ -148,7 +160,11 @@ impl<'a> Search<'a> {
         let answers = self.settle(goals)?;
         let witnessed =
             goals.iter().zip(&answers).filter_map(|(&goal, answer)| Some((goal, answer.clone().witness()?)));
-        let mut narrowed = witnessed.collect_vec();
+        // Most goals have a plain witness among the requests made with the mutants, and need no more.
+        let mut narrowed = witnessed
+            .filter(|(_, found)| !found.is_made || found.oddness.fails || found.oddness.has_bag)
+            .map(|(goal, found)| (goal, found.oddness))
+            .collect_vec();
         self.avoid(&mut narrowed, self.oddities.fails, |oddness| oddness.fails)?;
         self.avoid(&mut narrowed, self.oddities.has_bag, |oddness| oddness.has_bag)?;
         self.steady(narrowed.into_iter().map(|(goal, _)| goal).unique().collect())?;
@@ -205,7 +221,7 @@ impl<'a> Search<'a> {
         }
         let answers = self.settle(&narrowed)?;
         for ((goal, narrow), answer) in retried.into_iter().zip(narrowed).zip(answers) {
-            *goal = answer.witness().map_or(*goal, |oddness| (narrow, oddness));
+            *goal = answer.witness().map_or(*goal, |found| (narrow, found.oddness));
         }
         Ok(())
     }

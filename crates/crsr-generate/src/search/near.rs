@@ -6,10 +6,14 @@
 use crsr_xacml::Request;
 use crsr_xacml::model::Attribute;
 use crsr_xacml::request::RequestAttribute;
-use itertools::iproduct;
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use itertools::{Itertools, iproduct};
+use smallvec::SmallVec;
 
 /// Only so many requests, the plainest, are joined in pairs.
-const MAX_PAIRED: usize = 200;
+const MAX_PAIRED: usize = 64;
 
 type Step = fn(&[Request]) -> Vec<Request>;
 
@@ -33,11 +37,6 @@ fn shortened(requests: &[Request]) -> Vec<Request> {
     all
 }
 
-fn pairs(requests: &[Request]) -> impl Iterator<Item = (&Request, &Request)> {
-    let plain = requests.iter().filter(|request| request.contents.is_empty()).take(MAX_PAIRED);
-    iproduct!(plain.clone(), plain)
-}
-
 /// Gives `request` the attributes of `other` that it lacks, and says whether there were any.
 pub(super) fn complete(request: &mut Request, other: &Request) -> bool {
     let own = request.attributes.len();
@@ -49,30 +48,66 @@ pub(super) fn complete(request: &mut Request, other: &Request) -> bool {
     request.attributes.len() > own
 }
 
+/// A request with a number for each attribute's name, and one for the whole of it.
+/// Pairs are compared by these, since most make a request that another has made.
+struct Numbered<'a> {
+    request: &'a Request,
+    attributes: Vec<(usize, usize)>,
+}
+
+impl Numbered<'_> {
+    /// The numbers of the attributes that [`complete`] would add from `other`.
+    fn lacks(&self, other: &Self) -> SmallVec<[usize; 8]> {
+        let is_lacking = |(name, _): &&(usize, usize)| self.attributes.iter().all(|(own, _)| own != name);
+        other.attributes.iter().filter(is_lacking).map(|&(_, whole)| whole).collect()
+    }
+}
+
+fn numbered(requests: &[Request]) -> Vec<Numbered<'_>> {
+    let (mut names, mut wholes) =
+        (IndexSet::<_, RandomState>::default(), IndexSet::<_, RandomState>::default());
+    let plain = requests.iter().filter(|request| request.contents.is_empty()).take(MAX_PAIRED);
+    let numbered = plain.map(|request| {
+        let numbers = request
+            .attributes
+            .iter()
+            .map(|held| (names.insert_full(&held.name).0, wholes.insert_full(held).0));
+        Numbered { request, attributes: numbers.collect() }
+    });
+    numbered.collect()
+}
+
 /// Each request with the attributes that it lacks from each other.
 fn completed(requests: &[Request]) -> Vec<Request> {
-    let join = |(first, second): (&Request, &Request)| {
-        let mut both = first.clone();
-        complete(&mut both, second).then_some(both)
+    let numbered = numbered(requests);
+    let joined = |(first, second): &(&Numbered<'_>, &Numbered<'_>)| {
+        let mut all = first.lacks(second);
+        all.extend(first.attributes.iter().map(|&(_, whole)| whole));
+        all.sort_unstable();
+        all
     };
-    pairs(requests).filter_map(join).collect()
+    let join = |(first, second): (&Numbered<'_>, &Numbered<'_>)| {
+        let mut both = first.request.clone();
+        complete(&mut both, second.request).then_some(both)
+    };
+    let mut seen = HashSet::default();
+    iproduct!(&numbered, &numbered).filter(|pair| seen.insert(joined(pair))).filter_map(join).collect()
 }
 
 /// Each two requests that differ in one value as one request, which has a bag there.
 fn united(requests: &[Request]) -> Vec<Request> {
-    let join = |(first, second): (&Request, &Request)| {
-        let mut differing = iproduct!(first.attributes.iter().enumerate(), &second.attributes).filter(
-            |((_, held), other)| {
-                (&held.name, &held.data_type) == (&other.name, &other.data_type) && held != other
-            },
-        );
-        let ((at, _), other) = differing.next().filter(|(_, other)| !is_clock(other))?;
-        differing.next().is_none().then(|| {
-            let mut both = first.clone();
+    let numbered = numbered(requests);
+    let join = |(first, second): (&Numbered<'_>, &Numbered<'_>)| {
+        let pairs = iproduct!(first.attributes.iter().enumerate(), second.attributes.iter().enumerate());
+        let differing = pairs.filter(|((_, own), (_, other))| own.0 == other.0 && own.1 != other.1);
+        let ((at, _), (other, _)) = differing.exactly_one().ok()?;
+        let other = &second.request.attributes[other];
+        (!is_clock(other) && other.data_type == first.request.attributes[at].data_type).then(|| {
+            let mut both = first.request.clone();
             both.attributes[at].values.extend(other.values.iter().cloned());
-            complete(&mut both, second);
+            complete(&mut both, second.request);
             both
         })
     };
-    pairs(requests).filter_map(join).collect()
+    numbered.iter().array_combinations().filter_map(|[first, second]| join((first, second))).collect()
 }

@@ -62,6 +62,8 @@ struct Column {
 pub(crate) enum Aim {
     /// Until there is a witness or a proof, or the budget is spent.
     Settle,
+    /// The same, for a part of a goal that has been split, and is not split again.
+    SettlePart,
     /// Only for as long as a plain request is in sight.
     PlainWitness,
 }

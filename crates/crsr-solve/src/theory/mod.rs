@@ -52,7 +52,7 @@ type Bags = Vec<(usize, Bag)>;
 /// The attributes and atoms of one cone.
 pub(crate) struct Scope<'a> {
     pub cone: &'a Cone,
-    profile: &'a Profile,
+    pub profile: &'a Profile,
     attributes: Vec<Arc<Attribute>>,
     needs: Vec<Need>,
     /// For each gate that is an atom, the attributes that it reads.

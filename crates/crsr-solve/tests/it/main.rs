@@ -4,10 +4,6 @@
 mod domain;
 mod expressions;
 mod policies;
+mod scale;
 mod theories;
 mod witnesses;
-
-/// The seeds of a property test: `usual` of them, or as many as `CRSR_SEEDS` says.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("CRSR_SEEDS").map_or(usual, |count| count.parse().unwrap())
-}

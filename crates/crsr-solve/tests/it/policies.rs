@@ -112,7 +112,7 @@ fn assert_nearly_all_decided(counts: impl Iterator<Item = [usize; 3]>) {
 #[test]
 fn under_a_small_domain_the_answers_are_those_of_enumeration() {
     let space = small_space();
-    assert_nearly_all_decided(crate::seeds(18).map(|seed| {
+    assert_nearly_all_decided(crsr_testkit::seeds(18).map(|seed| {
         let policy = random::policy(seed, Shape::varied(seed));
         check(&policy, seed, small_domain(&policy, seed), &space)
     }));
@@ -122,13 +122,13 @@ fn under_a_small_domain_the_answers_are_those_of_enumeration() {
 fn without_a_domain_no_request_with_bags_kills_an_equivalent_mutant_and_the_others_get_witnesses() {
     let space = [small_space(), random::requests(0, 2000)].concat();
     let counts = |seed| check(&random::policy(seed, Shape::varied(seed)), seed, Domain::default(), &space);
-    assert_nearly_all_decided(crate::seeds(18).map(counts));
+    assert_nearly_all_decided(crsr_testkit::seeds(18).map(counts));
 }
 
 #[test]
 fn two_policies_are_called_equal_only_if_no_request_tells_them_apart() {
     let (space, mut equal) = (random::requests(1, 1000), 0);
-    for seed in crate::seeds(9) {
+    for seed in crsr_testkit::seeds(9) {
         let (files, compare) = (random::files(seed, Shape::varied(seed)), COMPARES[seed as usize / 3 % 3]);
         let old = random::load(files);
         for mutant in Mutants::generate(&old, &Options::default()).unwrap().iter().step_by(23) {
@@ -183,7 +183,7 @@ fn a_goal_gets_the_earliest_hint_that_meets_it_and_that_the_domain_admits() {
     let planes =
         Simulator::new(&Program::new(&circuit, &goals), &Environment::default()).planes(&admitted).unwrap();
     let earliest =
-        planes.iter().zip(settled.answers).filter_map(|(plane, answer)| Some((plane.rows().next()?, answer)));
+        planes.iter().zip(settled.answers).filter_map(|(plane, answer)| Some((plane.first_row()?, answer)));
     let checked = earliest.inspect(|(row, answer)| {
         assert_eq!(answer.clone().map(|at| &settled.requests[at]), Answer::Witness(admitted[*row]))
     });

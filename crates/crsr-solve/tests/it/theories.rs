@@ -2,6 +2,7 @@
 
 use crsr_circuit::Circuit;
 use crsr_solve::{Answer, Reason, Settings, Solver};
+use crsr_testkit::notation::{attribute, expr, value};
 use crsr_xacml::eval::Context;
 use crsr_xacml::function::{Function, Signature};
 use crsr_xacml::model::Expr;
@@ -9,7 +10,7 @@ use crsr_xacml::{DataType, Environment, Request, Value};
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
-use crate::expressions::{expr, outcome, solve, value};
+use crate::expressions::{outcome, solve};
 
 fn evaluate(condition: &Expr, request: &Request) -> Option<bool> {
     Context::new(request, &Environment::default()).holds(condition).ok()
@@ -244,9 +245,7 @@ impl Theory {
     fn requests(&self, rng: &mut ChaCha8Rng) -> Vec<Request> {
         let values: Vec<Value> = self.words(false).iter().map(|word| value(word)).collect();
         let attributes = [("x", [0, 1, 1, 1, 2, 3]), ("y", [0, 1, 1, 1, 1, 2]), ("x@hr", [0, 0, 0, 0, 1, 2])]
-            .map(|(name, sizes)| {
-                (crate::expressions::attribute(&format!("{name}:{}", self.data_type)), sizes)
-            });
+            .map(|(name, sizes)| (attribute(&format!("{name}:{}", self.data_type)), sizes));
         let request = |_| {
             let mut request = Request::default();
             for (attribute, sizes) in &attributes {
@@ -264,7 +263,7 @@ fn random_conditions_are_never_called_impossible_when_a_sample_meets_them() {
     for theory in &THEORIES {
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let (requests, mut counts) = (theory.requests(&mut rng), [0; 3]);
-        for _ in crate::seeds(60) {
+        for _ in crsr_testkit::seeds(60) {
             let outcomes = [Some(true), Some(true), Some(true), Some(false), Some(false), Some(false), None];
             let texts: Vec<_> = (0..rng.random_range(2..=4))
                 .map(|_| (theory.condition(&mut rng), *outcomes.choose(&mut rng).unwrap()))

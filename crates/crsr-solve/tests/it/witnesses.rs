@@ -5,7 +5,9 @@ use crsr_solve::{Settings, Solver, in_words};
 use crsr_xacml::model::NodeId;
 use crsr_xacml::{Decision, Policy, names};
 
-use crate::expressions::{expr, solve};
+use crsr_testkit::notation::expr;
+
+use crate::expressions::solve;
 
 const FUNCTION: &str = "urn:oasis:names:tc:xacml:1.0:function";
 const TYPE: &str = "http://www.w3.org/2001/XMLSchema#";

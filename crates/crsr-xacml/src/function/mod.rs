@@ -1,6 +1,7 @@
 //! The functions of the standard, each written once, in a table keyed by identifier.
 
 mod bags;
+mod clue;
 pub mod pattern;
 mod scalar;
 mod signature;
@@ -11,6 +12,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 pub(crate) use bags::apply as apply_to_bags;
+pub use clue::{Clue, Sieve};
 pub use scalar::MAX_JOINED_BYTES;
 pub use signature::{Signature, Type};
 

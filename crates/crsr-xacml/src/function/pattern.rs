@@ -10,8 +10,9 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use foldhash::HashMap;
 use memchr::memmem::Finder;
 use regex_automata::meta::Regex;
-use regex_syntax::hir::HirKind;
+use regex_syntax::hir::Hir;
 
+use super::Clue;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::response::Status;
 
@@ -109,20 +110,18 @@ struct Compiled {
     literal: Finder<'static>,
 }
 
-fn compile(pattern: &str) -> std::result::Result<Compiled, String> {
-    let tree = regex_syntax::parse(&translate(pattern)?).map_err(|syntax| {
+fn parse(pattern: &str) -> std::result::Result<Hir, String> {
+    regex_syntax::parse(&translate(pattern)?).map_err(|syntax| {
         syntax.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
-    })?;
+    })
+}
+
+fn compile(pattern: &str) -> std::result::Result<Compiled, String> {
+    let tree = parse(pattern)?;
     let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES)).dfa(false).onepass(false);
     let regex = Regex::builder().configure(config).build_from_hir(&tree);
     let regex = regex.map_err(|_| format!("it would take more than {} MB", MAX_COMPILED_BYTES >> 20))?;
-    let parts = if let HirKind::Concat(parts) = tree.kind() { &parts[..] } else { &[] };
-    let literals = parts.iter().filter_map(|part| match part.kind() {
-        HirKind::Literal(literal) => Some(&*literal.0),
-        _ => None,
-    });
-    let literal = Finder::new(literals.max_by_key(|literal| literal.len()).unwrap_or_default()).into_owned();
-    Ok(Compiled { regex, literal })
+    Ok(Compiled { regex, literal: Finder::new(&Clue::of_pattern(&tree).longest).into_owned() })
 }
 
 type Cache = HashMap<Arc<str>, std::result::Result<Compiled, String>>;
@@ -146,27 +145,31 @@ fn with_compiled<T>(pattern: &str, run: impl Fn(&Compiled) -> T) -> std::result:
         remember(&mut SHARED.lock().unwrap_or_else(PoisonError::into_inner), pattern, || compile(pattern))
             .clone()
     };
-    let finish = |compiled: &std::result::Result<Compiled, String>| {
-        compiled
-            .as_ref()
-            .map(&run)
-            .map_err(|why| format!("{pattern:?} is not a usable regular expression: {why}"))
-    };
+    let finish =
+        |compiled: &std::result::Result<Compiled, String>| compiled.as_ref().map(&run).map_err(Clone::clone);
     OWN.with_borrow_mut(|own| match own.get(pattern) {
         Some(compiled) => finish(compiled),
         None => finish(remember(own, pattern, shared)),
     })
 }
 
+fn refusal(pattern: &str, why: &str) -> String {
+    format!("{pattern:?} is not a usable regular expression: {why}")
+}
+
+/// The tree of a pattern that is valid and within the limits.
+pub(super) fn usable(pattern: &str) -> std::result::Result<Hir, String> {
+    // A short pattern without counted repetition cannot reach the limit, so compiling it can wait.
+    if pattern.len() >= 256 || pattern.contains('{') {
+        with_compiled(pattern, |_| ())?;
+    }
+    parse(pattern)
+}
+
 /// Refuses a pattern that is invalid or past the limits.
 pub fn check(pattern: &str) -> Result<()> {
-    // A short pattern without counted repetition cannot reach the limit, so compiling it can wait.
-    let parses = |translated: String| regex_syntax::parse(&translated).is_ok();
-    if pattern.len() < 256 && !pattern.contains('{') && translate(pattern).is_ok_and(parses) {
-        return Ok(());
-    }
-    with_compiled(pattern, |_| ()).map_err(|message| {
-        Diagnostic::error("invalid-pattern", message)
+    usable(pattern).map(drop).map_err(|why| {
+        Diagnostic::error("invalid-pattern", refusal(pattern, &why))
             .with_help("XACML uses the regular expressions of XPath 2.0")
     })
 }
@@ -176,7 +179,7 @@ pub fn is_match(pattern: &str, text: &str) -> std::result::Result<bool, Status> 
     let matches = |Compiled { regex, literal }: &Compiled| {
         literal.find(text.as_bytes()).is_some() && regex.is_match(text)
     };
-    with_compiled(pattern, matches).map_err(Status::processing)
+    with_compiled(pattern, matches).map_err(|why| Status::processing(refusal(pattern, &why)))
 }
 
 #[cfg(test)]

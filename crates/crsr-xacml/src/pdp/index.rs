@@ -1,28 +1,32 @@
-//! Finds the few children of a group whose targets could match a request.
+//! Finds the few children of a group that could apply to a request.
 //!
-//! A child is left out only if its target is certainly "No match": it has an AnyOf each of whose
-//! AllOfs has an equality Match that is false. Such a child changes no fold.
+//! A child is left out only if it certainly changes no fold: its target is "No match", or it has no
+//! target and that is so of all that it holds.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::keys::{self, KeyTest};
 use crate::eval::Context;
-use crate::function::Operation;
-use crate::model::{Attribute, Child, Dialect, Match, Node, Policy};
+use crate::function::Sieve;
+use crate::model::{Attribute, Group, Match, Policy};
+use crate::name::AttributeName;
 use crate::value::{Key, Value};
 
-/// Below this many children, testing each is as quick as a look-up.
-const MIN_CHILDREN: usize = 4;
+/// With more columns, it is quicker to look up those that a request names than to try each.
+const MAX_TRIED: usize = 8;
 
 pub(super) type Positions = SmallVec<[u32; 16]>;
 
 #[derive(Debug, Default)]
 pub(super) struct Index {
-    /// The children that have no such AnyOf.
+    /// The children that have no keys.
     always: Vec<u32>,
     columns: Vec<Column>,
+    /// Further columns, which add nothing unless a request or the provider has their attribute.
+    by_name: HashMap<AttributeName, Vec<Column>>,
 }
 
 /// The children that hang on one attribute.
@@ -31,6 +35,7 @@ struct Column {
     attribute: Arc<Attribute>,
     /// By the hash of a value: a collision only adds a candidate.
     by_value: HashMap<u64, Vec<u32>>,
+    by_clue: Sieve<u32>,
     /// Those whose target may be Indeterminate if the attribute is absent.
     if_absent: Vec<u32>,
     /// Those whose target may be Indeterminate if it cannot be fetched.
@@ -45,81 +50,82 @@ fn hash(value: &Value) -> u64 {
     }
 }
 
-fn is_key(test: &Match) -> bool {
-    test.function.operation() == Operation::Equal && test.attribute.attribute.selector.is_none()
-}
-
-/// Whether a Match fails only when its attribute cannot be had.
-fn is_total(test: &Match) -> bool {
-    !test.function.reads_content()
-        && test.function.operation() != Operation::Custom
-        && test.attribute.attribute.selector.is_none()
-}
-
-fn identity(test: &Match) -> (&Attribute, Key<'_>) {
-    (&test.attribute.attribute, test.value.key())
-}
-
-/// One Match from each AllOf of the AnyOf that the fewest siblings share.
-fn rarest_keys<'a>(
-    node: &'a Node,
-    shared_by: &HashMap<(&Attribute, Key<'_>), usize>,
-) -> Option<Vec<&'a Match>> {
-    let sharers = |test: &&Match| shared_by.get(&identity(test)).copied().unwrap_or_default();
-    let choices = node.target.any_ofs.iter().filter_map(|any_of| {
-        let rarest = |tests: &'a [Match]| tests.iter().filter(|test| is_key(test)).min_by_key(sharers);
-        any_of.all_ofs.iter().map(|all_of| rarest(&all_of.matches)).collect::<Option<Vec<_>>>()
-    });
-    choices.min_by_key(|keys| keys.iter().map(sharers).sum::<usize>())
-}
-
 fn push_once(positions: &mut Vec<u32>, position: u32) {
     if positions.last() != Some(&position) {
         positions.push(position);
     }
 }
 
+impl Column {
+    /// `tests` are of `attribute` and in order of position. Those without a key only fail with it.
+    fn new(attribute: &Arc<Attribute>, tests: &[(u32, &Match, Option<&KeyTest<'_>>)]) -> Self {
+        let (mut by_value, mut clued) = (HashMap::<_, Vec<_>>::default(), Vec::new());
+        let (mut if_absent, mut if_failing) = (Vec::new(), Vec::new());
+        for &(position, test, key) in tests {
+            push_once(&mut if_failing, position);
+            if test.attribute.must_be_present {
+                push_once(&mut if_absent, position);
+            }
+            match key {
+                Some(KeyTest::Equal(_)) => {
+                    push_once(by_value.entry(hash(&test.value)).or_default(), position)
+                }
+                Some(KeyTest::Holds(clue)) => clued.push((clue, position)),
+                None => {}
+            }
+        }
+        let mut seen = foldhash::HashSet::default();
+        let by_clue =
+            Sieve::new(clued.into_iter().filter(|(clue, position)| seen.insert((&clue.longest, *position))));
+        Self { attribute: attribute.clone(), by_value, by_clue, if_absent, if_failing }
+    }
+
+    #[inline(always)]
+    fn of_value<'a>(&'a self, value: &Value, add: &mut impl FnMut(&'a [u32])) {
+        self.by_value.get(&hash(value)).into_iter().for_each(|list| add(list));
+        self.by_clue.sift(value, add);
+    }
+
+    /// Gives `add` the lists of children that the request lets through.
+    #[inline(always)]
+    fn lists<'a>(&'a self, context: &Context<'_>, add: &mut impl FnMut(&'a [u32])) {
+        let mut is_carried = false;
+        for held in context.request().attributes.iter().filter(|held| held.answers(&self.attribute)) {
+            is_carried |= !held.values.is_empty();
+            held.values.iter().for_each(|value| self.of_value(value, add));
+        }
+        if !is_carried {
+            match context.bag(&self.attribute).as_deref() {
+                Ok([]) => add(&self.if_absent),
+                Ok(supplied) => supplied.iter().for_each(|value| self.of_value(value, add)),
+                Err(_) => add(&self.if_failing),
+            }
+        }
+    }
+}
+
 impl Index {
-    pub(super) fn new(policy: &Policy, children: &[Child]) -> Self {
-        if children.len() < MIN_CHILDREN {
-            return Self { always: (0..children.len() as u32).collect(), columns: Vec::new() };
-        }
-        let nodes = || children.iter().map(|child| policy.node(child.node));
-        let mut shared_by = HashMap::default();
-        for (_, test) in nodes().flat_map(|node| node.target.matches()).filter(|(_, test)| is_key(test)) {
-            *shared_by.entry(identity(test)).or_default() += 1;
-        }
-        let (mut index, mut column_of) = (Self::default(), HashMap::default());
-        for (position, node) in (0..).zip(nodes()) {
-            // Before 3.0 an error anywhere in the target beats a mismatch, so every Match is watched.
-            let legacy = node.target.matches().map(|(_, test)| test).filter(|_| node.dialect < Dialect::V3);
-            let watched: Vec<&Match> = legacy.collect();
-            let Some(keys) =
-                rarest_keys(node, &shared_by).filter(|_| watched.iter().all(|test| is_total(test)))
-            else {
-                index.always.push(position);
-                continue;
-            };
-            for (nth, test) in keys.iter().chain(&watched).enumerate() {
+    /// `has_provider` says whether an attribute that a request lacks may yet have values.
+    pub(super) fn new(policy: &Policy, group: &Group, has_provider: bool) -> Self {
+        let (mut index, children) = (Self::default(), keys::of_children(policy, group));
+        let (mut columns, mut column_of) = (Vec::<(_, Vec<_>)>::new(), HashMap::default());
+        for (position, tests) in (0..).zip(&children) {
+            index.always.extend(tests.is_none().then_some(position));
+            for (test, key) in tests.iter().flatten() {
                 let attribute = &test.attribute.attribute;
                 let at = *column_of.entry(attribute).or_insert_with(|| {
-                    let (attribute, by_value) = (attribute.clone(), HashMap::default());
-                    index.columns.push(Column {
-                        attribute,
-                        by_value,
-                        if_absent: Vec::new(),
-                        if_failing: Vec::new(),
-                    });
-                    index.columns.len() - 1
+                    columns.push((attribute, Vec::new()));
+                    columns.len() - 1
                 });
-                let column = &mut index.columns[at];
-                push_once(&mut column.if_failing, position);
-                if test.attribute.must_be_present {
-                    push_once(&mut column.if_absent, position);
-                }
-                if nth < keys.len() {
-                    push_once(column.by_value.entry(hash(&test.value)).or_default(), position);
-                }
+                columns[at].1.push((position, *test, key.as_ref()));
+            }
+        }
+        let tries_each = has_provider || columns.len() <= MAX_TRIED;
+        for column in columns.iter().map(|(attribute, tests)| Column::new(attribute, tests)) {
+            if tries_each || column.attribute.is_clock() || !column.if_absent.is_empty() {
+                index.columns.push(column);
+            } else {
+                index.by_name.entry(column.attribute.name.clone()).or_default().push(column);
             }
         }
         index
@@ -139,21 +145,10 @@ impl Index {
             ([], _) => only = list,
             _ => found.extend_from_slice(list),
         };
-        for column in &self.columns {
-            let list_of = |value: &Value| column.by_value.get(&hash(value)).map_or(&[][..], Vec::as_slice);
-            let mut is_carried = false;
-            for held in context.request().attributes.iter().filter(|held| held.answers(&column.attribute)) {
-                is_carried |= !held.values.is_empty();
-                held.values.iter().for_each(|value| add(list_of(value)));
-            }
-            if is_carried {
-                continue;
-            }
-            match context.bag(&column.attribute).as_deref() {
-                Ok([]) => add(&column.if_absent),
-                Ok(supplied) => supplied.iter().for_each(|value| add(list_of(value))),
-                Err(_) => add(&column.if_failing),
-            }
+        self.columns.iter().for_each(|column| column.lists(context, &mut add));
+        if !self.by_name.is_empty() {
+            let named = context.request().attributes.iter().filter_map(|held| self.by_name.get(&held.name));
+            named.flatten().for_each(|column| column.lists(context, &mut add));
         }
         if !found.is_empty() {
             found.extend_from_slice(only);

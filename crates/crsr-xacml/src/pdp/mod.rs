@@ -1,6 +1,7 @@
 //! The policy decision point.
 
 mod index;
+mod keys;
 #[cfg(test)]
 mod tests;
 
@@ -17,7 +18,7 @@ use crate::value::DataType;
 
 /// Hears of each node that a decision evaluates, children before their parent.
 ///
-/// A node whose target the index rules out is not evaluated.
+/// A node that the index shows to be NotApplicable is not evaluated.
 pub trait Observer {
     /// `node` came to `decision`.
     fn evaluated(&mut self, node: NodeId, decision: Decision);
@@ -46,7 +47,7 @@ impl Pdp {
 
     /// Indexes `policy`, to decide in `environment`.
     pub fn with_environment(policy: &Policy, environment: Environment) -> Self {
-        let index = |group: &Group| Box::new(Index::new(policy, &group.children));
+        let index = |group: &Group| Box::new(Index::new(policy, group, environment.provider.is_some()));
         let indexes = policy.nodes().map(|(_, node)| node.group().map(index)).collect();
         Self { policy: policy.clone(), environment, indexes }
     }
@@ -270,11 +271,22 @@ impl<O: Observer> Walk<'_, O> {
         fold.ends_with(self.existing(child), &mut self.cause)
     }
 
-    /// The index knows the unedited targets, so an edited child is a candidate whatever it says.
+    /// The index knows the unedited policy, so a child with an edit in it is a candidate whatever it says.
     fn combine_edited(&mut self, id: NodeId, group: &Group, candidates: Candidates<'_>, fold: &mut Fold<'_>) {
         let mut candidates: Vec<_> = candidates.collect();
-        let uses = self.edited.iter().flat_map(|(edited, _)| &self.pdp.policy.uses()[edited.index()]);
-        candidates.extend(uses.filter(|(parent, _)| *parent == id).map(|(_, position)| position));
+        let uses = |id: NodeId| &self.pdp.policy.uses()[id.index()];
+        let ways_up = self
+            .edited
+            .iter()
+            .flat_map(|(edited, _)| uses(*edited))
+            .flat_map(|used| std::iter::successors(Some(used), |(parent, _)| uses(*parent).first()));
+        candidates.extend(ways_up.filter(|(parent, _)| *parent == id).map(|(_, position)| position));
+        let unedited = self.pdp.policy.node(id).group();
+        if !keys::ignores_targets(group.algorithm)
+            && unedited.is_some_and(|old| old.algorithm != group.algorithm)
+        {
+            candidates.extend(0..group.children.len() as u32);
+        }
         candidates.sort();
         candidates.dedup();
         let unchanged = [Piece::Keep(0..group.children.len() as u32)];

@@ -51,3 +51,61 @@ fn a_misspelt_type_is_reported_before_the_attribute_that_it_hides() {
     assert!(matches!(status("strin"), Status::SyntaxError(message) if message.contains("\"strin\"")));
     assert!(matches!(status("token"), Status::MissingAttribute(Some(_))));
 }
+
+/// A set of forty policies without targets. Policy `n` permits the paths under `/n/`, or else the label `n`.
+fn labelled(is_keyed_by_path: bool) -> Policy {
+    let test = |function: &str, value: String, id: String| {
+        format!(
+            "<AnyOf><AllOf><Match MatchId='urn:oasis:names:tc:xacml:1.0:function:string-{function}'>\
+             <AttributeValue {STRING}>{value}</AttributeValue>\
+             <AttributeDesignator Category='{}' AttributeId='{id}' {STRING} MustBePresent='false'/></Match></AllOf></AnyOf>",
+            names::RESOURCE
+        )
+    };
+    let algorithm =
+        |level| format!("urn:oasis:names:tc:xacml:3.0:{level}-combining-algorithm:deny-overrides");
+    let policy = |n: usize| {
+        let target = match is_keyed_by_path {
+            true => test("regexp-match", format!("^/{n}/.+"), "path".into()),
+            false => test("equal", "yes".into(), format!("label-{n}")),
+        };
+        let rule = format!("<Rule RuleId='r{n}' Effect='Permit'><Target>{target}</Target></Rule>");
+        format!("<Policy PolicyId='p{n}' RuleCombiningAlgId='{}'><Target/>{rule}</Policy>", algorithm("rule"))
+    };
+    let start = "<PolicySet xmlns='urn:oasis:names:tc:xacml:3.0:core:schema:wd-17' PolicySetId='s'";
+    let policies: String = (0..40).map(policy).collect();
+    Policy::from_xml(&format!(
+        "{start} PolicyCombiningAlgId='{}'><Target/>{policies}</PolicySet>",
+        algorithm("policy")
+    ))
+    .unwrap()
+}
+
+fn visited(pdp: &Pdp, request: &Request) -> String {
+    let mut visited = Vec::new();
+    pdp.observe(&[], request, &mut |id, _| visited.push(&*pdp.policy().node(id).id));
+    visited.join(" ")
+}
+
+#[test]
+fn policies_without_targets_are_ruled_out_by_their_rules_patterns_and_attributes() {
+    let request =
+        Request::default().with(names::RESOURCE, "path", "/31/a").with(names::RESOURCE, "label-7", "yes");
+    assert_eq!(visited(&Pdp::new(&labelled(true)), &request), "r31 p31 s");
+    assert_eq!(visited(&Pdp::new(&labelled(false)), &request), "r7 p7 s");
+}
+
+#[test]
+fn among_many_attributes_the_provider_is_still_asked() {
+    struct Labels;
+    impl crate::eval::AttributeProvider for Labels {
+        fn provide(&self, attribute: &crate::model::Attribute, _: &Request) -> Evaluated<Vec<Value>> {
+            Ok(Vec::from_iter((attribute.name.id() == "label-12").then(|| "yes".into())))
+        }
+    }
+    let environment = Environment { now: None, provider: Some(std::sync::Arc::new(Labels)) };
+    assert_eq!(
+        visited(&Pdp::with_environment(&labelled(false), environment), &Request::default()),
+        "r12 p12 s"
+    );
+}

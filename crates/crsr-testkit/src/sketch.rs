@@ -9,7 +9,7 @@ fn category(attribute: &str) -> &'static str {
 }
 
 fn tests(line: &str) -> impl Iterator<Item = (&str, &str)> {
-    line.split_whitespace().map(|test| test.split_once('=').unwrap())
+    line.split_whitespace().map(|test| test.split_once('=').expect("a test is NAME=VALUES"))
 }
 
 /// `role=a,b verb!=read` needs a role of `a` or `b`, and the verb `read`, which must be present.
@@ -37,10 +37,12 @@ pub fn rule_with(line: &str, more: &str) -> String {
     format!("<Rule RuleId='{id}' Effect='{effect}'>\n{}{more}</Rule>\n", target(tests))
 }
 
+/// A rule for each line, as [`rule_with`] reads it.
 pub fn rules(lines: &[&str]) -> String {
     lines.iter().map(|line| rule_with(line, "")).collect()
 }
 
+/// An obligation without assignments.
 pub fn obligation(id: &str, effect: &str) -> String {
     format!(
         "<ObligationExpressions><ObligationExpression ObligationId='{id}' FulfillOn='{effect}'/></ObligationExpressions>"
@@ -62,10 +64,12 @@ pub fn group(line: &str, content: &str) -> String {
     )
 }
 
+/// A policy with no target.
 pub fn policy(algorithm: &str, content: &str) -> Policy {
-    Policy::from_xml(&group(&format!("Policy p {algorithm}"), content)).unwrap()
+    Policy::from_xml(&group(&format!("Policy p {algorithm}"), content)).expect("the policy loads")
 }
 
+/// A request from words such as `role=a role=b verb=read`.
 pub fn request(line: &str) -> Request {
     tests(line).fold(Request::default(), |request, (id, value)| request.with(category(id), id, value))
 }

@@ -1,9 +1,8 @@
 //! Every cell of the kill matrix equals writing that mutant as XML, reading it back, and evaluating
 //! it with the naive reference.
 
-use crsr_analyse::score::Scorer;
 use crsr_circuit::{Circuit, Faults, Wiring};
-use crsr_kill::{BLOCK, Plane, Program, Simulator, Tally, Watcher};
+use crsr_kill::{BLOCK, Plane, Program, Run, Simulator, Tally, Watcher};
 use crsr_mutate::{Mutant, Mutants, Options, xml};
 use crsr_testkit::naive;
 use crsr_testkit::random::{self, Shape};
@@ -11,9 +10,8 @@ use crsr_xacml::response::{Case, Compare, Expectation};
 use crsr_xacml::{Outcome, Pdp, Policy, Result};
 use rayon::prelude::*;
 
-/// Random policies for each test; `CRSR_SEEDS` asks for more.
 fn seeds(default: u64) -> impl ParallelIterator<Item = u64> {
-    (0..std::env::var("CRSR_SEEDS").map_or(default, |count| count.parse().unwrap())).into_par_iter()
+    crsr_testkit::seeds(default).into_par_iter()
 }
 
 /// A row for each request, a cell for each mutant.
@@ -32,9 +30,14 @@ impl Watcher for Matrix {
 }
 
 fn run(pdp: &Pdp, mutants: &[Mutant], compare: Compare, cases: &[Case]) -> (Tally, Vec<Vec<bool>>) {
-    let mut matrix = Matrix::default();
-    let tally =
-        Scorer::new(pdp, mutants, compare).unwrap().with_picture(true).run_cases(cases, &mut matrix).unwrap();
+    let (mut matrix, mut circuit) = (Matrix::default(), Circuit::default());
+    let wiring = Wiring::new(&mut circuit, pdp.policy());
+    let differences =
+        Faults::new(&wiring, compare).differences(&mut circuit, mutants.iter().map(Mutant::edits));
+    let wires: Vec<_> =
+        differences.unwrap().iter().map(|difference| difference.noticed(&mut circuit)).collect();
+    let run = Run::new(&mut circuit, &wiring, pdp, &wires, &[]).with_picture(true);
+    let tally = run.watch_cases(cases, &mut matrix).unwrap();
     (tally, matrix.0)
 }
 

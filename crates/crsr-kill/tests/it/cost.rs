@@ -1,0 +1,45 @@
+//! What mutants cost, counted in gates: the count must not grow with the policy around them.
+
+use crsr_circuit::{Circuit, Faults, Wiring};
+use crsr_kill::Program;
+use crsr_mutate::{Mutant, Mutants, Operator, Options};
+use crsr_testkit::sketch::{obligation, policy, rule_with};
+use crsr_xacml::Policy;
+use crsr_xacml::response::Compare;
+
+/// The steps that the kernel runs for each mutant that `operators` make.
+fn steps_each(policy: &Policy, operators: &str) -> f64 {
+    let options = Options { operators: Operator::parse_list(operators).unwrap(), ..Options::default() };
+    let (mutants, mut circuit) = (Mutants::generate(policy, &options).unwrap(), Circuit::default());
+    let wiring = Wiring::new(&mut circuit, policy);
+    let differences =
+        Faults::new(&wiring, Compare::Response).differences(&mut circuit, mutants.iter().map(Mutant::edits));
+    let wires: Vec<_> = differences.unwrap().iter().map(|difference| difference.any(&mut circuit)).collect();
+    Program::new(&circuit, &wires).step_count() as f64 / mutants.len() as f64
+}
+
+fn listing(rules: usize, has_obligations: bool) -> Policy {
+    let rule = |at: usize| {
+        let effect = if at.is_multiple_of(4) { "Deny" } else { "Permit" };
+        let more = if has_obligations { obligation(&format!("o{at}"), effect) } else { String::new() };
+        rule_with(&format!("r{at} {effect} role=r{} verb!=v{at}", at % 7), &more)
+    };
+    policy("deny-overrides", &(0..rules).map(rule).collect::<String>())
+}
+
+fn wide(alternatives: usize) -> Policy {
+    let roles: Vec<_> = (0..alternatives).map(|at| format!("r{at}")).collect();
+    policy("deny-overrides", &rule_with(&format!("r Permit role={}", roles.join(",")), ""))
+}
+
+#[test]
+fn a_mutant_costs_a_few_steps_however_large_the_policy_is() {
+    for (operators, [small, large], most) in [
+        ("crsr,classic,element", [listing(20, false), listing(160, false)], 16.0),
+        ("crsr,classic,element", [listing(20, true), listing(160, true)], 21.0),
+        ("element", [wide(20), wide(160)], 4.0),
+    ] {
+        let [small, large] = [small, large].map(|policy| steps_each(&policy, operators));
+        assert!(large < small * 1.2 && (1.0..most).contains(&large), "{small} and {large} steps");
+    }
+}

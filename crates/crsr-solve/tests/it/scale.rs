@@ -1,0 +1,65 @@
+//! Questions about hundreds of rules at once, which only splitting settles within a small budget.
+
+use crsr_circuit::{Circuit, Lit};
+use crsr_solve::{Answer, Settings, Solver};
+use crsr_testkit::notation::{attribute, expr};
+use crsr_xacml::eval::Context;
+use crsr_xacml::logic::Logic;
+use crsr_xacml::{Environment, Request};
+
+const RULES: usize = 900;
+
+/// Is there a request with single values to which a rule of each list applies? A rule is a condition.
+fn overlap(lists: &[Vec<String>; 2], attributes: &[&str]) -> Answer {
+    let mut circuit = Circuit::default();
+    let mut wires: Vec<Lit> =
+        attributes.iter().map(|name| !circuit.has_at_least(&attribute(name), 2)).collect();
+    for list in lists {
+        let rules: Vec<Lit> = list.iter().map(|rule| circuit.truth(&expr(rule)).surely).collect();
+        wires.push(circuit.any(&rules));
+    }
+    let goal = wires.into_iter().fold(Lit::TRUE, |all, wire| circuit.and(all, wire));
+    Solver::new(&[], &Settings { budget: 600, ..Settings::default() }).solve(&circuit, goal)
+}
+
+fn applies(list: &[String], request: &Request) -> bool {
+    list.iter().any(|rule| Context::new(request, &Environment::default()).holds(&expr(rule)) == Ok(true))
+}
+
+/// No two of the rules overlap, and each of `planted`, added to the first list, overlaps one of the second.
+fn check(test: impl Fn(usize) -> String, attribute: &str, planted: &[&str]) {
+    let rule = |at: usize| format!("(and {} (string-is-in r{} ?role))", test(at), at % 3);
+    let lists = [0, 1].map(|side| (0..RULES).filter(|at| at % 2 == side).map(rule).collect::<Vec<_>>());
+    assert_eq!(overlap(&lists, &[attribute, "role"]), Answer::Impossible);
+    for extra in planted {
+        let mut lists = lists.clone();
+        lists[0].insert(RULES / 5, (*extra).to_owned());
+        let request = overlap(&lists, &[attribute, "role"]).witness().expect(extra);
+        assert!(lists.iter().all(|list| applies(list, &request)), "{extra}: {request:?}");
+    }
+    assert_ne!(overlap(&lists, &["role"]), Answer::Impossible, "a bag has two values");
+}
+
+#[test]
+fn rules_for_different_numbers_are_proved_not_to_overlap() {
+    let test = |at| format!("(integer-is-in {at}:integer ?x:integer)");
+    check(test, "x:integer", &[&test(451), &test(RULES - 1)]);
+}
+
+#[test]
+fn rules_for_different_paths_are_proved_not_to_overlap() {
+    let test = |at: usize| match at % 3 {
+        0 => format!("(string-is-in /{at}/a ?x)"),
+        1 => format!("(any-of #string-starts-with /{at}/ ?x)"),
+        _ => format!("(any-of #string-regexp-match ^/{at}/[a-z]+$ ?x)"),
+    };
+    check(
+        test,
+        "x",
+        &[
+            "(string-is-in /505/z ?x)",
+            "(any-of #string-regexp-match ^/50.?3/ ?x)",
+            "(any-of #string-ends-with 777/a ?x)",
+        ],
+    );
+}

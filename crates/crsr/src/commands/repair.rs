@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use crsr_analyse::diff::{Options, diff};
 use crsr_analyse::repair::{Patch, repair};
 use crsr_report::repair::Report;
-use crsr_xacml::model::NodeId;
-use crsr_xacml::{Diagnostic, Loader, Pdp, Place, Policy, Result, Source};
+use crsr_xacml::{Diagnostic, Pdp, Place, Policy, Result, Source};
 
 use super::Exit;
 use crate::app::App;
@@ -97,16 +96,10 @@ fn write(args: &Args, app: &App, policy: &Policy, patch: &Patch) -> Result<Strin
             let is_out = |path: &Path| {
                 fs::canonicalize(out).is_ok_and(|out| fs::canonicalize(path).is_ok_and(|path| path == out))
             };
-            let mut inputs =
-                policy.sources().iter().map(Source::path).chain(args.requests.iter().map(PathBuf::as_path));
-            if inputs.any(|input| input != original && is_out(input)) {
-                let message = format!("this is another input, and the patch is to {}", original.display());
-                return Err(Diagnostic::error("wrong-output", message)
-                    .with_help("choose another --out")
-                    .at_place(Place::file(out)));
-            }
-            if is_unrelated(out, original, app) {
-                let message = format!("this file is no version of {}, and is in the way", original.display());
+            let holds_other_text =
+                out.is_file() && !fs::read(out).is_ok_and(|old| old.is_empty() || old == text.as_bytes());
+            if holds_other_text && !is_out(original) {
+                let message = format!("this file is in the way of the patched {}", original.display());
                 return Err(Diagnostic::error("wrong-output", message)
                     .with_help("move or delete it, or choose another --out")
                     .at_place(Place::file(out)));
@@ -122,17 +115,6 @@ fn write(args: &Args, app: &App, policy: &Policy, patch: &Patch) -> Result<Strin
                 )))
         }
     }
-}
-
-/// Whether `out` holds something other than a version of the policy in `original`, such as an earlier patch.
-fn is_unrelated(out: &Path, original: &Path, app: &App) -> bool {
-    let root_id = |path: &Path| {
-        let loader = Loader::new().extensions(&app.config.extensions);
-        let policy = loader.load_sources(vec![Source::read(path).ok()?]).ok()?;
-        Some(policy.node(NodeId::ROOT).id.clone())
-    };
-    fs::metadata(out).is_ok_and(|file| file.is_file() && file.len() > 0)
-        && root_id(out).is_none_or(|id| Some(id) != root_id(original))
 }
 
 /// Writes every file beside its place before it moves any there, so that none is left half written.

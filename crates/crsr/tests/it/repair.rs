@@ -66,7 +66,7 @@ fn a_folder_gets_every_file_of_a_policy_and_no_other_input_is_overwritten() {
     sandbox
         .crsr("repair policies/root.xml -r requests/univ --out policies/root.xml")
         .exits(2)
-        .complains("another input");
+        .complains("is in the way");
     assert_eq!(sandbox.read("policies/root.xml"), crate::diff::ROOT);
 }
 
@@ -79,17 +79,17 @@ fn a_repair_without_requests_or_expectations_is_refused() {
 }
 
 #[test]
-fn out_replaces_an_earlier_patch_and_no_unrelated_file() {
+fn out_replaces_no_file_that_holds_other_text() {
     let (sandbox, correct) = faulty();
     sandbox.write("notes.txt", "Ours.");
-    sandbox.write("other.xml", crate::diff::ROOT);
+    sandbox.write("other.xml", sandbox.read(POLICY) + "<!-- Edited by hand. -->");
     let repair = |out: &str| sandbox.crsr(&format!("repair {POLICY} -r requests/univ --out {out}"));
     for name in ["notes.txt", "other.xml", "requests/univ/student-writes.xml"] {
         let before = sandbox.read(name);
         repair(name).exits(2).complains("is in the way");
         assert_eq!(sandbox.read(name), before);
     }
-    for earlier in [String::new(), sandbox.read(POLICY)] {
+    for earlier in [String::new(), correct.clone()] {
         sandbox.write("patched.xml", earlier);
         repair("patched.xml").exits(0);
         assert_eq!(sandbox.read("patched.xml"), correct);

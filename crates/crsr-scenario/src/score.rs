@@ -140,7 +140,7 @@ impl<'s> Questions<'s> {
             unit = Some(self.open_unit(suite, shown, positions));
         }
         for question in tested.record.asked {
-            let (request, expected) = match question {
+            let (request, check) = match question {
                 Question::Rows(rows) => {
                     self.exact.push(Exact::Rows(suite, shown.to_owned(), rows));
                     continue;
@@ -149,18 +149,24 @@ impl<'s> Questions<'s> {
                     self.properties.push((shown.into(), *property));
                     continue;
                 }
-                Question::Alone { request, expected, named_kinds: Some(kinds) } if unit.is_none() => {
+                Question::Alone { request, expected, named_kinds: kinds, checks_more: false }
+                    if unit.is_none() =>
+                {
                     match expected.single().filter(|_| kinds.is_empty()).map(Expectation::decision) {
                         None => self.add_loose(shown, request, (expected, kinds), None),
                         decision => self.add_exact(case(shown, request, decision)),
                     }
                     continue;
                 }
-                Question::Alone { request, expected, .. } if unit.is_none() => (request, expected),
-                Question::Alone { request, .. } | Question::Step(request) => (request, Expected::ANY),
+                Question::Alone { request, expected, named_kinds, .. } if unit.is_none() => {
+                    (request, (expected, named_kinds))
+                }
+                Question::Alone { request, .. } | Question::Step(request) => {
+                    (request, (Expected::ANY, Vec::new()))
+                }
             };
             unit.get_or_insert_with(|| self.open_unit(suite, shown, positions));
-            self.add_loose(shown, request, (expected, Vec::new()), unit);
+            self.add_loose(shown, request, check, unit);
         }
         for child in tested.children {
             positions.push(child.record.position);

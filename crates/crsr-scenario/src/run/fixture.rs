@@ -118,17 +118,15 @@ impl<'a> Run<'a> {
             && model.handlers.is_empty()
         {
             let expected = expect.decisions(self.world.env()).ok().flatten().unwrap_or(Expected::ANY);
+            // Where two ids have one short name, a test may pass with either.
+            let are_distinct =
+                model.policies.all().first().is_some_and(|first| first.has_distinct_directive_names);
             self.asked[0] = Question::Alone {
                 request: std::mem::take(request),
                 expected,
-                named_kinds: expect.named_kinds(self.world.env()).filter(|kinds| {
-                    kinds.is_empty()
-                        || model
-                            .policies
-                            .all()
-                            .first()
-                            .is_some_and(|first| first.has_distinct_directive_names)
-                }),
+                named_kinds: if are_distinct { expect.kinds() } else { Vec::new() },
+                checks_more: expect.checks_directives()
+                    && !(are_distinct && expect.checks_only_names(self.world.env())),
             };
         }
     }

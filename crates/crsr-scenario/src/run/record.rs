@@ -21,8 +21,10 @@ pub(crate) enum Question {
     Alone {
         request: Request,
         expected: Expected,
-        /// The kinds of directive that it checks by name; none if it checks their values too.
-        named_kinds: Option<Vec<DirectiveKind>>,
+        /// The kinds of directive of which any other set of ids fails it.
+        named_kinds: Vec<DirectiveKind>,
+        /// Whether it can fail in other ways, as on the value of an assignment.
+        checks_more: bool,
     },
     /// A request whose response may matter to later steps.
     Step(Request),

@@ -103,13 +103,18 @@ impl Expect {
         !self.directives.is_empty()
     }
 
-    /// The kinds of directive that it checks, if it checks no more of them than their names.
-    pub fn named_kinds(&self, env: Env<'_>) -> Option<Vec<DirectiveKind>> {
-        let named = |(kind, expected): &(DirectiveKind, Expr)| {
-            let returns = Returns { kind: *kind, expected: expected.value(env).ok()? };
-            returns.each().iter().all(|(_, assignments)| **assignments == Value::Null).then_some(*kind)
-        };
-        self.directives.iter().map(named).collect()
+    /// The kinds of directive that it checks.
+    pub fn kinds(&self) -> Vec<DirectiveKind> {
+        self.directives.iter().map(|(kind, _)| *kind).collect()
+    }
+
+    pub fn checks_only_names(&self, env: Env<'_>) -> bool {
+        self.directives.iter().all(|(kind, expected)| {
+            let returns = expected.value(env).map(|expected| Returns { kind: *kind, expected });
+            returns.is_ok_and(|returns| {
+                returns.each().iter().all(|(_, assignments)| **assignments == Value::Null)
+            })
+        })
     }
 
     pub fn decisions(&self, env: Env<'_>) -> Result<Option<Expected>> {

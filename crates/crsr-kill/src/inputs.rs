@@ -17,7 +17,7 @@ use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
-use crate::plane::Plane;
+use crate::plane::{BLOCK, Plane};
 
 /// Each value of one attribute in a block, with its request, in order of request.
 type Cells<'a> = Vec<(usize, Cow<'a, Value>)>;
@@ -202,13 +202,16 @@ pub fn values_in(
     environment: &Environment,
 ) -> Result<Vec<Vec<Value>>> {
     let atoms: Vec<_> = attributes.iter().cloned().map(Atom::Present).collect();
-    let contexts: Vec<_> = requests.iter().map(|request| Context::new(request, environment)).collect();
-    let (cells, _) =
-        Inputs::new(atoms.iter().enumerate()).gather(&contexts, environment.provider.is_some())?;
-    Ok(cells
-        .into_iter()
-        .map(|cells| cells.into_iter().map(|(_, value)| value.into_owned()).collect())
-        .collect())
+    let (inputs, mut values) = (Inputs::new(atoms.iter().enumerate()), vec![Vec::new(); attributes.len()]);
+    for block in requests.chunks(BLOCK) {
+        let contexts: Vec<_> = block.iter().map(|request| Context::new(request, environment)).collect();
+        for (values, cells) in
+            values.iter_mut().zip(inputs.gather(&contexts, environment.provider.is_some())?.0)
+        {
+            values.extend(cells.into_iter().map(|(_, value)| value.into_owned()));
+        }
+    }
+    Ok(values)
 }
 
 fn needs_context(attribute: &Attribute) -> bool {

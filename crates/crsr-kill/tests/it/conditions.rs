@@ -241,12 +241,13 @@ fn common_conditions_come_to_the_plainest_atoms_that_can_say_them() {
 #[test]
 fn the_values_of_many_attributes_are_those_that_each_finds() {
     let attributes = ["x", "y:integer", "z", SELECTOR].map(attribute);
-    let environment = Environment::default();
+    let (environment, requests) =
+        (Environment::default(), REQUESTS.iter().cycle().take(crsr_kill::BLOCK + 50));
     let found =
-        crsr_kill::values_in(&attributes, &REQUESTS.iter().collect::<Vec<_>>(), &environment).unwrap();
+        crsr_kill::values_in(&attributes, &requests.clone().collect::<Vec<_>>(), &environment).unwrap();
     let expected = attributes.map(|attribute| -> Vec<Value> {
         let bag = |request| Context::new(request, &environment).bag(&attribute).unwrap_or_default().to_vec();
-        REQUESTS.iter().flat_map(bag).collect()
+        requests.clone().flat_map(bag).collect()
     });
     assert_eq!(found, expected);
 }

@@ -3,6 +3,7 @@
 //! Each search proposes a request, one pass over the cone runs them all, and every open goal is
 //! checked against every request. So evaluation costs a request a small share of one pass.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use crsr_kill::Simulator;
@@ -75,8 +76,8 @@ pub(crate) fn settle(cone: &Cone, profile: &Profile, settings: &Settings, aim: A
     let (mut blank, mut values) = (Values::default(), Values::default());
     cone.run(&mut atoms, &[&theory.blank()], &mut blank);
     let count = cone.goals.len();
-    let cases = Cases::new(&scope);
-    let ground = Ground { scope: &scope, blank: &blank, cases: &cases, settings, aim };
+    let (cases, failed_splits) = (Cases::new(&scope), &Cell::new(0));
+    let ground = Ground { scope: &scope, blank: &blank, cases: &cases, settings, aim, failed_splits };
     let lane = |_| Lane { searcher: Searcher::new(ground), waiting: 0..0, current: None };
     let mut lanes: Vec<Lane<'_>> = (0..count.div_ceil(RUN).min(LANES)).map(lane).collect();
     let mut ledger =

@@ -23,7 +23,7 @@ const MAX_CARRIED: usize = 300;
 const PLAIN_EFFORT: (usize, u64) = (4000, 1000);
 /// A goal that has taken this many requests is worth a pass over all its gates.
 const FOLDING_ROUND: u32 = 12;
-/// A goal that has opened this many gates is worth splitting.
+/// A goal that has opened this many gates is worth splitting. Each try that fails doubles the number.
 const SPLIT_AFTER: usize = 1500;
 /// How many sets of facts may be given up on for one goal.
 const MAX_DOUBTS: usize = 48;
@@ -106,7 +106,8 @@ impl<'a> Searcher<'a> {
                 match self.split() {
                     Some(Answer::Witness(request)) => return Ok(request),
                     Some(Answer::Impossible) => return Err(Answer::Impossible),
-                    _ => {}
+                    Some(Answer::Undecided(_)) => {}
+                    None => self.ground.failed_splits.update(|count| count + 1),
                 }
             }
             self.find_model()?;
@@ -119,7 +120,8 @@ impl<'a> Searcher<'a> {
     }
 
     fn is_hard(&self) -> bool {
-        self.ground.aim == Aim::Settle && self.clauses.opened - self.attempt.opened_before > SPLIT_AFTER
+        let opened = self.clauses.opened - self.attempt.opened_before;
+        self.ground.aim == Aim::Settle && opened > SPLIT_AFTER << self.ground.failed_splits.get().min(16)
     }
 
     /// What the parts of the goal come to, if it has any.

@@ -24,7 +24,7 @@ pub fn lint(policy: &Policy, settings: &Settings) -> Result<Vec<Diagnostic>> {
         scopes: scopes(&mut circuit, &wiring),
         circuit,
         solver: Solver::new(&[policy], settings),
-        hints: crsr_mutate::requests::made_with(policy),
+        hints: crsr_mutate::requests::satisfying(policy),
         settings,
         pdp: Pdp::new(policy),
         is_idle: vec![false; policy.nodes().len()],

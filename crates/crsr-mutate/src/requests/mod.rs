@@ -27,6 +27,15 @@ type Requests = IndexSet<Request, foldhash::fast::RandomState>;
 /// Requests that satisfy each rule's targets and condition in each way, and each of those with one
 /// value changed. There are no duplicates, and the same policy gives the same list.
 pub fn made_with(policy: &Policy) -> Vec<Request> {
+    made(policy, true)
+}
+
+/// The requests of [`made_with`] in which no value is changed, which are about a tenth of them.
+pub fn satisfying(policy: &Policy) -> Vec<Request> {
+    made(policy, false)
+}
+
+fn made(policy: &Policy, varies: bool) -> Vec<Request> {
     let (constants, pdp) = (Constants::new(policy), Pdp::new(policy));
     let blank = Draft::with_clock(&constants, &policy.attributes());
     let mut requests = Requests::default();
@@ -39,7 +48,11 @@ pub fn made_with(policy: &Policy) -> Vec<Request> {
             for way in 0..if earlier_uses == 0 { ways(&path) } else { 1 } {
                 let mut draft = reaching(blank.clone(), &path, way);
                 add_completed(&mut requests, &pdp, &mut draft);
-                draft.variations().for_each(|mut changed| add_completed(&mut requests, &pdp, &mut changed));
+                if varies {
+                    draft
+                        .variations()
+                        .for_each(|mut changed| add_completed(&mut requests, &pdp, &mut changed));
+                }
             }
         }
     }

@@ -5,6 +5,8 @@
 
 mod justify;
 
+use std::cell::Cell;
+
 use batsat::{Callbacks, ClauseKind, SolverInterface, SolverOpts, lbool};
 use crsr_circuit::{Atom, Joint, Lit, Test};
 use crsr_xacml::function::Quantifier;
@@ -77,6 +79,8 @@ pub(crate) struct Ground<'a> {
     pub cases: &'a Cases<'a>,
     pub settings: &'a Settings,
     pub aim: Aim,
+    /// How many goals turned out to have no parts.
+    pub failed_splits: &'a Cell<u32>,
 }
 
 pub(crate) struct Clauses<'a> {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crsr_xacml::logic::{Logic, Truth};
 use crsr_xacml::model::Variable;
+use foldhash::HashMap;
 use foldhash::fast::FixedState;
-use foldhash::{HashMap, HashSet};
 use hashbrown::HashTable;
 use indexmap::IndexSet;
 
@@ -175,19 +175,6 @@ impl Circuit {
             }
         }
         needed
-    }
-
-    /// The wires of which `wire` says that at least one is true: itself, unless it is a disjunction.
-    pub fn alternatives(&self, wire: Lit) -> Vec<Lit> {
-        let (mut alternatives, mut pending, mut seen) = (Vec::new(), vec![wire], HashSet::default());
-        while let Some(wire) = pending.pop() {
-            match self.gate(wire.gate()) {
-                _ if !seen.insert(wire) => {}
-                Gate::Select(a, b, Lit::FALSE) if wire.is_negated() => pending.extend([!b, !a]),
-                _ => alternatives.push(wire),
-            }
-        }
-        alternatives
     }
 
     fn push(&mut self, gate: [Lit; 3]) {

@@ -7,6 +7,7 @@ use crsr_xacml::logic::{Logic, Truth};
 use crsr_xacml::model::{Body, Child, Dialect, Directive, Effect, NodeId, Target};
 use crsr_xacml::response::Compare;
 use crsr_xacml::{Decision, Policy};
+use indexmap::IndexMap;
 
 use crate::chain::Runs;
 use crate::directives::{Classes, Members, gather};
@@ -222,6 +223,24 @@ impl Wiring {
             circuit,
             counted.into_iter().map(|(id, d)| (classes.id(d), self.decides(id, d.effect))).collect(),
         )
+    }
+
+    /// Wires of which one is true wherever this policy and `other` return different obligations or advice.
+    ///
+    /// Each is about one element, so ruling them out one by one is far easier than ruling out the difference.
+    pub fn directive_changes(&self, circuit: &mut Circuit, other: &Self) -> Vec<Lit> {
+        let mut namesakes = IndexMap::<_, [Vec<Lit>; 2]>::new();
+        for (side, wiring) in [self, other].into_iter().enumerate() {
+            for (id, own) in wiring.directives() {
+                let key = (&wiring.policy.node(id).id, own.kind, &own.id, &own.assignments);
+                namesakes.entry(key).or_default()[side].push(wiring.decides(id, own.effect));
+            }
+        }
+        let pairs = namesakes.into_values().flat_map(|sides| {
+            let wire = move |side: &Vec<Lit>, at: usize| side.get(at).copied().unwrap_or(Lit::FALSE);
+            (0..sides[0].len().max(sides[1].len())).map(move |at| sides.each_ref().map(|side| wire(side, at)))
+        });
+        pairs.map(|[here, there]| circuit.xor(here, there)).collect()
     }
 
     /// Where this policy's response and that of `other`, in the same circuit, differ.

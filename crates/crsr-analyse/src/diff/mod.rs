@@ -218,9 +218,14 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn transition(&mut self, from: Decision, to: Decision) -> Result<Transition> {
-        let (mut goal, counts, mut changes) = (self.goal(from, to), self.counts(from, to), Vec::new());
+        let (mut goal, mut changes, [old, new]) = (self.goal(from, to), Vec::new(), &self.wirings);
+        let ways = if from == to && goal != Lit::FALSE {
+            old.directive_changes(&mut self.circuit, new)
+        } else {
+            vec![Lit::TRUE]
+        };
         let rest = loop {
-            let request = match self.solve(goal, counts) {
+            let request = match self.solve(goal, &ways) {
                 Answer::Impossible => break Rest::None,
                 Answer::Undecided(reason) => break Rest::Undecided(reason.to_string()),
                 Answer::Witness(_) if changes.len() >= self.options.limit.max(1) => break Rest::More,
@@ -242,38 +247,32 @@ impl Search<'_> {
         Ok(Transition { from, to, changes, rest })
     }
 
-    /// Each of a thousand obligations that may differ is an easy goal, but their disjunction is not.
-    fn solve(&mut self, goal: Lit, counts: Lit) -> Answer {
-        let whole = self.circuit.and(goal, counts);
-        if let Some(hint) = self.solver.among(&self.circuit, &[whole], &self.hints).any().witness() {
+    /// Is there a request that meets `goal` and one of `ways`?
+    fn solve(&mut self, goal: Lit, ways: &[Lit]) -> Answer {
+        if let Some(hint) = self.solver.among(&self.circuit, &[goal], &self.hints).any().witness() {
             return Answer::Witness(hint);
         }
-        let ways = self.circuit.alternatives(counts);
-        let goals: Vec<Lit> = ways.into_iter().map(|way| self.circuit.and(goal, way)).collect();
+        let goals: Vec<Lit> = ways.iter().map(|&way| self.circuit.and(goal, way)).collect();
         self.solver.settle(&mut self.circuit, &goals, &[]).any()
     }
 
-    /// Where going from one decision to the other is a difference that counts.
-    fn counts(&self, from: Decision, to: Decision) -> Lit {
-        match (from, to) {
+    /// Where the decision goes from one to the other, if that is a difference that counts.
+    fn goal(&mut self, from: Decision, to: Decision) -> Lit {
+        let [old, new] = self.wirings.each_ref().map(|wiring| wiring.verdict(NodeId::ROOT));
+        let counts = match (from, to) {
             (Decision::Permit, Decision::Permit) | (Decision::Deny, Decision::Deny) => {
                 self.difference.directives
             }
             (Decision::Permit, _) | (_, Decision::Permit) => Lit::TRUE,
             _ => Lit::from(from != to && self.options.compare != Compare::Permit),
-        }
-    }
-
-    /// Where the decision goes from one to the other.
-    fn goal(&mut self, from: Decision, to: Decision) -> Lit {
-        let [old, new] = self.wirings.each_ref().map(|wiring| wiring.verdict(NodeId::ROOT));
+        };
         // That a verdict is only one decision is true anyway, but takes a proof over every rule.
         let [was, is] = [(old, from), (new, to)].map(|(verdict, decision)| {
             let wires = Decision::ALL
                 .map(|other| self.circuit.is_decision(verdict, other).negated_if(other != decision));
             self.circuit.all(&wires)
         });
-        self.circuit.and(was, is)
+        self.circuit.all(&[was, is, counts])
     }
 
     /// The likeliest of the causes that `request` involves.

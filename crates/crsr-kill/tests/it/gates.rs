@@ -93,16 +93,6 @@ fn a_circuit_built_twice_is_no_larger() {
 }
 
 #[test]
-fn a_disjunction_comes_apart_into_its_alternatives() {
-    let (mut circuit, [a, b, c, d, ..]) = with_inputs();
-    let (both, choice) = (circuit.and(c, d), circuit.select(a, b, c));
-    let any = circuit.any(&[a, !b, both, !choice, a]);
-    let mut alternatives = circuit.alternatives(any);
-    alternatives.sort();
-    assert_eq!(alternatives, [a, !b, both, !choice]);
-}
-
-#[test]
 fn fixing_atoms_gives_the_wire_as_it_is_where_they_are_so() {
     let (mut circuit, wires, expected) = random(1, 200);
     for (&wire, table) in wires.iter().zip(&expected) {

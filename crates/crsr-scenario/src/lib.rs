@@ -25,6 +25,13 @@ pub mod suite;
 pub mod value;
 pub mod yaml;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use policies::Inputs;
 pub use suite::Suite;
 pub use value::Value;
+
+/// Locks `mutex`, even if a thread panicked while it held it: that panic is reported where it happened.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -66,15 +66,10 @@ impl Policies {
         let policy = (inputs.load)(&path)?;
         let (pdp, vocabulary) =
             (Pdp::with_environment(&policy, Environment::at(self.now)), Vocabulary::new(&policy));
-        let ids = policy.nodes().flat_map(|(_, node)| &node.directives).map(|directive| &*directive.id);
+        let ids = directives(&policy).map(|directive| &*directive.id);
         let has_distinct_directive_names = ids.unique().map(crsr_xacml::names::last_part).all_unique();
-        self.loaded.push(Loaded {
-            path,
-            pdp,
-            vocabulary,
-            clocks: clocks(&policy),
-            has_distinct_directive_names,
-        });
+        let clocks = clocks(&policy);
+        self.loaded.push(Loaded { path, pdp, vocabulary, clocks, has_distinct_directive_names });
         Ok(self.loaded.len() - 1)
     }
 
@@ -96,11 +91,13 @@ impl Policies {
 
     /// Every obligation and advice that any of them may return.
     pub fn directives(&self) -> impl Iterator<Item = &Directive> {
-        self.loaded
-            .iter()
-            .flat_map(|loaded| loaded.pdp.policy().nodes())
-            .flat_map(|(_, node)| &node.directives)
+        self.loaded.iter().flat_map(|loaded| directives(loaded.pdp.policy()))
     }
+}
+
+/// Every obligation and advice that `policy` may return.
+pub(crate) fn directives(policy: &Policy) -> impl Iterator<Item = &Directive> {
+    policy.nodes().flat_map(|(_, node)| &node.directives)
 }
 
 /// Those of the current time, date and dateTime that `policy` reads.

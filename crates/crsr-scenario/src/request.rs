@@ -114,19 +114,15 @@ impl RequestForm {
     /// The same, but a value may say `includes`.
     pub(crate) fn read_open(node: &Node, scope: &Scope, policies: &Policies) -> Result<Self> {
         if policies.all().is_empty() {
-            return Err(node
-                .at
-                .error("no-policy", "there is no policy to ask")
-                .with_help("add `policy: FILE` at the top"));
+            let error = node.at.error("no-policy", "there is no policy to ask");
+            return Err(error.with_help("add `policy: FILE` at the top"));
         }
         let mut fields = Vec::<Field>::new();
         for entry in node.entries()? {
             let field = Field::read(entry, scope, policies)?;
             if fields.iter().any(|held| held.overlaps(&field)) {
-                let error = entry.key.at.error(
-                    "duplicate-key",
-                    format!("`{}` is a second name for an attribute above", entry.name),
-                );
+                let message = format!("`{}` is a second name for an attribute above", entry.name);
+                let error = entry.key.at.error("duplicate-key", message);
                 return Err(error.with_help("give all its values in one list"));
             }
             fields.push(field);
@@ -136,14 +132,12 @@ impl RequestForm {
 
     /// Refuses `includes`, which one request cannot mean.
     pub(crate) fn closed(self) -> Result<Self> {
-        match self.fields.iter().find(|field| field.is_open) {
-            Some(open) => Err(open
-                .value
-                .at()
-                .error("wrong-shape", "`includes` is only for `always`")
-                .with_help("list the values")),
-            None => Ok(self),
-        }
+        let Some(open) = self.fields.iter().find(|field| field.is_open) else { return Ok(self) };
+        Err(open
+            .value
+            .at()
+            .error("wrong-shape", "`includes` is only for `always`")
+            .with_help("list the values"))
     }
 
     /// These attributes, and then those of `inherited` that are not among them.

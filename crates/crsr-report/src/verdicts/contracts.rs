@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crsr_scenario::binding::Basis;
+use crsr_scenario::binding::{Basis, Binding};
 use crsr_scenario::contract::Tally;
 use crsr_scenario::monitor::{Evaluation, Metric};
 use crsr_scenario::run::{Report, Verdict};
@@ -30,17 +30,12 @@ pub(super) fn summary(found: &Evaluation) -> Vec<String> {
     if !found.bindings.is_empty() {
         let bases =
             [(Basis::Name, "by name"), (Basis::Signature, "by signature"), (Basis::File, "from the file")];
-        let count = |basis| found.bindings.iter().filter(|binding| binding.by == basis).count();
-        lines.push(format!(
-            "bindings: {}",
-            joined(bases.into_iter().map(|(by, words)| format!("{} {words}", count(by))))
-        ));
-        let unnamed = found.bindings.iter().filter(|binding| binding.by == Basis::Signature);
-        lines.extend(
-            unnamed.map(|binding| {
-                format!("bound by signature alone: {} to {}", binding.name, binding.operation)
-            }),
-        );
+        let bound = |basis| found.bindings.iter().filter(move |binding| binding.by == basis);
+        let counts = bases.into_iter().map(|(by, words)| format!("{} {words}", bound(by).count()));
+        lines.push(format!("bindings: {}", joined(counts)));
+        for Binding { name, operation, .. } in bound(Basis::Signature) {
+            lines.push(format!("bound by signature alone: {name} to {operation}"));
+        }
     }
     let unchecked = found.clauses.iter().filter(|tally| tally.held + tally.failed + tally.undecided == 0);
     let unchecked = joined(unchecked.map(|tally| format!("{} / {}", tally.contract, tally.clause)));
@@ -62,9 +57,8 @@ pub(super) fn text(found: &Evaluation, is_detailed: bool) -> String {
 /// A column for each implementation, if there are several, and a row for each test.
 pub(super) fn side_by_side(reports: &[Report]) -> String {
     let mut columns = IndexMap::<&str, IndexMap<String, &str>>::new();
-    for (report, implementation) in
-        reports.iter().filter_map(|report| Some((report, report.implementation.as_ref()?)))
-    {
+    for report in reports {
+        let Some(implementation) = &report.implementation else { continue };
         let (column, suite) = (columns.entry(implementation).or_default(), &report.root.name);
         let suite = suite.strip_suffix(&format!(" on {implementation}")).unwrap_or(suite);
         report.root.walk(&mut |line| {
@@ -87,11 +81,8 @@ pub(super) fn side_by_side(reports: &[Report]) -> String {
     };
     let mut text = format!("\n{}\n", row(columns.keys().copied().collect()).trim_end());
     for test in columns.values().flat_map(IndexMap::keys).collect::<indexmap::IndexSet<_>>() {
-        let _ = writeln!(
-            text,
-            "{}{test}",
-            row(columns.values().map(|column| *column.get(test).unwrap_or(&"-")).collect())
-        );
+        let cells = columns.values().map(|column| *column.get(test).unwrap_or(&"-"));
+        let _ = writeln!(text, "{}{test}", row(cells.collect()));
     }
     text + "\n"
 }

@@ -101,10 +101,8 @@ impl Http {
         let (_, password) = credentials
             .split_once(':')
             .ok_or_else(|| invalid("the credentials have no colon", "write them as user:password"))?;
-        self.header(
-            AUTHORIZATION.as_str(),
-            &format!("Basic {}", base64::prelude::BASE64_STANDARD.encode(credentials)),
-        )?;
+        let encoded = base64::prelude::BASE64_STANDARD.encode(credentials);
+        self.header(AUTHORIZATION.as_str(), &format!("Basic {encoded}"))?;
         self.secrets.add(password);
         Ok(())
     }

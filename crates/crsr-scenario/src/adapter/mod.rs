@@ -10,13 +10,15 @@ mod secrets;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crsr_xacml::message::{self, Format};
 use crsr_xacml::{Diagnostic, Outcome, Request, Result, Source};
 pub use http::{Http, agent};
+
+use crate::lock;
 
 /// The longest response that is read.
 pub(crate) const MAX_RESPONSE_BYTES: u64 = 16 << 20;
@@ -69,12 +71,8 @@ impl Adapter {
             Diagnostic::error("threads", error.to_string()).with_help("lower the concurrency")
         })?;
         let open = |path: &Path| {
-            let file = File::options()
-                .create(true)
-                .append(true)
-                .open(path)
-                .map_err(|error| Diagnostic::io(path, &error))?;
-            Result::Ok((path.to_owned(), Mutex::new(file)))
+            let file = File::options().create(true).append(true).open(path);
+            file.map(|file| (path.to_owned(), Mutex::new(file))).map_err(|error| Diagnostic::io(path, &error))
         };
         Ok(Self { endpoint, limits, pool, log: log.map(open).transpose()?, silences: 0.into() })
     }
@@ -90,10 +88,8 @@ impl Adapter {
     /// Asks for one decision.
     pub fn decide(&self, request: &Request) -> Result<Outcome> {
         if self.silences.load(Relaxed) >= MAX_SILENCES {
-            return Err(Diagnostic::error(
-                "pdp-silent",
-                format!("not sent: the PDP left {MAX_SILENCES} requests in a row unanswered"),
-            ));
+            let message = format!("not sent: the PDP left {MAX_SILENCES} requests in a row unanswered");
+            return Err(Diagnostic::error("pdp-silent", message));
         }
         let (body, start) = (message::write_request(request, self.limits.format), Instant::now());
         let reply = match &self.endpoint {
@@ -113,10 +109,8 @@ impl Adapter {
         let body = match reply {
             Reply::Silence(cause) => {
                 self.silences.fetch_add(1, Relaxed);
-                let error = Diagnostic::error(
-                    "pdp-silent",
-                    format!("the PDP did not answer: {}", self.redact(cause)),
-                );
+                let message = format!("the PDP did not answer: {}", self.redact(cause));
+                let error = Diagnostic::error("pdp-silent", message);
                 return Err(error.with_help("check that it is running, or allow it more time"));
             }
             Reply::Refusal(cause, text) => Err(Diagnostic::error(
@@ -169,7 +163,6 @@ impl Adapter {
             "error": result.as_ref().err().map(Diagnostic::message),
             "milliseconds": took.as_millis() as u64,
         });
-        let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.write_all(format!("{line}\n").as_bytes()).map_err(|error| Diagnostic::io(path, &error))
+        lock(file).write_all(format!("{line}\n").as_bytes()).map_err(|error| Diagnostic::io(path, &error))
     }
 }

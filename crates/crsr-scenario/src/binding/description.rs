@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crsr_xacml::{Diagnostic, Result};
+use crsr_xacml::Result;
 use serde_json::Value as Json;
 
+use super::garbage;
 use crate::model::Type;
 use crate::value::Value;
 
@@ -161,12 +162,11 @@ impl<'a> Document<'a> {
 }
 
 fn some(offers: Vec<Offer>, standard: &str) -> Result<Vec<Offer>> {
-    let error = || Diagnostic::error("implementation-garbage", "describes no operations");
     if offers.is_empty() {
-        Err(error().with_help(format!("it must answer with an {standard} document")))
-    } else {
-        Ok(offers)
+        let help = format!("it must answer with an {standard} document");
+        return Err(garbage("describes no operations").with_help(help));
     }
+    Ok(offers)
 }
 
 pub(super) fn from_open_rpc(json: &Json) -> Result<Vec<Offer>> {

@@ -24,19 +24,12 @@ static CHOICE: Form = Form {
 };
 
 fn position<'a>(node: &Node, what: &str, known: impl Iterator<Item = &'a str> + Clone) -> Result<usize> {
-    let name = node.text()?;
-    known
-        .clone()
-        .position(|known| known == name)
-        .ok_or_else(|| node.at.unknown("unknown-binding", what, name, known))
+    node.look_up("unknown-binding", what, known)
 }
 
 fn read_entry(Entry { name, key, value }: &Entry, inference: &mut Inference<'_>) -> Result<()> {
-    let need = position(
-        key,
-        "responsibility or observability",
-        inference.needs.iter().map(|need| &*need.signature.name),
-    )?;
+    let needs = inference.needs.iter().map(|need| &*need.signature.name);
+    let need = position(key, "responsibility or observability", needs)?;
     let call = if value.is_map() { CHOICE.read(value)?.require("call")? } else { value };
     let offer = position(call, "operation", inference.offers.iter().map(|offer| &*offer.name))?;
     let (signature, offered) = (inference.needs[need].signature, &inference.offers[offer]);
@@ -50,11 +43,9 @@ fn read_entry(Entry { name, key, value }: &Entry, inference: &mut Inference<'_>)
         chosen[own] = theirs;
     }
     let Pairing::Only(inputs) = pair(signature, offered, chosen) else {
-        let error = call.at.error(
-            "unbound",
-            format!("the inputs of {name} do not fit those of {} in just one way", offered.name),
-        );
-        return Err(error.with_help(format!("pair them under `with`; it is {}", offered.value())));
+        let message = format!("the inputs of {name} do not fit those of {} in just one way", offered.name);
+        let help = format!("pair them under `with`; it is {}", offered.value());
+        return Err(call.at.error("unbound", message).with_help(help));
     };
     inference.bind(need, offer, inputs, Basis::File);
     Ok(())
@@ -77,11 +68,8 @@ pub(super) fn read(path: &Path, inference: &mut Inference<'_>) -> Result<String>
 
 /// Writes `kept` with a line for each inferred binding, all at once.
 pub(super) fn add(path: &Path, kept: &str, inference: &Inference<'_>) -> Result<()> {
-    let bound = inference
-        .needs
-        .iter()
-        .zip(&inference.bindings)
-        .filter_map(|(need, bound)| Some((need, bound.as_ref()?)));
+    let bound = inference.needs.iter().zip(&inference.bindings);
+    let bound = bound.filter_map(|(need, bound)| Some((need, bound.as_ref()?)));
     let lines = bound.filter(|(_, bound)| bound.by != Basis::File).map(|(need, bound)| {
         let theirs = bound.inputs.iter().map(|&at| &inference.offers[bound.offer].inputs[at].name);
         let renamed = need.signature.inputs.iter().zip(theirs).filter(|(own, theirs)| *own.name != ***theirs);

@@ -5,8 +5,8 @@
 
 use std::path::Path;
 
+use crsr_xacml::Result;
 use crsr_xacml::suite::fold_name;
-use crsr_xacml::{Diagnostic, Result};
 use itertools::Itertools;
 
 use super::description::Offer;
@@ -143,9 +143,6 @@ impl<'a> Inference<'a> {
         let help = format!(
             "add `{name}: OPERATION`, or `{name}: {{ call: OPERATION, with: {{ INPUT: THEIRS }} }}`, to {file}"
         );
-        Err(at.locate(
-            Diagnostic::error("unbound", format!("`{implementation}` is not fully bound: {reasons}"))
-                .with_help(help),
-        ))
+        Err(at.error("unbound", format!("`{implementation}` is not fully bound: {reasons}")).with_help(help))
     }
 }

@@ -11,7 +11,7 @@ mod process;
 mod service;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crsr_xacml::{Diagnostic, Result};
@@ -22,6 +22,7 @@ use serde_json::Value as Json;
 
 use crate::adapter::Http;
 use crate::contract::{Contracts, Signature};
+use crate::lock;
 use crate::model::{Model, Parameter};
 use crate::value::Value;
 
@@ -43,6 +44,16 @@ pub struct Implementation {
 /// Some of what a peer sent, for a message.
 fn excerpt(text: &str) -> String {
     text.trim().chars().take(300).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+/// A peer's answer that cannot be used.
+fn garbage(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("implementation-garbage", message)
+}
+
+/// A peer's own word that it failed.
+fn failed(cause: &str) -> Diagnostic {
+    Diagnostic::error("implementation-failed", format!("failed with {cause}"))
 }
 
 /// Says who failed at what.
@@ -71,10 +82,9 @@ impl Implementation {
     /// `arguments` has a place for each input of the offer.
     fn call(&self, offer: &Offer, arguments: Vec<Option<Json>>) -> Result<Json> {
         match &self.transport {
-            Transport::Process(process) => process
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .call(&offer.name, process::parameters(offer, arguments)),
+            Transport::Process(process) => {
+                lock(process).call(&offer.name, process::parameters(offer, arguments))
+            }
             Transport::Service(service) => service.call(offer, arguments),
         }
     }
@@ -133,10 +143,8 @@ fn needs(contracts: &Contracts, is_supplied: bool) -> Result<Vec<Need<'_>>> {
                 Some(first) if shape(first.signature) == shape(signature) => {}
                 Some(first) => {
                     let message = format!("`{}` has another signature in {}", signature.name, first.contract);
-                    return Err(signature
-                        .at
-                        .error("duplicate-name", message)
-                        .with_help("rename one of them"));
+                    let error = signature.at.error("duplicate-name", message);
+                    return Err(error.with_help("rename one of them"));
                 }
             }
         }
@@ -224,15 +232,10 @@ fn output(signature: &Signature, field: &Parameter, result: &Json) -> Result<Val
     let names = entries.iter().map(|(name, _)| name.as_str()).collect_vec();
     let found = fit::field_of(signature, field, &names).map(|position| entries[position].1);
     let value = found.or(Some(result).filter(|_| signature.outputs.len() == 1)).map(Value::from);
-    value.and_then(|value| field.kind.admit(&value).or((value == Value::Null).then_some(value))).ok_or_else(
-        || {
-            let message = format!(
-                "answered {}, where `{}` must be {}",
-                excerpt(&result.to_string()),
-                field.name,
-                field.kind
-            );
-            Diagnostic::error("implementation-garbage", message)
-        },
-    )
+    let admitted =
+        value.and_then(|value| field.kind.admit(&value).or((value == Value::Null).then_some(value)));
+    admitted.ok_or_else(|| {
+        let (answer, Parameter { name, kind, .. }) = (excerpt(&result.to_string()), field);
+        garbage(format!("answered {answer}, where `{name}` must be {kind}"))
+    })
 }

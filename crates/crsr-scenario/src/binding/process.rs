@@ -12,7 +12,7 @@ use crsr_xacml::{Diagnostic, Result};
 use serde_json::{Value as Json, json};
 
 use super::description::{Carried, Offer};
-use super::{LOST, excerpt};
+use super::{LOST, excerpt, failed};
 use crate::adapter::MAX_RESPONSE_BYTES;
 use crate::adapter::command::{Running, start};
 
@@ -109,11 +109,11 @@ impl Session {
             let is_notification = message.get("method").is_some() && message.get("id").is_none();
             if !is_notification && !line.trim_ascii().is_empty() {
                 let text = excerpt(&String::from_utf8_lossy(&line));
-                return Err(Diagnostic::error(
-                    LOST,
-                    format!("wrote {text:?}, which is not the JSON-RPC response"),
-                )
-                .with_help("it must write one message a line, and its log to standard error"));
+                let error =
+                    Diagnostic::error(LOST, format!("wrote {text:?}, which is not the JSON-RPC response"));
+                return Err(
+                    error.with_help("it must write one message a line, and its log to standard error")
+                );
             }
         }
     }
@@ -135,10 +135,7 @@ impl Process {
         self.session = Some(session);
         match &response["error"] {
             Json::Null => Ok(response["result"].take()),
-            error => Err(Diagnostic::error(
-                "implementation-failed",
-                format!("failed with {}", excerpt(&error.to_string())),
-            )),
+            error => Err(failed(&excerpt(&error.to_string()))),
         }
     }
 }

@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 use ureq::http::Uri;
 
 use super::description::{Carried, Offer, from_open_api};
-use super::excerpt;
+use super::{excerpt, failed, garbage};
 use crate::adapter::{Http, Reply};
 use crate::value::Value;
 use crate::yaml::{Content, Node};
@@ -63,26 +63,17 @@ impl Service {
     }
 
     fn json(&self, body: &[u8]) -> Result<Json> {
-        serde_json::from_slice(body).map_err(|_| {
-            Diagnostic::error(
-                "implementation-garbage",
-                format!("answered {}, which is not JSON", self.quoted(body)),
-            )
-        })
+        serde_json::from_slice(body)
+            .map_err(|_| garbage(format!("answered {}, which is not JSON", self.quoted(body))))
     }
 
     fn send(&self, method: &str, target: &str, body: Option<String>) -> Result<Vec<u8>> {
         match self.http.send(method, target, body.as_deref(), self.timeout) {
             Reply::Answer(body) => Ok(body),
-            Reply::Refusal(status, body) => Err(Diagnostic::error(
-                "implementation-failed",
-                format!("failed with {status}: {}", self.quoted(&body)),
-            )),
+            Reply::Refusal(status, body) => Err(failed(&format!("{status}: {}", self.quoted(&body)))),
             Reply::Silence(cause) => {
-                let error = Diagnostic::error(
-                    "implementation-silent",
-                    format!("did not answer: {}", self.http.redact(&cause)),
-                );
+                let message = format!("did not answer: {}", self.http.redact(&cause));
+                let error = Diagnostic::error("implementation-silent", message);
                 Err(error.with_help("check that it is running, or raise --timeout"))
             }
         }
@@ -96,10 +87,8 @@ impl Service {
             let (name, value) = (input.name.as_str(), Value::from(&argument));
             match input.carried {
                 Carried::Path if ["", ".", ".."].contains(&&*value.label()) => {
-                    return Err(Diagnostic::error(
-                        "wrong-type",
-                        format!("cannot be sent {value} as a part of a path"),
-                    ));
+                    let message = format!("cannot be sent {value} as a part of a path");
+                    return Err(Diagnostic::error("wrong-type", message));
                 }
                 Carried::Path => target = target.replace(&format!("{{{name}}}"), &encoded(&value)),
                 Carried::Query => {

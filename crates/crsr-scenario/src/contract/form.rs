@@ -1,9 +1,8 @@
 //! The keys of a contract.
 
-use crate::model::form::{CLAUSES, DESCRIPTION, VALUES};
+use crate::model::form::{CLAUSES, DESCRIPTION, NAMES, VALUES};
 use crate::yaml::{Form, Key, Kind};
 
-const NAMES: Kind = Kind::List(&Kind::Text);
 const ABSTRACT: Key = Key("abstract", Kind::Flag, "Whether it is only there to be extended or refined.");
 const IN: Key = Key("in", VALUES, "Its inputs, each with a type.");
 const RESULT: Key = Key("out", Kind::Any, "The type of its value.");

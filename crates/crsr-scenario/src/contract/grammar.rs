@@ -196,9 +196,8 @@ impl Builder<'_> {
     }
 
     fn observed(&mut self, text: &mut Cursor<'_>) -> Result<Fragment> {
-        let (name, known) = (text.name()?, || self.contract.fired.iter().map(|name| &**name));
-        let fired = known().position(|known| known == name);
-        let fired = fired.ok_or_else(|| text.at.unknown("unknown-event", "fired event", name, known()))?;
+        let (name, known) = (text.name()?, self.contract.fired.iter().map(|name| &**name));
+        let fired = text.at.look_up("unknown-event", "fired event", name, known)?;
         self.add(self.contract.responsibilities.len() + fired, Vec::new(), None, text.at)
     }
 
@@ -207,10 +206,8 @@ impl Builder<'_> {
         if let Some((_, node)) = shorthands.iter().find(|(known, _)| **known == *name) {
             return self.whole(Cursor { rest: node.text()?, at: &node.at, ..*text });
         }
-        let known = || contract.responsibilities.iter().map(|duty| &*duty.signature.name);
-        let event = known().position(|known| known == name);
-        let event = event
-            .ok_or_else(|| text.at.unknown("unknown-responsibility", "responsibility", name, known()))?;
+        let known = contract.responsibilities.iter().map(|duty| &*duty.signature.name);
+        let event = text.at.look_up("unknown-responsibility", "responsibility", name, known)?;
         let mut fields = Vec::new();
         if text.eat('(') && !text.eat(')') {
             fields.push(self.field(event, text)?);
@@ -246,7 +243,7 @@ impl Builder<'_> {
 
     fn guard(&self, event: usize, text: &mut Cursor<'_>) -> Result<Expr> {
         let mut scope = self.contract.responsibilities[event].scope.clone();
-        self.variables.iter().try_for_each(|name| scope.shadow(name, text.at).map(drop))?;
+        scope.shadow_all(&self.variables, text.at)?;
         Expr::compile(text.guard()?, text.at, &scope)
     }
 

@@ -86,9 +86,7 @@ impl<'a> Member<'a> {
                 let message = format!("`extends` goes round, or too deep: {} -> {name}", heirs.join(" -> "));
                 return Err(parent.at.error("reference-cycle", message).with_help("remove one `extends`"));
             }
-            let found = siblings.iter().find(|sibling| *sibling.entry.name == *name);
-            found
-                .ok_or_else(|| parent.at.unknown("unknown-parent", form.name, name, known))?
+            siblings[parent.look_up("unknown-parent", form.name, known)?]
                 .gather(siblings, form, heirs, all)?;
         }
         heirs.pop();

@@ -44,15 +44,10 @@ fn intern(names: &mut Vec<Arc<str>>, name: &str) -> usize {
     })
 }
 
-fn parameter(name: &str, kind: Type, at: &At) -> Parameter {
-    Parameter { name: name.into(), kind, among: None, at: at.clone() }
-}
-
 impl<'a> Reader<'a> {
     fn new(model: &'a Model, entry: &Entry, layers: Layers<'a>, tallies: &'a mut Vec<Tally>) -> Result<Self> {
-        let instance = layers.last("instance");
-        let instance =
-            instance.map(|node| node.text().map(|name| parameter(name, Type::Any, &node.at))).transpose()?;
+        let handle = |node: &Node| node.text().map(|name| Parameter::new(name, Type::Any, &node.at));
+        let instance = layers.last("instance").map(handle).transpose()?;
         let contract =
             Contract { name: entry.name.clone(), has_instances: instance.is_some(), ..Contract::default() };
         Ok(Self { model, layers, types: model.types.clone(), instance, contract, tallies })
@@ -91,7 +86,7 @@ impl<'a> Reader<'a> {
 
     fn parameters(&self, node: Option<&Node>) -> Result<Vec<Parameter>> {
         let read = |entry: &Entry| {
-            Ok(parameter(&entry.name, self.types.read(&entry.value, &Scope::default())?, &entry.key.at))
+            Ok(Parameter::new(&entry.name, self.types.read(&entry.value, &Scope::default())?, &entry.key.at))
         };
         node.map_or(Ok(&[][..]), Node::entries)?.iter().map(read).collect()
     }
@@ -135,7 +130,7 @@ impl<'a> Reader<'a> {
             name: entry.name.clone(),
             at: at.clone(),
             inputs,
-            outputs: vec![parameter(&entry.name, kind, at)],
+            outputs: vec![Parameter::new(&entry.name, kind, at)],
             instance: instance.map(|instance| instance.name.clone()),
         };
         self.contract.questions.push(Question { signature, is_supplied });
@@ -175,11 +170,11 @@ impl<'a> Reader<'a> {
 
     /// The responsibility that `key` names, or else the one that is called `key`.
     fn special(&self, key: &'static str, members: &[Member<'_>]) -> Result<Option<usize>> {
-        let names = || members.iter().map(|member| &*member.entry.name);
-        let Some(node) = self.layers.last(key) else { return Ok(names().position(|name| name == key)) };
-        let wanted = node.text()?;
-        let unknown = || node.at.unknown("unknown-responsibility", "responsibility", wanted, names());
-        names().position(|name| name == wanted).ok_or_else(unknown).map(Some)
+        let mut names = members.iter().map(|member| &*member.entry.name);
+        match self.layers.last(key) {
+            Some(node) => node.look_up("unknown-responsibility", "responsibility", names).map(Some),
+            None => Ok(names.position(|name| name == key)),
+        }
     }
 
     /// Without `in` or `out`, it has those of the model's operation of its name.
@@ -249,10 +244,8 @@ impl<'a> Reader<'a> {
                 if *meter == Meter::Start { (Meter::Stop, "stop") } else { (Meter::Start, "start") };
             if !meters().any(|held| (held.0, held.1) == (other, *metric)) {
                 let message = format!("nothing {verb}s the timer `{}`", self.contract.metrics[*metric]);
-                return Err(key
-                    .at()
-                    .error("unpaired-timer", message)
-                    .with_help(format!("name it under a `{verb}`")));
+                let help = format!("name it under a `{verb}`");
+                return Err(key.at().error("unpaired-timer", message).with_help(help));
             }
         }
         Ok(())
@@ -278,7 +271,7 @@ impl<'a> Reader<'a> {
     /// The contract's scope with more variables.
     fn scope_with(&self, names: &[Arc<str>], at: &At) -> Result<Scope> {
         let mut scope = self.contract.scope.clone();
-        names.iter().try_for_each(|name| scope.shadow(name, at).map(drop)).map(|()| scope)
+        scope.shadow_all(names, at).map(|_| scope)
     }
 
     /// The conditions under one of the contract's own keys, which see `names` too.
@@ -301,12 +294,10 @@ impl<'a> Reader<'a> {
         let variables =
             (*parameters..initial.len()).fold(VarSet::default(), |set, index| set | VarSet::of(index));
         let tests = structure.iter().chain(goals).map(|rule| &rule.clause.test);
-        match tests.chain(reports.iter().map(|(_, value)| value)).find(|test| test.reads().meets(variables)) {
-            Some(test) => Err(test
-                .at()
-                .error("unbound-variable", "this reads a variable, but is about no one instance")
-                .with_help("add the variable to a metric with `measure`")),
-            None => Ok(()),
-        }
+        let mut tests = tests.chain(reports.iter().map(|(_, value)| value));
+        let Some(test) = tests.find(|test| test.reads().meets(variables)) else { return Ok(()) };
+        let error =
+            test.at().error("unbound-variable", "this reads a variable, but is about no one instance");
+        Err(error.with_help("add the variable to a metric with `measure`"))
     }
 }

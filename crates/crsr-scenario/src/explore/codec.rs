@@ -3,13 +3,14 @@
 //! A value is written against the one that stands in its place in the first state, so what has not
 //! changed takes one byte, and a map with the same keys does not repeat them.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use compact_str::CompactString;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use crate::expr::VarSet;
+use crate::lock;
 use crate::model::State;
 use crate::value::{Map, Value};
 use crate::yaml::{Content, Node};
@@ -99,10 +100,6 @@ impl Codec {
         vec![AS_BASE; self.first.len()]
     }
 
-    fn rare(&self) -> MutexGuard<'_, IndexSet<Value, RandomState>> {
-        self.rare.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Makes `out` the bytes of `after`, which differs from `before` only in `written`. None if it is too large.
     pub fn pack(
         &self,
@@ -150,7 +147,7 @@ impl Codec {
                 let mut parts = map.entries().iter().flat_map(|(key, value)| [key, value]);
                 parts.try_for_each(|part| self.write(part, &Value::Null, levels, out))?;
             }
-            _ => put(RARE, self.rare().insert_full(value.clone()).0 as u64, out),
+            _ => put(RARE, lock(&self.rare).insert_full(value.clone()).0 as u64, out),
         }
         Some(())
     }
@@ -183,14 +180,11 @@ impl Codec {
             (LIST, _) => (0..take_number(bytes) as usize).map(|_| self.read(&Value::Null, bytes)).collect(),
             (KEYS_AS_BASE, Value::Map(base)) => Value::Map(base.with_values(|base| self.read(base, bytes))),
             (MAP, _) => {
-                let entries = 0..take_number(bytes);
-                Value::Map(
-                    entries
-                        .map(|_| (self.read(&Value::Null, bytes), self.read(&Value::Null, bytes)))
-                        .collect(),
-                )
+                let count = take_number(bytes);
+                let mut part = || self.read(&Value::Null, bytes);
+                Value::Map((0..count).map(|_| (part(), part())).collect())
             }
-            _ => self.rare()[take_number(bytes) as usize].clone(),
+            _ => lock(&self.rare)[take_number(bytes) as usize].clone(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use crsr_xacml::Result;
 use rayon::prelude::*;
@@ -12,6 +12,7 @@ use super::codec::Codec;
 use super::goals::Goals;
 use super::store::{Origin, Store};
 use super::{Bounds, Cut};
+use crate::lock;
 use crate::model::{Call, Model, Performed, Remembered};
 
 /// The most states, and roughly the most of their bytes, in one batch.
@@ -109,8 +110,7 @@ impl<'m> Search<'m> {
     }
 
     fn share(&self, states: Range<usize>) -> Result<Found> {
-        let decider = &self.deciders[rayon::current_thread_index().unwrap_or(0)];
-        let mut decider = decider.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut decider = lock(&self.deciders[rayon::current_thread_index().unwrap_or(0)]);
         let mut found = Found { counts: vec![0; self.goals.count], ..Found::default() };
         for state in states {
             let mut failed = None;

@@ -15,6 +15,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crsr_xacml::{Diagnostic, Result};
+use itertools::Itertools;
 pub use scope::{Scope, VarSet};
 pub use target::{Location, Target};
 
@@ -103,14 +104,8 @@ impl Expr {
     /// Compiles `text`, which stands at `at`.
     pub fn compile(text: &str, at: &At, scope: &Scope) -> Result<Self> {
         let mut compiler = compile::Compiler::new(scope, at);
-        let term = Arc::new(compiler.source(text)?);
-        Ok(Self {
-            term,
-            reads: compiler.reads,
-            slots: compiler.slots,
-            text: text.split_whitespace().collect::<Vec<_>>().join(" ").into(),
-            at: at.clone(),
-        })
+        let (term, text) = (Arc::new(compiler.source(text)?), text.split_whitespace().join(" ").into());
+        Ok(Self { term, reads: compiler.reads, slots: compiler.slots, text, at: at.clone() })
     }
 
     /// Compiles a YAML value in which each scalar that starts with `$` is an expression.
@@ -144,12 +139,8 @@ impl Expr {
     /// If it is a comparison, the same with the values of its two sides.
     pub fn as_evaluated(&self, env: Env<'_>) -> Option<String> {
         let Term::Binary(operator, sides) = &*self.term else { return None };
-        Some(format!(
-            "{} {} {}",
-            eval::evaluate(&sides[0], env).ok()?,
-            operator.symbol(),
-            eval::evaluate(&sides[1], env).ok()?
-        ))
+        let [left, right] = sides.each_ref().map(|side| eval::evaluate(side, env).ok());
+        Some(format!("{} {} {}", left?, operator.symbol(), right?))
     }
 
     #[cold]

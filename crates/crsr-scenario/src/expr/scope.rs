@@ -134,6 +134,15 @@ impl Scope {
         Ok(self.vars.len() - 1)
     }
 
+    /// The same for each of `names`, all declared at one place.
+    pub(crate) fn shadow_all(
+        &mut self,
+        names: impl IntoIterator<Item: AsRef<str>>,
+        at: &At,
+    ) -> Result<Vec<usize>> {
+        names.into_iter().map(|name| self.shadow(name.as_ref(), at)).collect()
+    }
+
     /// Adds a table's column, which expressions may spell in another letter case or with other word breaks.
     pub(crate) fn add_column(&mut self, name: &str, at: &At) -> Result<usize> {
         let slot = self.shadow(name, at)?;

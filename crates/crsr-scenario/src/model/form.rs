@@ -7,6 +7,8 @@ use crate::yaml::{Form, Key, Kind};
 pub const CLAUSES: Kind = Kind::List(&Kind::Either(&[Kind::Text, Kind::Map(&Kind::Text)]));
 /// A mapping from names to values, in which `$` starts an expression.
 pub const VALUES: Kind = Kind::Map(&Kind::Any);
+/// One name, or a list of them.
+pub(crate) const NAMES: Kind = Kind::List(&Kind::Text);
 /// A note that every form may carry.
 pub const DESCRIPTION: Key = Key("description", Kind::Text, "A note for people.");
 
@@ -24,7 +26,7 @@ pub static MODEL: Form = Form {
         ),
         Key("policy", Kind::Text, "The policy that decides guarded operations."),
         Key("now", Kind::Text, "The date and time at which the policy decides."),
-        Key("actors", Kind::List(&Kind::Text), "Who calls operations."),
+        Key("actors", NAMES, "Who calls operations."),
         Key(
             "types",
             VALUES,
@@ -50,18 +52,14 @@ pub static OPERATION: Form = Form {
     required: &[],
     keys: &[&[
         DESCRIPTION,
-        Key("actors", Kind::List(&Kind::Text), "Who may call it; by default every actor."),
+        Key("actors", NAMES, "Who may call it; by default every actor."),
         Key("in", VALUES, "Its inputs, each with a type, a list of values, or an expression that gives one."),
         Key("out", VALUES, "Its outputs, each with a type."),
         Key("pre", CLAUSES, "What must hold for it to be called."),
         Key("authorize", VALUES, "The attributes of the request that the policy decides."),
         Key("returns", VALUES, "The value of each output."),
         Key("effect", VALUES, "The parts of the state that it sets on Permit, with their new values."),
-        Key(
-            "modifies",
-            Kind::List(&Kind::Text),
-            "The parts of the state that it may change; by default those in `effect`.",
-        ),
+        Key("modifies", NAMES, "The parts of the state that it may change; by default those in `effect`."),
         Key("post", CLAUSES, "What must hold once it is done. `before.NAME` is the earlier state."),
     ]],
 };

@@ -14,9 +14,9 @@ use std::sync::Arc;
 
 use crsr_xacml::{Diagnostic, Result};
 pub use decider::{Decider, Remembered};
-pub(crate) use perform::assignments;
 pub use perform::{Breach, BreachKind, Call, Performed, Transition};
-pub(crate) use read::Document;
+pub(crate) use perform::{assignments, call_in_words};
+pub(crate) use read::with_bases;
 pub use state::{Change, Effect, State};
 pub use types::{Type, Types};
 
@@ -99,6 +99,10 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    pub(crate) fn new(name: &str, kind: Type, at: &At) -> Self {
+        Self { name: name.into(), kind, among: None, at: at.clone() }
+    }
+
     /// Every value that it can take in `env`; none if they cannot be listed.
     pub fn values(&self, env: Env<'_>) -> Result<Option<Vec<Value>>> {
         let Some((among, _)) = &self.among else { return Ok(self.kind.values()) };
@@ -162,9 +166,10 @@ impl Model {
 
     /// The index of the operation that `node` names.
     pub fn operation(&self, node: &Node) -> Result<usize> {
-        let (name, names) = (node.text()?, || self.operations.iter().map(|operation| &*operation.name));
-        names()
-            .position(|known| known == name)
-            .ok_or_else(|| node.at.unknown("unknown-operation", "operation", name, names()))
+        node.look_up(
+            "unknown-operation",
+            "operation",
+            self.operations.iter().map(|operation| &*operation.name),
+        )
     }
 }

@@ -107,12 +107,8 @@ impl Breach {
 
     /// The breach of a condition.
     pub fn of(kind: BreachKind, clause: &Clause) -> Self {
-        Self {
-            kind,
-            name: clause.name.clone(),
-            text: clause.test.text().to_owned(),
-            at: clause.test.at().clone(),
-        }
+        let Clause { name, test } = clause;
+        Self { kind, name: name.clone(), text: test.text().to_owned(), at: test.at().clone() }
     }
 }
 
@@ -145,8 +141,7 @@ pub(crate) fn assignments(returned: &Returned, declared: &Map) -> Value {
 impl Parameter {
     /// `value` as one of its type, or an error at `at`.
     pub fn admit(&self, value: &Value, at: &At) -> Result<Value> {
-        let error = || at.error("wrong-type", format!("`{}` cannot be {value}", self.name));
-        self.kind.admit(value).ok_or_else(|| error().with_help(self.kind.hint(value)))
+        self.kind.require(&self.name, value).map_err(|error| at.locate(error))
     }
 }
 
@@ -315,14 +310,8 @@ impl Model {
         let changes = before.changes(after, &self.scope).into_iter();
         let outside = changes.filter(|change| !allowed.iter().any(|part| part.contains(&change.location)));
         let at = targets.first().map_or(&operation.at, |target| target.at());
-        Ok(outside
-            .map(|change| Breach {
-                kind: BreachKind::Frame,
-                name: None,
-                text: change.to_string(),
-                at: at.clone(),
-            })
-            .collect())
+        let breach = |text| Breach { kind: BreachKind::Frame, name: None, text, at: at.clone() };
+        Ok(outside.map(|change| breach(change.to_string())).collect())
     }
 
     /// The indexes of the invariants that are false in `state`.
@@ -362,14 +351,15 @@ impl Model {
     /// A call for people: `Assign(user: "Bob", role: "Teller") as Admin`.
     pub fn describe(&self, call: &Call) -> String {
         let operation = &self.operations[call.operation];
-        let inputs = operation
-            .inputs
-            .iter()
-            .zip(&call.frame[1..])
-            .map(|(input, value)| format!("{}: {value}", input.name));
         let actor = call.frame[0].text().map(|actor| format!(" as {actor}")).unwrap_or_default();
-        format!("{}({}){actor}", operation.name, inputs.format(", "))
+        call_in_words(&operation.name, &operation.inputs, &call.frame) + &actor
     }
+}
+
+/// `Assign(user: "Bob")`, given a frame that starts with the actor.
+pub(crate) fn call_in_words(name: &str, inputs: &[Parameter], frame: &[Value]) -> String {
+    let inputs = inputs.iter().zip(&frame[1..]).map(|(input, value)| format!("{}: {value}", input.name));
+    format!("{name}({})", inputs.format(", "))
 }
 
 fn false_postconditions(operation: &Operation, env: Env<'_>) -> Result<Vec<Breach>> {

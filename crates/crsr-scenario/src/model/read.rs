@@ -13,39 +13,29 @@ use crate::request::RequestForm;
 use crate::value::Value;
 use crate::yaml::{Content, Entry, Fields, Node};
 
-/// A model's YAML, with what it extends merged in.
-pub(crate) struct Document(pub Node);
-
 /// How deep `extends` merges: the model, a section such as `operations`, and one operation.
 const MERGED_LEVELS: usize = 3;
 
-impl Document {
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::of(Node::read(path)?)
-    }
+/// A model's YAML, with what it extends merged in.
+pub(crate) fn with_bases(node: Node) -> Result<Node> {
+    extended(node, &mut Vec::new())
+}
 
-    pub fn of(node: Node) -> Result<Self> {
-        Self::extended(node, &mut Vec::new())
-    }
-
-    fn extended(node: Node, bases: &mut Vec<PathBuf>) -> Result<Self> {
-        let Some(extends) = MODEL.read(&node)?.get("extends") else { return Ok(Self(node)) };
-        if extends.text()?.eq_ignore_ascii_case("rbac") {
-            let base = Node::parse(Source::new("<rbac>", include_str!("rbac.model.yaml")))?;
-            return Ok(Self(merge(&base, &node, MERGED_LEVELS)));
-        }
+fn extended(node: Node, bases: &mut Vec<PathBuf>) -> Result<Node> {
+    let Some(extends) = MODEL.read(&node)?.get("extends") else { return Ok(node) };
+    let base = if extends.text()?.eq_ignore_ascii_case("rbac") {
+        Node::parse(Source::new("<rbac>", include_str!("rbac.model.yaml")))?
+    } else {
         let path = extends.path()?;
         let identity = path.canonicalize().unwrap_or_default();
         if bases.contains(&identity) {
-            return Err(extends
-                .at
-                .error("reference-cycle", "this model extends itself")
-                .with_help("remove one `extends`"));
+            let error = extends.at.error("reference-cycle", "this model extends itself");
+            return Err(error.with_help("remove one `extends`"));
         }
         bases.push(identity);
-        let base = Self::extended(Node::read(&path)?, bases)?;
-        Ok(Self(merge(&base.0, &node, MERGED_LEVELS)))
-    }
+        extended(Node::read(&path)?, bases)?
+    };
+    Ok(merge(&base, &node, MERGED_LEVELS))
 }
 
 /// `over` on top of `base`, whose order of keys is kept.
@@ -82,27 +72,24 @@ impl Model {
 
     /// The same, with `policy`, if there is one, in place of its own.
     pub fn read_for(path: &Path, policy: Option<&Path>, inputs: Inputs<'_>) -> Result<Self> {
-        let document = Document::read(path)?;
-        let mut policies = Policies::new(document.0.get("now"), inputs)?;
+        let document = with_bases(Node::read(path)?)?;
+        let mut policies = Policies::new(document.get("now"), inputs)?;
         if let Some(policy) = policy {
             policies.add_file(policy.to_owned(), inputs)?;
-        } else if let Some(policy) = document.0.get("policy") {
+        } else if let Some(policy) = document.get("policy") {
             policies.add(policy, inputs)?;
         }
         Self::build(document, policies)
     }
 
-    pub(crate) fn build(Document(document): Document, policies: Policies) -> Result<Self> {
+    pub(crate) fn build(document: Node, policies: Policies) -> Result<Self> {
         let fields = Fields { node: &document };
+        let actors = fields.items("actors").iter().map(|actor| actor.text().map(Value::from));
         let mut model = Self {
             name: fields.read("model", Node::text)?.unwrap_or_default().to_owned(),
             document: document.clone(),
             policies,
-            actors: fields
-                .items("actors")
-                .iter()
-                .map(|actor| actor.text().map(Value::from))
-                .collect::<Result<_>>()?,
+            actors: actors.collect::<Result<_>>()?,
             types: Types::default(),
             scope: Scope::default(),
             initial: Default::default(),
@@ -125,10 +112,8 @@ impl Model {
             model.read_handler(entry)?;
         }
         for entry in fields.entries("invariants")? {
-            model.invariants.push(Clause {
-                name: Some(entry.name.clone()),
-                test: Expr::condition(&entry.value, &model.scope)?,
-            });
+            let test = Expr::condition(&entry.value, &model.scope)?;
+            model.invariants.push(Clause { name: Some(entry.name.clone()), test });
         }
         model.read_contracts()?;
         Ok(model)
@@ -217,23 +202,15 @@ impl Model {
     /// Each value under `returns` may use the outputs above its own.
     fn read_outputs(&self, fields: Fields<'_>, scope: &mut Scope) -> Result<(Vec<Parameter>, Vec<Expr>)> {
         let declared = fields.entries("out")?;
-        let names = || declared.iter().map(|output| &*output.name);
-        if let Some(entry) =
-            fields.entries("returns")?.iter().find(|entry| names().all(|name| *name != *entry.name))
-        {
-            return Err(entry.key.at.unknown("unknown-parameter", "output", &entry.name, names()));
+        for entry in fields.entries("returns")? {
+            entry.key.look_up("unknown-parameter", "output", declared.iter().map(|output| &*output.name))?;
         }
         let (mut outputs, mut returns) = (Vec::new(), Vec::new());
         for Entry { name, key, value } in declared {
             if let Some(node) = fields.get("returns") {
                 returns.push(Expr::template(Fields { node }.require(name)?, scope)?);
             }
-            outputs.push(Parameter {
-                name: name.clone(),
-                kind: self.types.read(value, scope)?,
-                among: None,
-                at: key.at.clone(),
-            });
+            outputs.push(Parameter::new(name, self.types.read(value, scope)?, &key.at));
             scope.shadow(name, &key.at)?;
         }
         Ok((outputs, returns))
@@ -241,13 +218,9 @@ impl Model {
 
     fn read_handler(&mut self, entry: &Entry) -> Result<()> {
         let mut scope = self.scope.clone();
-        for name in ["assignments", "decision", "actor"] {
-            scope.shadow(name, &entry.key.at)?;
-        }
-        let effect = HANDLER
-            .read(&entry.value)?
-            .read("effect", |node| Effect::read(node, &scope))?
-            .unwrap_or_default();
+        scope.shadow_all(["assignments", "decision", "actor"], &entry.key.at)?;
+        let fields = HANDLER.read(&entry.value)?;
+        let effect = fields.read("effect", |node| Effect::read(node, &scope))?.unwrap_or_default();
         let declared = self.declared_assignments(&entry.key)?;
         self.handlers.push(Handler { name: entry.name.clone(), effect, declared });
         Ok(())

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crsr_xacml::suite::read_value;
-use crsr_xacml::{DataType, Result};
+use crsr_xacml::{DataType, Diagnostic, Result};
 use itertools::Itertools;
 
 use crate::expr::{Env, Expr, Scope};
@@ -93,11 +93,11 @@ impl Types {
         if let Some((low, high)) = ends.filter(|(low, high)| low <= high) {
             return Ok(Type::Range(low, high));
         }
-        let found =
-            self.0.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, kind)| kind.clone());
-        found.ok_or_else(|| {
-            node.at.unknown("unknown-type", "type", text, self.0.iter().map(|(name, _)| &**name))
-        })
+        let unknown =
+            || node.at.unknown("unknown-type", "type", text, self.0.iter().map(|(name, _)| &**name));
+        let (_, kind) =
+            self.0.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).ok_or_else(unknown)?;
+        Ok(kind.clone())
     }
 }
 
@@ -138,6 +138,12 @@ impl Type {
             }
             (Self::Map | Self::List(_) | Self::Record(_), _) => None,
         }
+    }
+
+    /// The same, or the error, still without a place, that `name` cannot be `value`.
+    pub(crate) fn require(&self, name: &str, value: &Value) -> Result<Value> {
+        let error = || Diagnostic::error("wrong-type", format!("`{name}` cannot be {value}"));
+        self.admit(value).ok_or_else(|| error().with_help(self.hint(value)))
     }
 
     /// What to tell someone who gave `value`, which is no member.
@@ -187,11 +193,8 @@ impl fmt::Display for Type {
             Self::OneOf(members) => write!(f, "[{}]", members.iter().map(Value::label).format(", ")),
             Self::List(item) => write!(f, "list of {item}"),
             Self::Record(fields) => {
-                write!(
-                    f,
-                    "{{{}}}",
-                    fields.iter().map(|(name, kind)| format!("{}: {kind}", name.label())).format(", ")
-                )
+                let fields = fields.iter().map(|(name, kind)| format!("{}: {kind}", name.label()));
+                write!(f, "{{{}}}", fields.format(", "))
             }
             _ => f.write_str(&format!("{self:?}").to_lowercase()),
         }

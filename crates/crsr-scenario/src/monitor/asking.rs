@@ -2,10 +2,10 @@
 
 use std::cell::RefCell;
 
-use crsr_xacml::{Diagnostic, Place, Result};
+use crsr_xacml::{Diagnostic, Result};
 use itertools::Itertools;
 
-use super::ledger::{Ledger, breached};
+use super::ledger::Ledger;
 use crate::binding::Bound;
 use crate::contract::{Contract, Question, Rule};
 use crate::expr::{Env, Observer};
@@ -46,14 +46,8 @@ impl Observer for Asking<'_> {
 
 impl<'a> Asking<'a> {
     pub fn new(contract: &'a Contract, peers: &'a Peers, subject: Option<(&'a Value, &'a Map)>) -> Self {
-        Self {
-            contract,
-            peers,
-            subject,
-            answers: RefCell::default(),
-            unrecorded: None.into(),
-            failure: None.into(),
-        }
+        let (answers, unrecorded, failure) = Default::default();
+        Self { contract, peers, subject, answers, unrecorded, failure }
     }
 
     pub fn env<'e>(&'e self, state: &'e [Value], vars: &'e [Value]) -> Env<'e> {
@@ -112,21 +106,17 @@ impl<'a> Asking<'a> {
     ) -> Result<()> {
         let rules = if ledger.is_muted { &[] } else { rules };
         for Rule { kind, clause, tally } in rules {
-            let described = |mut problem: Box<Problem>| {
+            let untold = |cause: &str| {
+                let mut problem =
+                    Problem::new(Verdict::Error, format!("`{}`: {cause}", clause.test.text()), None);
                 describe(&mut problem);
                 problem
-            };
-            let untold = |cause: &str| {
-                described(Problem::new(
-                    Verdict::Error,
-                    format!("`{}`: {cause}", clause.test.text()),
-                    None::<Place>,
-                ))
             };
             match (self.sound(Ok(clause.test.holds(env)))?, self.unrecorded.take()) {
                 (Ok(true), _) => ledger.hold(*tally),
                 (Ok(false), _) => ledger.miss(*tally, Verdict::Fail, || {
-                    let mut problem = described(breached(Breach::of(*kind, clause), None));
+                    let mut problem = Problem::breaching(vec![Breach::of(*kind, clause)], None);
+                    describe(&mut problem);
                     problem.got = clause.test.as_evaluated(env);
                     problem
                 }),

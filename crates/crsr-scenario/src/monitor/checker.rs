@@ -16,7 +16,7 @@ use super::{Evaluation, Mark, Metric, Supplied};
 use crate::binding::Bound;
 use crate::contract::{Contract, Contracts, Meter, Responsibility};
 use crate::expr::Env;
-use crate::model::State;
+use crate::model::{State, call_in_words};
 use crate::run::{Problem, Verdict};
 use crate::value::{Map, Value};
 
@@ -61,14 +61,15 @@ fn instance_in<'f>(duty: &Responsibility, frame: &'f [Value]) -> Option<&'f Valu
 }
 
 fn describe(duty: &Responsibility, frame: &[Value], mark: &Mark, problem: &mut Problem) {
-    let inputs = duty
-        .signature
-        .inputs
-        .iter()
-        .zip(&frame[1..])
-        .map(|(input, value)| format!("{}: {value}", input.name));
-    (problem.place, problem.call) =
-        (Some(mark.place()), Some(format!("{}({})", duty.signature.name, inputs.format(", "))));
+    problem.place = Some(mark.place());
+    problem.call = Some(call_in_words(&duty.signature.name, &duty.signature.inputs, frame));
+}
+
+/// The finding that a call is on an instance that does not exist, or makes one that does.
+fn out_of_lifetime(message: String, duty: &Responsibility, frame: &[Value], mark: &Mark) -> Box<Problem> {
+    let mut problem = Problem::new(Verdict::Fail, message, None);
+    describe(duty, frame, mark, &mut problem);
+    problem
 }
 
 fn watches(contract: &Contract) -> Vec<Watch> {
@@ -149,20 +150,12 @@ fn check_parameters(contracts: &Contracts, given: &[(String, Value)]) -> Result<
 impl Checker {
     pub fn new(contracts: &Arc<Contracts>, supplied: Supplied<'_>, limit: u64) -> Result<Self> {
         check_parameters(contracts, supplied.parameters)?;
+        let running = contracts.all.iter().map(|contract| Running::new(contract, supplied.parameters));
         Ok(Self {
             contracts: contracts.clone(),
-            running: contracts
-                .all
-                .iter()
-                .map(|contract| Running::new(contract, supplied.parameters))
-                .try_collect()?,
+            running: running.try_collect()?,
             peers: Peers { implementation: None, checks: Bound::to_checks(contracts, supplied.checks)? },
-            ledger: Ledger {
-                tallies: contracts.tallies.clone(),
-                findings: Vec::new(),
-                limit,
-                is_muted: false,
-            },
+            ledger: Ledger { tallies: contracts.tallies.clone(), findings: vec![], limit, is_muted: false },
         })
     }
 
@@ -170,12 +163,8 @@ impl Checker {
     pub fn check_structure(&mut self, description: &[Value]) -> Result<()> {
         for (contract, running) in self.contracts.all.iter().zip(&self.running) {
             let asking = Asking::new(contract, &self.peers, None);
-            asking.check(
-                &contract.structure,
-                asking.env(&running.blank.state, description),
-                &mut self.ledger,
-                &|_| (),
-            )?;
+            let env = asking.env(&running.blank.state, description);
+            asking.check(&contract.structure, env, &mut self.ledger, &|_| ())?;
         }
         Ok(())
     }
@@ -207,13 +196,11 @@ impl Checker {
         let instance = key.as_ref().and_then(|key| running.instances.get(key));
         let described = |problem: &mut Problem| describe(responsibility, &frame, mark, problem);
         if let (Some(_), None, Some(new)) = (&key, instance, contract.new) {
-            let message = format!(
-                "there is no such instance: no {} made it, or it has ended",
-                contract.event_name(new)
-            );
-            let mut problem = Problem::new(Verdict::Fail, message, None);
-            described(&mut problem);
-            ledger.miss(contract.lifetime, Verdict::Fail, || problem);
+            let maker = contract.event_name(new);
+            let message = format!("there is no such instance: no {maker} made it, or it has ended");
+            ledger.miss(contract.lifetime, Verdict::Fail, || {
+                out_of_lifetime(message, responsibility, &frame, mark)
+            });
             return Ok(None);
         }
         let Instance { state, observed, .. } = instance.unwrap_or(&running.blank);
@@ -239,13 +226,12 @@ impl Checker {
         let key = instance_in(duty, &frame).cloned().unwrap_or_default();
         let mut held = running.instances.remove(&key);
         if contract.new == Some(event) {
-            let mut problem = Problem::new(Verdict::Fail, format!("the instance {key} exists already"), None);
-            describe(duty, &frame, mark, &mut problem);
-            match held.take() {
-                Some(_) if contract.finalize.is_some() => {
-                    ledger.miss(contract.lifetime, Verdict::Fail, || problem)
-                }
-                _ => ledger.hold(contract.lifetime),
+            if held.take().is_some() && contract.finalize.is_some() {
+                let message = format!("the instance {key} exists already");
+                ledger
+                    .miss(contract.lifetime, Verdict::Fail, || out_of_lifetime(message, duty, &frame, mark));
+            } else {
+                ledger.hold(contract.lifetime);
             }
             running.each_watch(contract, ledger, |watch, context| watch.end_instance(&key, mark, context));
         }

@@ -34,14 +34,11 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn read(model: &Model) -> Result<Self> {
-        let signatures = model
-            .contracts
-            .responsibilities()
-            .map(|(_, duty)| (&duty.signature.inputs, &duty.signature.outputs));
-        let sides = signatures
-            .chain(model.operations.iter().map(|operation| (&operation.inputs, &operation.outputs)));
-        let fields =
-            sides.flat_map(|(inputs, outputs)| inputs.iter().chain(outputs)).map(|field| &*field.name);
+        let signatures = model.contracts.responsibilities().map(|(_, duty)| &duty.signature);
+        let of_duties = signatures.flat_map(|duty| duty.inputs.iter().chain(&duty.outputs));
+        let of_operations =
+            model.operations.iter().flat_map(|called| called.inputs.iter().chain(&called.outputs));
+        let fields = of_duties.chain(of_operations).map(|field| &*field.name);
         let known =
             USUAL.iter().map(|(name, _)| *name).chain(["time_unit"]).chain(fields).unique().collect_vec();
         let mut layout = Self { paths: Vec::new(), unit: None };
@@ -100,16 +97,16 @@ fn missing(what: &str, field: &str) -> Diagnostic {
     ))
 }
 
+fn missing_field(field: &Parameter) -> Diagnostic {
+    missing(&format!("`{}`", field.name), &field.name)
+}
+
 fn wrong(message: String, help: impl Into<String>) -> Diagnostic {
     Diagnostic::error("wrong-type", message).with_help(help)
 }
 
 fn admit(field: &Parameter, json: &Json) -> Result<Value> {
-    let value = Value::from(json);
-    field
-        .kind
-        .admit(&value)
-        .ok_or_else(|| wrong(format!("`{}` cannot be {value}", field.name), field.kind.hint(&value)))
+    field.kind.require(&field.name, &json.into())
 }
 
 impl<'a> Event<'a> {
@@ -151,12 +148,8 @@ impl<'a> Event<'a> {
             return Ok(Some(moment.timestamp_micros()));
         }
         let text = Value::from(json).label().into_owned();
-        match text
-            .parse::<f64>()
-            .ok()
-            .filter(|number| number.is_finite())
-            .map(|number| number * self.layout.unit.unwrap_or(1e6))
-        {
+        let number = text.parse::<f64>().ok().filter(|number| number.is_finite());
+        match number.map(|number| number * self.layout.unit.unwrap_or(1e6)) {
             Some(_) if self.layout.unit.is_none() && is_compact_date(&text) => Err(wrong(
                 format!("the time {text} could be a date or a number of seconds"),
                 "write it like 2024-03-31T09:30:00Z, or add `trace: { time_unit: s }` to the model",
@@ -208,10 +201,8 @@ impl<'a> Event<'a> {
             let found = self.find(&input.name, || {
                 self.usual("with").and_then(|with| member(with, &input.name)).or_else(usual)
             });
-            frame.push(admit(
-                input,
-                found.ok_or_else(|| missing(&format!("`{}`", input.name), &input.name))?,
-            )?);
+            let found = found.ok_or_else(|| missing_field(input))?;
+            frame.push(admit(input, found)?);
         }
         Ok(frame)
     }
@@ -228,8 +219,7 @@ impl<'a> Event<'a> {
 
     pub fn outputs(self, outputs: &[Parameter]) -> Result<Vec<Value>> {
         let required = |output: &Parameter| {
-            self.output(output, outputs.len() == 1)?
-                .ok_or_else(|| missing(&format!("`{}`", output.name), &output.name))
+            self.output(output, outputs.len() == 1)?.ok_or_else(|| missing_field(output))
         };
         outputs.iter().map(required).collect()
     }

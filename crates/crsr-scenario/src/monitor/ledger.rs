@@ -1,7 +1,6 @@
 //! Counts how each clause fares, and keeps its first findings.
 
 use crate::contract::Tally;
-use crate::model::Breach;
 use crate::run::{Problem, Verdict};
 
 pub(super) struct Ledger {
@@ -12,13 +11,6 @@ pub(super) struct Ledger {
     pub limit: u64,
     /// While it is set, nothing is checked or counted.
     pub is_muted: bool,
-}
-
-/// The finding that a clause does not hold.
-pub(super) fn breached(breach: Breach, place: Option<crsr_xacml::Place>) -> Box<Problem> {
-    let mut problem = Problem::new(Verdict::Fail, breach.to_string(), place);
-    (problem.clauses, problem.breaches) = (vec![breach.at.place()], vec![breach]);
-    problem
 }
 
 impl Ledger {

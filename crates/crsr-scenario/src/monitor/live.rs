@@ -1,17 +1,18 @@
 //! An implementation under its contracts, for one run of one suite.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use crsr_xacml::{Diagnostic, Result};
+use crsr_xacml::Result;
 use itertools::Itertools;
 
 use super::checker::Checker;
 use super::{Evaluation, Mark, Supplied};
 use crate::binding::{Bound, LOST};
 use crate::contract::{Contracts, Signature};
+use crate::lock;
 use crate::model::{Call, Model, Operation, Parameter};
-use crate::run::{Level, Notes, Problem, Tested, Verdict};
+use crate::run::{Problem, Tested, Verdict};
 use crate::value::{Map, Value};
 use crate::yaml::At;
 
@@ -35,13 +36,13 @@ fn pick(wanted: &[Parameter], given: &[Parameter], values: &[Value], at: &At) ->
     let value = |field: &Parameter| match given.iter().zip(values).find(|(held, _)| held.name == field.name) {
         Some((_, Value::Null)) => Ok(Value::Null),
         Some((_, value)) => field.admit(value, at),
-        None => Err(field
-            .at
-            .error(
-                "unknown-parameter",
-                format!("only one of the operation and its responsibility has `{}`", field.name),
-            )
-            .with_help("give them the same inputs and outputs")),
+        None => {
+            let message = format!("only one of the operation and its responsibility has `{}`", field.name);
+            Err(field
+                .at
+                .error("unknown-parameter", message)
+                .with_help("give them the same inputs and outputs"))
+        }
     };
     wanted.iter().map(value).collect()
 }
@@ -81,10 +82,6 @@ impl Live {
         self.bound.name()
     }
 
-    fn progress(&self) -> MutexGuard<'_, Progress> {
-        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn now(&self) -> i64 {
         self.started.elapsed().as_micros() as i64
     }
@@ -104,7 +101,7 @@ impl Live {
         let (duties, signatures): (Vec<_>, Vec<_>) =
             duties.map(|(index, duty)| (index, &duty.signature)).unzip();
         let Some(signature) = signatures.first() else { return (None, None) };
-        let (mut progress, mut outputs) = (self.progress(), None);
+        let (mut progress, mut outputs) = (lock(&self.progress), None);
         progress.calls += 1;
         let checker = &mut progress.checker;
         checker.ledger.is_muted = false;
@@ -156,16 +153,14 @@ impl Live {
 
     /// The test of what belongs to no step: the static checks, the scenarios left open, and the goals.
     pub(crate) fn finish(&self) -> (Tested, Evaluation) {
-        let mut progress = self.progress();
+        let mut progress = lock(&self.progress);
         let Progress { checker, calls, structural } = &mut *progress;
         checker.ledger.is_muted = false;
         checker.expire(self.now());
-        let evaluation: std::result::Result<_, Diagnostic> = checker.finish(false);
+        let evaluation = checker.finish(false);
         let mut problems = [std::mem::take(structural), take_findings(checker)].concat();
         let evaluation = evaluation.map_err(|error| problems.push(*Box::from(error))).unwrap_or_default();
-        let notes = Notes { problems, ..Notes::default() };
-        let tested =
-            Tested::new(Level::Scenario, "structure, open scenarios and goals".into(), notes, Vec::new());
+        let tested = Tested::of_problems("structure, open scenarios and goals".into(), problems);
         (tested, Evaluation { events: *calls, bindings: self.bound.bindings().to_vec(), ..evaluation })
     }
 }

@@ -8,7 +8,7 @@ use crsr_xacml::{Decision, Outcome, Result};
 
 use super::Mark;
 use super::event::Event;
-use super::ledger::{Ledger, breached};
+use super::ledger::Ledger;
 use crate::contract::Tally;
 use crate::model::{Breach, BreachKind, Call, Decider, Model, Operation, Performed, Remembered, State};
 use crate::request::RequestForm;
@@ -45,6 +45,10 @@ impl Decider for AsRecorded<'_, '_> {
     }
 }
 
+fn breached(breach: &Breach) -> Box<Problem> {
+    Problem::breaching(vec![breach.clone()], None)
+}
+
 fn actor(operation: &Operation, event: Event<'_>) -> Result<Value> {
     match (event.actor(), &operation.actors[..]) {
         (Value::Null, [only]) => Ok(only.clone()),
@@ -70,11 +74,8 @@ impl<'m> Replay<'m> {
     pub fn new(model: &'m Model, ledger: &mut Ledger) -> Self {
         let (first_tally, name) = (ledger.tallies.len(), Arc::from(&*model.name));
         for clause in &model.invariants {
-            ledger.tallies.push(Tally::new(
-                &name,
-                clause.name.as_deref().unwrap_or_default().into(),
-                clause.test.at(),
-            ));
+            let invariant = clause.name.as_deref().unwrap_or_default();
+            ledger.tallies.push(Tally::new(&name, invariant.into(), clause.test.at()));
         }
         for operation in model.modelled() {
             ledger.tallies.extend(
@@ -120,32 +121,26 @@ impl<'m> Replay<'m> {
             Performed::Made(made) => made,
             Performed::Rejected(clause) => {
                 let breach = (recorded == Decision::Permit).then(|| Breach::of(BreachKind::Pre, clause));
-                judge(pre, &before, breach.map(|breach| breached(breach, None)));
+                judge(pre, &before, breach.as_ref().map(breached));
                 return Ok(());
             }
         };
         judge(pre, &before, None);
         if operation.authorize.is_some() {
             let message = |outcome| format!("the trace has {recorded}, but the policy gives {outcome}");
-            judge(
-                pre + 1,
-                &before,
-                decider.disagreement.map(|outcome| Problem::new(Verdict::Fail, message(outcome), None)),
-            );
+            let problem =
+                decider.disagreement.map(|outcome| Problem::new(Verdict::Fail, message(outcome), None));
+            judge(pre + 1, &before, problem);
         }
         if recorded == Decision::Permit {
-            let breach = made.breaches.first().map(|breach| breached(breach.clone(), None));
+            let breach = made.breaches.first().map(breached);
             judge(pre + 2, &made.after, breach.or(wrong_output(operation, &made.outputs, event)?));
         }
         let written = std::mem::replace(&mut self.has_started, true).then_some(made.written);
         let broken = model.newly_broken(&before, &made.after, written)?;
         for (offset, clause) in model.invariants.iter().enumerate() {
             let breach = broken.iter().find(|breach| breach.name == clause.name);
-            judge(
-                self.first_tally + offset,
-                &made.after,
-                breach.map(|breach| breached(breach.clone(), None)),
-            );
+            judge(self.first_tally + offset, &made.after, breach.map(breached));
         }
         self.state = made.after;
         Ok(())

@@ -138,10 +138,8 @@ impl Model {
             match read.map_err(|error| Diagnostic::io(path, &error))? {
                 0 => return monitoring.report(path, reading),
                 length if length > MAX_LINE_BYTES => {
-                    let error = Diagnostic::error(
-                        "limit",
-                        format!("this line is over {} MB long", MAX_LINE_BYTES >> 20),
-                    );
+                    let message = format!("this line is over {} MB long", MAX_LINE_BYTES >> 20);
+                    let error = Diagnostic::error("limit", message);
                     return Err(error.with_help("put each event on its own line").at_place(mark.place()));
                 }
                 _ if line.trim_ascii().is_empty() => {}
@@ -194,30 +192,24 @@ impl<'m> Monitoring<'m> {
         if let Some(operation) = route.operation {
             self.replay.step(operation, event, decision, mark, &mut self.checker.ledger)?;
         }
-        let (duties, observed) =
-            (if decision == Decision::Permit { &route.duties[..] } else { &[] }, event.observed()?);
+        let duties = if decision == Decision::Permit { &route.duties[..] } else { &[] };
+        let observed = event.observed()?;
+        let observed = observed.as_ref().unwrap_or(&self.nothing_observed);
         for &duty in duties {
             let signature = &self.model.contracts.all[duty.0].responsibilities[duty.1].signature;
             let actor = if route.needs_actor { event.require_actor()? } else { event.actor() };
             let (frame, outputs) =
                 (event.frame(actor, &signature.inputs)?, event.outputs(&signature.outputs)?);
             if let Some(pending) = self.checker.begin(duty, frame, mark)? {
-                self.checker.end(
-                    pending,
-                    outputs,
-                    observed.as_ref().unwrap_or(&self.nothing_observed),
-                    mark,
-                )?;
+                self.checker.end(pending, outputs, observed, mark)?;
             }
         }
         Ok(())
     }
 
     fn known(&self) -> String {
-        format!(
-            "the model knows: {}",
-            self.model.operations.iter().map(|operation| &operation.name).format(", ")
-        )
+        let names = self.model.operations.iter().map(|operation| &operation.name);
+        format!("the model knows: {}", names.format(", "))
     }
 
     fn ignore(&mut self, name: String) -> Result<()> {
@@ -263,16 +255,14 @@ impl<'m> Monitoring<'m> {
                 Vec::from_iter((unshown > 0).then(|| format!("{unshown} more findings are not shown")));
             let (name, place) =
                 (format!("{} / {}", tally.contract, tally.clause), Some(tally.place.clone().into()));
-            (tally.held > 0 || !problems.is_empty()).then(|| Tested {
-                place,
-                complete: true,
-                ..Tested::new(
-                    Level::Scenario,
-                    name.into(),
-                    Notes { problems, remarks, snapshots: vec![] },
-                    vec![],
-                )
-            })
+            let is_checked = tally.held > 0 || !problems.is_empty();
+            let tested = Tested::new(
+                Level::Scenario,
+                name.into(),
+                Notes { problems, remarks, snapshots: vec![] },
+                vec![],
+            );
+            is_checked.then_some(Tested { place, complete: true, ..tested })
         });
         let root = Tested::new(Level::Suite, self.model.name.as_str().into(), notes, tests.collect());
         Ok(Report { evaluation: Some(evaluation), ..Report::new(root, &[], None) })

@@ -7,15 +7,18 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::Mark;
-use super::ledger::{Ledger, breached};
+use super::ledger::Ledger;
 use crate::contract::{Contract, Pattern, Positions, Scenario, each_position};
 use crate::expr::Env;
 use crate::model::{Breach, BreachKind};
-use crate::run::Verdict;
+use crate::run::{Problem, Verdict};
 use crate::value::Value;
 
 /// A group's index, the contract's instance, and the values of the group's variables.
 type Key = (usize, Value, SmallVec<[Value; 2]>);
+
+/// Says why a monitor closed badly, given the events that it awaited.
+type Cause<'a> = &'a dyn Fn(&str) -> String;
 
 /// One instance of a scenario.
 struct Monitor {
@@ -88,13 +91,7 @@ impl Context<'_> {
     }
 
     /// Reports a monitor that has closed badly, at `mark` or else where it started.
-    fn report(
-        &mut self,
-        monitor: &Monitor,
-        verdict: Verdict,
-        mark: Option<&Mark>,
-        cause: &dyn Fn(&str) -> String,
-    ) {
+    fn report(&mut self, monitor: &Monitor, verdict: Verdict, mark: Option<&Mark>, cause: Cause<'_>) {
         let (scenario, awaited) = (self.scenario, self.awaited(monitor.next));
         self.ledger.miss(scenario.tally, verdict, || {
             let variables = scenario.variables.iter().zip(&monitor.variables);
@@ -104,18 +101,12 @@ impl Context<'_> {
             let about = if about.is_empty() { String::new() } else { format!(" ({})", about.join(", ")) };
             let (name, text) = (Some(scenario.name.clone()), cause(&awaited) + &about);
             let breach = Breach { kind: BreachKind::Scenario, name, text, at: scenario.at.clone() };
-            breached(breach, Some(mark.unwrap_or(&monitor.started).place()))
+            Problem::breaching(vec![breach], Some(mark.unwrap_or(&monitor.started).place()))
         });
     }
 
     /// Judges a monitor that got no further.
-    fn abandon(
-        &mut self,
-        monitor: &Monitor,
-        verdict: Verdict,
-        mark: Option<&Mark>,
-        cause: &dyn Fn(&str) -> String,
-    ) {
+    fn abandon(&mut self, monitor: &Monitor, verdict: Verdict, mark: Option<&Mark>, cause: Cause<'_>) {
         if self.scenario.may_stay_open {
             self.ledger.hold(self.scenario.tally);
         } else {
@@ -189,7 +180,7 @@ impl Watch {
                 << position;
         }
         let (taken, name) = (matched & monitor.next, context.contract.event_name(happening.event));
-        let cause: Option<&dyn Fn(&str) -> String> = if matched & scenario.forbidden != 0 {
+        let cause: Option<Cause<'_>> = if matched & scenario.forbidden != 0 {
             Some(&|_| format!("{name} must not happen while it is open"))
         } else if taken & scenario.last != 0 {
             None

@@ -9,9 +9,10 @@ use crsr_xacml::{Decision, Outcome, Request, Result};
 use super::prove::{Proof, Property};
 use super::record::Question;
 use super::steps::{Ran, Run};
-use super::{Problem, Purpose, Verdict};
+use super::{Problem, Purpose};
 use crate::model::{Breach, BreachKind, Call, Decider, Performed, Transition, assignments};
-use crate::request::RequestForm;
+use crate::policies::{Loaded, names};
+use crate::request::{RequestForm, state_time};
 use crate::suite::{CallStep, DECISION, Expect, Expected};
 use crate::value::Value;
 use crate::yaml::At;
@@ -34,20 +35,21 @@ impl Decider for Guard<'_, '_> {
     }
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    /// The policy that decides now.
+    fn policy(&self) -> &'a Loaded {
+        &self.model().policies.all()[self.world.policy]
+    }
+
     /// The request of `bags`. It states the time, so that every PDP decides at the same one.
     fn complete(&self, bags: Bags<'_>, at: &At) -> Result<Request> {
         let mut request = bags.into_request().map_err(|error| at.locate(error))?;
-        crate::request::state_time(
-            &mut request,
-            &self.model().policies.all()[self.world.policy].clocks,
-            self.world.now,
-        );
+        state_time(&mut request, &self.policy().clocks, self.world.now);
         Ok(request)
     }
 
     fn decide(&self, request: &Request, at: &At) -> Result<Outcome> {
-        let pdp = &self.model().policies.all()[self.world.policy].pdp;
+        let pdp = &self.policy().pdp;
         match (self.runner.options.adapter, self.runner.purpose) {
             (Some(adapter), _) => adapter.decide(request).map_err(|error| at.locate(error)),
             (None, Purpose::Replay(edits, _)) if self.world.policy == 0 => {
@@ -61,7 +63,7 @@ impl Run<'_> {
     fn misread<'o>(&self, request: Option<&Request>, outcome: &'o Outcome) -> Option<&'o Status> {
         self.runner.options.adapter?;
         let status = outcome.status.as_ref().filter(|status| matches!(status, Status::SyntaxError(_)))?;
-        let own = self.model().policies.all()[self.world.policy].pdp.decide(request?);
+        let own = self.policy().pdp.decide(request?);
         (outcome.decision == Decision::Indeterminate && own.decision != outcome.decision).then_some(status)
     }
 
@@ -82,10 +84,8 @@ impl Run<'_> {
         self.world.has_asked = true;
         self.world.set(DECISION, outcome.decision.name().into());
         for mock in &self.runner.suite.mocks {
-            let discharged = outcome
-                .directives
-                .iter()
-                .filter(|returned| crate::policies::names(&mock.obligation, &returned.id));
+            let discharged =
+                outcome.directives.iter().filter(|returned| names(&mock.obligation, &returned.id));
             let earlier = self.world.vars[mock.slot].items().iter().cloned();
             self.world.vars[mock.slot] =
                 earlier.chain(discharged.map(|returned| assignments(returned, &mock.declared))).collect();
@@ -97,7 +97,7 @@ impl Run<'_> {
             }
             None if let Some(status) = self.misread(request.as_ref(), outcome) => {
                 let message = format!("the PDP could not read the request, so this shows nothing: {status}");
-                let mut problem = Problem::new(Verdict::Inconclusive, message, Some(at.place()));
+                let mut problem = Problem::inconclusive(message, at);
                 problem.got = Some(outcome.to_string());
                 problem
             }
@@ -176,14 +176,14 @@ impl Run<'_> {
     fn implement(&mut self, call: &Call, step: &CallStep, modelled: &[Value], at: &At) -> Ran {
         let operation = &self.model().operations[call.operation];
         let Some(live) = self.runner.options.implementation else {
-            let unperformed = || {
-                let error = at.error(
-                    "no-implementation",
-                    format!("only an implementation can perform {}", operation.name),
-                );
-                error.with_help("name one with --implementation").into()
-            };
-            return if operation.needs_implementation { Err(unperformed()) } else { Ok(()) };
+            if !operation.needs_implementation {
+                return Ok(());
+            }
+            let message = format!("only an implementation can perform {}", operation.name);
+            return Err(at
+                .error("no-implementation", message)
+                .with_help("name one with --implementation")
+                .into());
         };
         let (outputs, problem) = live.call(operation, call, at, self.is_excused);
         let outputs = outputs.unwrap_or_default();
@@ -202,14 +202,10 @@ impl Run<'_> {
         let (policy, options) = (self.world.policy, self.runner.options);
         let expected = expect.decisions(self.world.env())?.unwrap_or(Expected::ANY);
         let property = Property::new(form, policy, self.world.env(), expected)?;
-        match property.prove(&self.model().policies.all()[policy].pdp, &options.settings)? {
+        match property.prove(&self.policy().pdp, &options.settings)? {
             Proof::Proved => {}
             Proof::Undecided(reason) => {
-                return Err(Problem::new(
-                    Verdict::Inconclusive,
-                    format!("not proved: {reason}"),
-                    Some(at.place()),
-                ));
+                return Err(Problem::inconclusive(format!("not proved: {reason}"), at));
             }
             Proof::Refuted(request, outcome) => {
                 let mut problem = Problem::mismatch(format!("always {expected}"), outcome, Some(at.place()))

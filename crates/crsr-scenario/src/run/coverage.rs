@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crsr_xacml::Result;
 use itertools::Itertools;
 
-use crate::model::{Call, Model};
+use crate::model::{Call, Model, Operation};
 use crate::value::Value;
 use crate::yaml::Node;
 
@@ -30,11 +30,7 @@ impl Criterion {
     }
 
     pub(crate) fn read(node: &Node) -> Result<Self> {
-        let name = node.text()?;
-        let found = Self::ALL.into_iter().find(|known| known.name() == name);
-        found.ok_or_else(|| {
-            node.at.unknown("unknown-criterion", "coverage criterion", name, Self::ALL.map(Self::name))
-        })
+        Ok(Self::ALL[node.look_up("unknown-criterion", "coverage criterion", Self::ALL.map(Self::name))?])
     }
 }
 
@@ -54,13 +50,8 @@ pub(super) struct Calls(Vec<Vec<AtomicBool>>);
 
 impl Calls {
     pub fn new(model: &Model) -> Self {
-        Self(
-            model
-                .operations
-                .iter()
-                .map(|operation| operation.actors.iter().map(|_| false.into()).collect())
-                .collect(),
-        )
+        let uncalled = |operation: &Operation| operation.actors.iter().map(|_| false.into()).collect();
+        Self(model.operations.iter().map(uncalled).collect())
     }
 
     pub fn note(&self, model: &Model, call: &Call) {

@@ -22,10 +22,8 @@ impl<'a> Run<'a> {
         let fixture = self.fixture;
         let main = || -> Ran {
             if std::mem::take(&mut self.world.may_be_broken) {
-                during(
-                    "start",
-                    self.check_invariants(&self.world.state.clone(), None, Vec::new(), &fixture.at),
-                )?;
+                let state = self.world.state.clone();
+                during("start", self.check_invariants(&state, None, Vec::new(), &fixture.at))?;
             }
             during("setup", self.steps(&fixture.setup))?;
             let start = self.world.state.clone();
@@ -86,13 +84,10 @@ impl<'a> Run<'a> {
                 if has_violated {
                     let has_more = !scenario.fixture.post.is_empty()
                         || scenario.steps.last().is_some_and(|last| last.number > step.number);
-                    let unrun = || {
-                        format!(
-                            "the steps and `post` after the violation in step {} did not run",
-                            step.number
-                        )
+                    let unrun = |number| {
+                        format!("the steps and `post` after the violation in step {number} did not run")
                     };
-                    run.notes.remarks.extend(has_more.then(unrun));
+                    run.notes.remarks.extend(has_more.then(|| unrun(step.number)));
                     return Ok(false);
                 }
             }

@@ -231,10 +231,9 @@ impl Runner<'_> {
             if let Some(unmet) =
                 coverage.iter().find(|found| found.criterion == *criterion && !found.missing.is_empty())
             {
-                return Err(Problem::fail(
-                    format!("{} is not met; missing: {}", criterion.name(), unmet.missing.join(", ")),
-                    at,
-                ));
+                let message =
+                    format!("{} is not met; missing: {}", criterion.name(), unmet.missing.join(", "));
+                return Err(Problem::fail(message, at));
             }
         }
         Ok(())
@@ -250,7 +249,7 @@ impl Runner<'_> {
                     && let Some(rows) = Deferred::new(self.suite, scenario, &rows, world) =>
             {
                 let record = Record { position: 0, asked: vec![Question::Rows(Box::new(rows))] };
-                Tested { record, ..Tested::new(Level::Scenario, name, Notes::default(), Vec::new()) }
+                Tested { record, ..Tested::of_problems(name, Vec::new()) }
             }
             Ok(Some(rows)) => {
                 let (first, count) = self
@@ -259,12 +258,7 @@ impl Runner<'_> {
                 let rows = self.each(count, |index| self.row(scenario, &rows, first + index, world));
                 Tested::new(Level::Scenario, name, Notes::default(), rows)
             }
-            Err(error) => Tested::new(
-                Level::Scenario,
-                name,
-                Notes { problems: vec![*Box::from(error)], ..Notes::default() },
-                Vec::new(),
-            ),
+            Err(error) => Tested::of_problems(name, vec![*Box::from(error)]),
         };
         self.finished(tested.at(at))
     }
@@ -311,11 +305,7 @@ impl Runner<'_> {
             if count == MAX_INTERLEAVINGS {
                 let message =
                     format!("only the first {MAX_INTERLEAVINGS} orders of its parallel steps were run");
-                run.notes.problems.push(*Problem::new(
-                    Verdict::Inconclusive,
-                    message,
-                    Some(scenario.fixture.at.place()),
-                ));
+                run.notes.problems.push(*Problem::inconclusive(message, &scenario.fixture.at));
                 return run.into_tested(level, name, Vec::new());
             }
             world.clone_from(start);

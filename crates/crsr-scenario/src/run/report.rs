@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 use crsr_xacml::{Decision, Diagnostic, Place, Request};
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::Coverage;
@@ -111,6 +112,18 @@ impl Problem {
         Self::new(Verdict::Fail, message, Some(at.place()))
     }
 
+    pub(crate) fn inconclusive(message: impl Into<String>, at: &At) -> Box<Self> {
+        Self::new(Verdict::Inconclusive, message, Some(at.place()))
+    }
+
+    /// The failure of clauses that do not hold.
+    pub(crate) fn breaching(breaches: Vec<Breach>, place: Option<Place>) -> Box<Self> {
+        let mut problem = Self::new(Verdict::Fail, breaches.iter().join("; "), place);
+        problem.clauses = breaches.iter().map(|breach| breach.at.place()).dedup().collect();
+        problem.breaches = breaches;
+        problem
+    }
+
     pub(crate) fn mismatch(expected: impl ToString, got: impl ToString, place: Option<Place>) -> Box<Self> {
         let (expected, got) = (expected.to_string(), got.to_string());
         let mut problem = Self::new(Verdict::Fail, format!("expected {expected}, got {got}"), place);
@@ -192,11 +205,8 @@ static NO_NOTES: Notes = Notes { problems: Vec::new(), remarks: Vec::new(), snap
 impl Tested {
     /// One that ran, with its verdict rolled up from its own problems and its children.
     pub(crate) fn new(level: Level, name: CompactString, notes: Notes, children: Vec<Self>) -> Self {
-        let verdicts = notes
-            .problems
-            .iter()
-            .map(|problem| problem.verdict)
-            .chain(children.iter().filter_map(|child| child.verdict));
+        let own = notes.problems.iter().map(|problem| problem.verdict);
+        let verdicts = own.chain(children.iter().filter_map(|child| child.verdict));
         let is_empty = notes.problems.is_empty() && notes.remarks.is_empty() && notes.snapshots.is_empty();
         Self {
             verdict: Some(verdicts.max().unwrap_or(Verdict::Pass)),
@@ -204,6 +214,11 @@ impl Tested {
             notes: (!is_empty).then(|| Box::new(notes)),
             ..Self::not_run(level, name, children)
         }
+    }
+
+    /// A scenario that has problems to tell, or none, and nothing else.
+    pub(crate) fn of_problems(name: CompactString, problems: Vec<Problem>) -> Self {
+        Self::new(Level::Scenario, name, Notes { problems, ..Notes::default() }, Vec::new())
     }
 
     pub(crate) fn not_run(level: Level, name: CompactString, children: Vec<Self>) -> Self {

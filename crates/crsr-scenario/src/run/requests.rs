@@ -65,11 +65,8 @@ impl Check<'_> {
                 "add NAME.response.xml files or an `expect` column, or compare with a PDP through --pdp",
             ));
         }
-        Ok(Report::new(
-            Tested::new(Level::Suite, name.into(), Notes::default(), children),
-            &[self.pdp],
-            self.adapter,
-        ))
+        let root = Tested::new(Level::Suite, name.into(), Notes::default(), children);
+        Ok(Report::new(root, &[self.pdp], self.adapter))
     }
 
     fn case(self, case: Case) -> Tested {

@@ -3,7 +3,6 @@
 use compact_str::CompactString;
 use crsr_xacml::Decision;
 use crsr_xacml::value::DateTime;
-use itertools::Itertools;
 
 use super::record::{Question, Record};
 use super::schedule::Schedule;
@@ -126,10 +125,8 @@ impl<'a> Run<'a> {
                 Ok(())
             }),
             Action::Set(effect) => {
-                let before =
-                    self.move_to(effect.apply(&self.world.state, &self.world.vars)?, None, at, || {
-                        "set".to_owned()
-                    });
+                let after = effect.apply(&self.world.state, &self.world.vars)?;
+                let before = self.move_to(after, None, at, || "set".to_owned());
                 self.check_invariants(&before, Some(effect.written()), Vec::new(), at)
             }
             Action::Policy(policy) => self.replace_policy(*policy, at),
@@ -188,24 +185,17 @@ impl<'a> Run<'a> {
         let (before, scope) = (std::mem::replace(&mut self.world.state, after), &self.model().scope);
         let is_wanted = !before.is_empty() || self.is_detailed();
         if is_wanted && matches!(self.runner.purpose, Purpose::Test) {
-            let (snapshots, after) = (&mut self.notes.snapshots, &self.world.state);
-            if snapshots.is_empty() && !before.is_empty() {
-                let (place, state) = (self.fixture.at.place(), before.named(scope));
-                snapshots.push(Snapshot {
-                    step: "start".to_owned(),
-                    place,
-                    decision: None,
-                    changes: Vec::new(),
-                    state,
-                });
-            }
-            snapshots.push(Snapshot {
-                step: step(),
+            let snapshot = |step, at: &At, decision, state: &State| Snapshot {
+                step,
                 place: at.place(),
                 decision,
-                changes: before.changes(after, scope),
-                state: after.named(scope),
-            });
+                changes: before.changes(state, scope),
+                state: state.named(scope),
+            };
+            if self.notes.snapshots.is_empty() && !before.is_empty() {
+                self.notes.snapshots.push(snapshot("start".to_owned(), &self.fixture.at, None, &before));
+            }
+            self.notes.snapshots.push(snapshot(step(), at, decision, &self.world.state));
         }
         before
     }
@@ -225,40 +215,30 @@ impl<'a> Run<'a> {
         if breaches.is_empty() {
             return Ok(());
         }
-        let mut problem = Problem::fail(breaches.iter().join("; "), at);
-        problem.clauses = breaches.iter().map(|breach| breach.at.place()).dedup().collect();
-        (problem.changes, problem.breaches) = (before.changes(&self.world.state, &model.scope), breaches);
+        let mut problem = Problem::breaching(breaches, Some(at.place()));
+        problem.changes = before.changes(&self.world.state, &model.scope);
         Err(problem)
     }
 
     /// If no clause is true, the verdict is the one of pass and fail that none offers, or else inconclusive.
     fn assert(&self, clauses: &[(Verdict, Expr)], at: &At) -> Ran {
         let env = self.world.env();
+        let stop = |verdict, truth: bool, condition: &Expr| {
+            let message = format!("this is {truth}: {}", condition.text());
+            let mut problem = Problem::new(verdict, message, Some(condition.at().place()));
+            problem.got = condition.as_evaluated(env);
+            Err(problem)
+        };
         for (verdict, condition) in clauses {
             if condition.holds(env)? {
-                let mut problem = Problem::new(
-                    *verdict,
-                    format!("this is true: {}", condition.text()),
-                    Some(condition.at().place()),
-                );
-                problem.got = condition.as_evaluated(env);
-                return if *verdict == Verdict::Pass { Ok(()) } else { Err(problem) };
+                return if *verdict == Verdict::Pass { Ok(()) } else { stop(*verdict, true, condition) };
             }
         }
         let offered = |wanted| clauses.iter().find(|(verdict, _)| *verdict == wanted);
         match (offered(Verdict::Pass), offered(Verdict::Fail)) {
             (None, _) => Ok(()),
-            (Some((_, condition)), None) => {
-                let mut problem =
-                    Problem::fail(format!("this is false: {}", condition.text()), condition.at());
-                problem.got = condition.as_evaluated(env);
-                Err(problem)
-            }
-            _ => Err(Problem::new(
-                Verdict::Inconclusive,
-                "no clause of the assertion is true",
-                Some(at.place()),
-            )),
+            (Some((_, condition)), None) => stop(Verdict::Fail, false, condition),
+            _ => Err(Problem::inconclusive("no clause of the assertion is true", at)),
         }
     }
 

@@ -28,7 +28,7 @@ impl Boundaries {
         let called = &model.operations[operation];
         let from = super::steps::read_inputs(fields, "from", called, scope)?;
         let names = called.inputs.iter().map(|input| &*input.name).chain(["valid"]);
-        let slots = names.map(|name| scope.shadow(name, &node.at)).collect::<Result<_>>()?;
+        let slots = scope.shadow_all(names, &node.at)?;
         Ok(Self { operation, from, slots, at: node.at.clone() })
     }
 

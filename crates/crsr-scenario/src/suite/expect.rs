@@ -13,6 +13,10 @@ use crate::policies::names;
 use crate::value::Value;
 use crate::yaml::{At, Fields};
 
+/// The key under which a step expects each kind of directive.
+pub(super) const DIRECTIVE_KEYS: [(&str, DirectiveKind); 2] =
+    [("obligations", DirectiveKind::Obligation), ("advice", DirectiveKind::Advice)];
+
 /// A set of decisions, perhaps with `Rejected`: the call's precondition is false.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Expected(u8);
@@ -81,10 +85,8 @@ pub(crate) struct Expect {
 impl Expect {
     pub fn read(fields: Fields<'_>, scope: &Scope) -> Result<Self> {
         let mut directives = Vec::new();
-        for (key, kind) in [("obligations", DirectiveKind::Obligation), ("advice", DirectiveKind::Advice)] {
-            directives.extend(
-                fields.read(key, |node| Expr::template(node, scope))?.map(|expected| (kind, expected)),
-            );
+        for (key, kind) in DIRECTIVE_KEYS {
+            directives.extend(fields.read(key, |node| Ok((kind, Expr::template(node, scope)?)))?);
         }
         let expect =
             Self { decision: fields.read("expect", |node| Expr::template(node, scope))?, directives };
@@ -93,10 +95,9 @@ impl Expect {
     }
 
     /// The decisions, if they are written out and not computed.
-    pub fn written(&self) -> Result<Option<(Expected, &At)>> {
-        let constant =
-            self.decision.as_ref().and_then(|decision| Some((decision.constant()?, decision.at())));
-        constant.map(|(value, at)| Ok((Expected::read(value, at)?, at))).transpose()
+    pub fn written(&self) -> Result<Option<Expected>> {
+        let Some(decision) = &self.decision else { return Ok(None) };
+        decision.constant().map(|value| Expected::read(value, decision.at())).transpose()
     }
 
     pub fn checks_directives(&self) -> bool {

@@ -1,9 +1,8 @@
 //! The keys of a suite file.
 
-use crate::model::form::{CLAUSES, DESCRIPTION, MODEL, VALUES};
+use crate::model::form::{CLAUSES, DESCRIPTION, MODEL, NAMES, VALUES};
 use crate::yaml::{Form, Key, Kind};
 
-const NAMES: Kind = Kind::List(&Kind::Text);
 static STEP: Kind = Kind::Either(&[
     Kind::Form(&REQUEST),
     Kind::Form(&ALWAYS),

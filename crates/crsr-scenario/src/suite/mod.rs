@@ -9,6 +9,7 @@ mod expect;
 pub mod form;
 mod read;
 mod steps;
+mod table;
 mod write;
 
 use std::path::PathBuf;

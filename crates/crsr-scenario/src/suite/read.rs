@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::form::{CASE, INLINE, SCENARIO, SUITE};
 use super::steps::{Context, Reader, read_let};
 use super::{Data, Fixture, Group, Member, Mock, Scenario, Step, Suite};
-use crate::model::{BreachKind, Clause, Document, Model};
+use crate::model::{BreachKind, Clause, Model, with_bases};
 use crate::policies::{Inputs, Policies};
 use crate::run::Criterion;
 use crate::yaml::{Content, Entry, Fields, Node};
@@ -58,10 +58,8 @@ fn read_suite(
     let mut reader = Reader::new(&model, fields.entries("stories")?);
     let root = reader.group(fields, fields.read("suite", Node::text)?.unwrap_or(&stem), context, errors)?;
     let untold = reader.untold().map(|story| {
-        story.key.at.locate(Diagnostic::warning(
-            "unused-story",
-            format!("nothing refers to the story `{}`", story.name),
-        ))
+        let message = format!("nothing refers to the story `{}`", story.name);
+        story.key.at.locate(Diagnostic::warning("unused-story", message))
     });
     let warnings = untold.chain(reader.doubts.iter().cloned().unique_by(ToString::to_string)).collect_vec();
     model.warnings.extend(warnings);
@@ -80,12 +78,12 @@ fn read_suite(
 /// The model, with the policy that the suite starts with and every one that a step puts in its place.
 fn read_model(fields: Fields<'_>, policy: Option<&Path>, inputs: Inputs<'_>) -> Result<Model> {
     let document = match fields.get("model") {
-        Some(inline) if inline.is_map() => Document::of(inline.clone())?,
-        Some(file) => Document::read(&file.path()?)?,
-        None => Document(Node { at: fields.node.at.clone(), content: Content::Null }),
+        Some(inline) if inline.is_map() => with_bases(inline.clone())?,
+        Some(file) => with_bases(Node::read(&file.path()?)?)?,
+        None => Node { at: fields.node.at.clone(), content: Content::Null },
     };
-    let mut policies = Policies::new(fields.get("now").or(document.0.get("now")), inputs)?;
-    let own = || fields.get("policy").or(document.0.get("policy")).map(Node::path);
+    let mut policies = Policies::new(fields.get("now").or(document.get("now")), inputs)?;
+    let own = || fields.get("policy").or(document.get("policy")).map(Node::path);
     let first = policy.map(|path| Ok(path.to_owned())).or_else(own).transpose()?;
     let mut later = Vec::new();
     replacements(fields.node, false, &mut later);
@@ -208,20 +206,20 @@ fn inline_step(fields: Fields<'_>, has_expect_column: bool) -> Result<Option<Nod
     let mut entries = fields.node.entries()?.iter().filter(is_inline).cloned().collect_vec();
     let Some(first) = entries.first().cloned() else { return Ok(None) };
     if fields.get("steps").is_some() {
-        let error = first
-            .key
-            .at
-            .error("wrong-shape", format!("a scenario with `steps` cannot have `{}` of its own", first.name));
-        return Err(error.with_help("move it into a step"));
+        let message = format!("a scenario with `steps` cannot have `{}` of its own", first.name);
+        return Err(first.key.at.error("wrong-shape", message).with_help("move it into a step"));
     }
-    if ["request", "always", "call"].iter().all(|kind| fields.get(kind).is_none()) {
-        let nothing = Node { at: first.key.at.clone(), content: Content::Null };
-        entries.push(Entry { name: "request".into(), key: first.key.clone(), value: nothing });
+    let lacks = |keys: [&str; 3]| keys.iter().all(|key| fields.get(key).is_none());
+    let implied = |name: &str, content| Entry {
+        name: name.into(),
+        key: first.key.clone(),
+        value: Node { at: first.key.at.clone(), content },
+    };
+    if lacks(["request", "always", "call"]) {
+        entries.push(implied("request", Content::Null));
     }
-    if has_expect_column && ["expect", "always", "call"].iter().all(|key| fields.get(key).is_none()) {
-        let content = Content::Scalar { text: "$expect".into(), plain: true };
-        let value = Node { at: first.key.at.clone(), content };
-        entries.push(Entry { name: "expect".into(), key: first.key.clone(), value });
+    if has_expect_column && lacks(["expect", "always", "call"]) {
+        entries.push(implied("expect", Content::Scalar { text: "$expect".into(), plain: true }));
     }
     Ok(Some(Node { at: first.key.at, content: Content::Map(entries.into()) }))
 }
@@ -229,39 +227,27 @@ fn inline_step(fields: Fields<'_>, has_expect_column: bool) -> Result<Option<Nod
 fn violated(node: &Node, model: &Model) -> Result<Arc<str>> {
     let of_operations =
         model.operations.iter().flat_map(|operation| operation.pre.iter().chain(&operation.post));
-    let named = model
-        .invariants
-        .iter()
-        .chain(of_operations)
-        .filter_map(|clause| clause.name.as_deref())
-        .chain(model.contracts.clause_names());
-    let (name, known) = (node.text()?, named.chain(BreachKind::ALL.map(BreachKind::name)).collect_vec());
-    if known.contains(&name) {
-        Ok(name.into())
-    } else {
-        Err(node.at.unknown("unknown-clause", "clause", name, known))
-    }
+    let named = model.invariants.iter().chain(of_operations).filter_map(|clause| clause.name.as_deref());
+    let known = named
+        .chain(model.contracts.clause_names())
+        .chain(BreachKind::ALL.map(BreachKind::name))
+        .collect_vec();
+    Ok(known[node.look_up("unknown-clause", "clause", known.iter().copied())?].into())
 }
 
 /// Checks that there are members with distinct names, and puts those under `order` first.
 fn arrange(members: &mut [Member], fields: Fields<'_>, name: &str) -> Result<()> {
     if members.is_empty() {
-        return Err(fields
-            .node
-            .at
-            .error("nothing-to-run", format!("`{name}` has no scenarios"))
-            .with_help("add some under `scenarios`"));
+        let error = fields.node.at.error("nothing-to-run", format!("`{name}` has no scenarios"));
+        return Err(error.with_help("add some under `scenarios`"));
     }
     if let Some(twice) = members.iter().map(Member::fixture).duplicates_by(|fixture| &fixture.name).next() {
-        return Err(twice
-            .at
-            .error("duplicate-name", format!("`{}` is the name of two cases or scenarios", twice.name))
-            .with_help("rename one"));
+        let message = format!("`{}` is the name of two cases or scenarios", twice.name);
+        return Err(twice.at.error("duplicate-name", message).with_help("rename one"));
     }
     for node in fields.items("order").iter().rev() {
-        let (name, names) = (node.text()?, || members.iter().map(|member| &*member.fixture().name));
-        let at = names().position(|known| known == name);
-        let at = at.ok_or_else(|| node.at.unknown("unknown-scenario", "case or scenario", name, names()))?;
+        let names = members.iter().map(|member| &*member.fixture().name);
+        let at = node.look_up("unknown-scenario", "case or scenario", names)?;
         members[..=at].rotate_right(1);
     }
     Ok(())

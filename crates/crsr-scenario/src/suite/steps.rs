@@ -39,13 +39,8 @@ pub(super) struct Reader<'a> {
 
 /// The value under `key` for each of `names`, which must all be there, and no other.
 fn arguments<'n>(fields: Fields<'n>, key: &str, callee: &str, names: &[&str]) -> Result<Vec<&'n Node>> {
-    if let Some(extra) = fields.entries(key)?.iter().find(|entry| !names.contains(&&*entry.name)) {
-        return Err(extra.key.at.unknown(
-            "unknown-parameter",
-            &format!("input of {callee}"),
-            &extra.name,
-            names.iter().copied(),
-        ));
+    for entry in fields.entries(key)? {
+        entry.key.look_up("unknown-parameter", format_args!("input of {callee}"), names.iter().copied())?;
     }
     let missing = |name| {
         let error = fields.node.at.error("missing-argument", format!("{callee} needs a value for `{name}`"));
@@ -88,11 +83,8 @@ fn read_assertions(node: &Node, scope: &Scope) -> Result<Vec<Action>> {
         return Err(node.expected("a condition"));
     }
     if !node.items().iter().any(Node::is_map) {
-        return node
-            .items()
-            .iter()
-            .map(|item| Ok(Action::Assert(vec![(Verdict::Pass, Expr::condition(item, scope)?)])))
-            .collect();
+        let passes_if = |item| Ok(Action::Assert(vec![(Verdict::Pass, Expr::condition(item, scope)?)]));
+        return node.items().iter().map(passes_if).collect();
     }
     let mut clauses = Vec::new();
     for item in node.items() {
@@ -146,12 +138,8 @@ impl<'a> Reader<'a> {
             let known = || STEP_FORMS.iter().flat_map(|form| form.all_keys()).map(|key| key.0);
             let key = entries.iter().find(|entry| known().all(|key| *key != *entry.name)).or(entries.first());
             let (at, typed) = key.map_or((&node.at, ""), |entry| (&entry.key.at, &*entry.name));
-            return Err(at.unknown(
-                "unknown-key",
-                "kind of step",
-                typed,
-                STEP_FORMS.iter().map(|form| form.required[0]),
-            ));
+            let kinds = STEP_FORMS.map(|form| form.required[0]);
+            return Err(at.unknown("unknown-key", "kind of step", typed, kinds));
         };
         let (fields, kind, at) = (form.read(node)?, form.required[0], &node.at);
         let (main, scope) = (fields.require(kind)?, &mut context.scope);
@@ -208,25 +196,19 @@ impl<'a> Reader<'a> {
             Some(own) => self.inherited(RequestForm::default(), context)?.without(own).closed()?,
             None => RequestForm::default(),
         };
-        let (actor, inputs) = (
-            self.actor(fields, called, &context.scope)?,
-            read_inputs(fields, "with", called, &context.scope)?,
-        );
+        let actor = self.actor(fields, called, &context.scope)?;
+        let inputs = read_inputs(fields, "with", called, &context.scope)?;
         let account = fields.read("effect", |node| Effect::read(node, &context.scope))?;
         let expect = read_expect(fields, context)?;
-        let refusal = expect
-            .written()?
-            .filter(|(expected, _)| !expected.allows(Decision::Permit) && !expected.allows_rejection());
-        if called.authorize.is_none() && (refusal.is_some() || expect.checks_directives()) {
-            let error = fields.node.at.error(
-                "unguarded",
-                format!("{} does not ask the policy, so it cannot answer that", called.name),
-            );
-            return Err(error
-                .with_help("add `authorize` to the operation; for a false precondition, expect Rejected"));
+        let refusal = expect.written()?.filter(|expected| !expected.allows(Decision::Permit));
+        let needs_policy =
+            refusal.is_some_and(|refusal| !refusal.allows_rejection()) || expect.checks_directives();
+        if needs_policy && called.authorize.is_none() {
+            let message = format!("{} does not ask the policy, so it cannot answer that", called.name);
+            let help = "add `authorize` to the operation; for a false precondition, expect Rejected";
+            return Err(fields.node.at.error("unguarded", message).with_help(help));
         }
-        let is_refused = expect.written()?.is_some_and(|(expected, _)| !expected.allows(Decision::Permit));
-        if let Some(effect) = fields.get("effect").filter(|_| is_refused) {
+        if let Some(effect) = fields.get("effect").filter(|_| refusal.is_some()) {
             let error = effect
                 .at
                 .error("wrong-shape", "only a permitted call has an `effect`, so this would not be checked");
@@ -283,18 +265,15 @@ impl<'a> Reader<'a> {
     /// The story's variables stay for the steps after it, but its parameters do not.
     fn story(&mut self, fields: Fields<'_>, context: &mut Context<'_>, steps: &mut Vec<Step>) -> Result<()> {
         let reference = fields.require("story")?;
-        let (name, known) = (reference.text()?, self.stories.iter().map(|story| &*story.name));
-        let story = self.stories.iter().find(|story| *story.name == *name);
-        let story = story.ok_or_else(|| reference.at.unknown("unknown-story", "story", name, known))?;
+        let known = self.stories.iter().map(|story| &*story.name);
+        let story = &self.stories[reference.look_up("unknown-story", "story", known)?];
         let told = STORY.read(&story.value)?;
         self.enter(story, told.items("steps").len(), reference)?;
         let names: Vec<&str> = told.items("in").iter().map(Node::text).collect::<Result<_>>()?;
-        let values = arguments(fields, "with", name, &names)?
-            .into_iter()
-            .map(|node| Expr::template(node, &context.scope));
-        let values: Vec<Expr> = values.collect::<Result<_>>()?;
-        let slots: Vec<usize> =
-            names.iter().map(|name| context.scope.shadow(name, &story.key.at)).collect::<Result<_>>()?;
+        let values = arguments(fields, "with", &story.name, &names)?;
+        let values: Vec<Expr> =
+            values.into_iter().map(|node| Expr::template(node, &context.scope)).collect::<Result<_>>()?;
+        let slots = context.scope.shadow_all(names, &story.key.at)?;
         steps.push(Step::new(&reference.at, Action::Let(slots.iter().copied().zip(values).collect())));
         self.telling.push(story.name.clone());
         let read = self.steps(told.items("steps"), context);
@@ -309,19 +288,15 @@ impl<'a> Reader<'a> {
         if self.telling.contains(&story.name) {
             let message =
                 format!("a story refers to itself: {} -> {}", self.telling.join(" -> "), story.name);
-            return Err(reference
-                .at
-                .error("reference-cycle", message)
-                .with_help("remove one of these references"));
+            let error = reference.at.error("reference-cycle", message);
+            return Err(error.with_help("remove one of these references"));
         }
         if self.told_steps > MAX_TOLD_STEPS || self.telling.len() >= MAX_STORY_DEPTH {
             let message = format!(
                 "stories nest more than {MAX_STORY_DEPTH} deep, or add more than {MAX_TOLD_STEPS} steps"
             );
-            return Err(reference
-                .at
-                .error("too-large", message)
-                .with_help("repeat a scenario with `each` or `table`"));
+            let error = reference.at.error("too-large", message);
+            return Err(error.with_help("repeat a scenario with `each` or `table`"));
         }
         Ok(())
     }
@@ -336,20 +311,14 @@ fn read_expect(fields: Fields<'_>, context: &mut Context<'_>) -> Result<Expect> 
 
 fn read_outputs(fields: Fields<'_>, called: &Operation, scope: &mut Scope) -> Result<Vec<usize>> {
     let Some(into) = fields.get("into") else {
-        return called
-            .outputs
-            .iter()
-            .take(called.results())
-            .map(|output| scope.bind(&output.name, &output.at))
-            .collect();
+        let outputs = &called.outputs[..called.results()];
+        return outputs.iter().map(|output| scope.bind(&output.name, &output.at)).collect();
     };
     if into.items().len() != called.results() {
         let message =
             format!("{} returns {} values, not {}", called.name, called.results(), into.items().len());
-        return Err(into
-            .at
-            .error("wrong-arity", message)
-            .with_help("name one variable for each entry of its `returns`"));
+        let error = into.at.error("wrong-arity", message);
+        return Err(error.with_help("name one variable for each entry of its `returns`"));
     }
     into.items().iter().map(|name| scope.bind(name.text()?, &name.at)).collect()
 }

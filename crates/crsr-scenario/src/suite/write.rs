@@ -9,6 +9,8 @@ use crsr_xacml::{Diagnostic, Policy, Result, names::last_part};
 use itertools::Itertools;
 use serde_json::value::RawValue;
 
+use super::expect::DIRECTIVE_KEYS;
+use crate::policies::directives;
 use crate::value::Value;
 use crate::yaml::{quote, quote_text};
 
@@ -22,11 +24,7 @@ pub fn write_suite(name: &str, policy_path: &str, policy: &Policy, cases: &[Case
     let rows: Vec<_> = rows.try_collect().map_err(|error| Diagnostic::error("io", error.to_string()))?;
     let mut text = format!("suite: {}\npolicy: {}\nscenarios:\n", quote_text(name), quote_text(policy_path));
     let width = rows[0].len() - 1 - usize::from(cases.iter().any(|case| case.expected.is_some()));
-    let ids = policy
-        .nodes()
-        .flat_map(|(_, node)| &node.directives)
-        .map(|directive| (directive.kind, &*directive.id));
-    let ids = ids.unique().collect_vec();
+    let ids = directives(policy).map(|directive| (directive.kind, &*directive.id)).unique().collect_vec();
     for (case, row) in cases.iter().zip(&rows[1..]) {
         let cells = rows[0].iter().zip(row).skip(1).take(width).filter(|(_, cell)| !cell.is_empty());
         let attributes = cells
@@ -56,14 +54,11 @@ fn bag(cell: &str) -> Value {
 
 fn expectation(expected: &Expectation, ids: &[(DirectiveKind, &str)]) -> String {
     let mut text = format!("    expect: {}\n", expected.outcome.decision);
-    for (key, kind) in [("obligations", DirectiveKind::Obligation), ("advice", DirectiveKind::Advice)] {
+    for (key, kind) in DIRECTIVE_KEYS {
         if expected.checks == Compare::Response && ids.iter().any(|(known, _)| *known == kind) {
             let returned = expected.outcome.directives.iter().filter(|returned| returned.kind == kind);
-            let _ = writeln!(
-                text,
-                "    {key}: {}",
-                quote(&returned.map(|returned| directive(returned, ids)).unique().collect())
-            );
+            let returned = returned.map(|returned| directive(returned, ids)).unique().collect();
+            let _ = writeln!(text, "    {key}: {}", quote(&returned));
         }
     }
     text

@@ -54,14 +54,9 @@ impl Form {
 
     /// Checks that `node` is a mapping with only this form's keys, the required ones among them.
     pub fn read<'a>(&self, node: &'a Node) -> Result<Fields<'a>> {
-        let names = || self.all_keys().map(|key| key.0);
-        if let Some(entry) = node.entries()?.iter().find(|entry| names().all(|name| *name != *entry.name)) {
-            return Err(entry.key.at.unknown(
-                "unknown-key",
-                &format!("{} key", self.name),
-                &entry.name,
-                names(),
-            ));
+        let names = self.keys.iter().copied().flatten().map(|key| key.0);
+        for entry in node.entries()? {
+            entry.key.look_up("unknown-key", format_args!("{} key", self.name), names.clone())?;
         }
         let fields = Fields { node };
         for key in self.required {

@@ -7,6 +7,7 @@ mod form;
 mod parse;
 mod write;
 
+use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -60,6 +61,18 @@ impl At {
             None => format!("use one of: {}", known[..known.len().min(LISTED)].join(", ")),
         };
         self.error(code, format!("unknown {what} `{typed}`")).with_help(help)
+    }
+
+    /// The index of `typed` among `known`, or else the error that it is [unknown](Self::unknown).
+    pub(crate) fn look_up<'a>(
+        &self,
+        code: &'static str,
+        what: impl Display,
+        typed: &str,
+        known: impl IntoIterator<Item = &'a str> + Clone,
+    ) -> Result<usize> {
+        let found = known.clone().into_iter().position(|name| name == typed);
+        found.ok_or_else(|| self.unknown(code, &what.to_string(), typed, known))
     }
 }
 
@@ -132,6 +145,16 @@ impl Node {
                 .expected("text")
                 .with_help("put it in quotes if it holds `: ` or starts with a bracket")),
         }
+    }
+
+    /// The index among `known` of the `what` that a scalar names.
+    pub(crate) fn look_up<'a>(
+        &self,
+        code: &'static str,
+        what: impl Display,
+        known: impl IntoIterator<Item = &'a str> + Clone,
+    ) -> Result<usize> {
+        self.at.look_up(code, what, self.text()?, known)
     }
 
     /// `true` or `false`, also spelt `yes` and `no`.

@@ -9,13 +9,9 @@ pub fn quote(value: &Value) -> String {
     match value {
         Value::List(items) => format!("[{}]", items.iter().map(quote).format(", ")),
         Value::Map(map) => {
-            format!(
-                "{{{}}}",
-                map.entries()
-                    .iter()
-                    .map(|(key, value)| format!("{}: {}", quote(key), quote(value)))
-                    .format(", ")
-            )
+            let entries =
+                map.entries().iter().map(|(key, value)| format!("{}: {}", quote(key), quote(value)));
+            format!("{{{}}}", entries.format(", "))
         }
         Value::Text(text) if text.starts_with('$') => quote_text(&format!("${text}")),
         Value::Text(text) => quote_text(text),

@@ -72,11 +72,8 @@ fn a_suite_s_own_faults_are_found_too() {
             "reference-cycle",
         ),
     ] {
-        assert_eq!(
-            read_suite(&format!("policy: univ.xml\n{text}"), &[]).err().expect(text)[0].code(),
-            code,
-            "{text}"
-        );
+        let errors = read_suite(&format!("policy: univ.xml\n{text}"), &[]).err().expect(text);
+        assert_eq!(errors[0].code(), code, "{text}");
     }
 }
 

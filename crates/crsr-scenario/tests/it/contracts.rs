@@ -2,18 +2,16 @@
 
 use std::path::Path;
 
-use crsr_scenario::Inputs;
 use crsr_scenario::model::Model;
 use crsr_scenario::monitor::Reading;
 use crsr_scenario::run::Report;
 use crsr_xacml::Result;
 use proptest::prelude::*;
 
-use crate::support::{example, folder};
+use crate::support::{bank, read_model};
 
 fn read(contracts: &str) -> Result<Model> {
-    let folder = folder(&[("m.yaml", &format!("model: M\ncontracts:\n  {contracts}"))]);
-    Model::read(&folder.path().join("m.yaml"), Inputs::default())
+    read_model(&format!("model: M\ncontracts:\n  {contracts}"))
 }
 
 fn monitor(model: &Model, trace: impl AsRef<[u8]>) -> Result<Report> {
@@ -162,7 +160,7 @@ fn an_event_that_cannot_be_used_is_an_error_at_its_line() {
 
 #[test]
 fn recorded_calls_are_checked_against_the_policy_and_the_invariants() {
-    let model = Model::read(&example("bank/bank.model.yaml"), Inputs::default()).unwrap();
+    let model = bank();
     let assign = |(actor, role, decision)| {
         format!(
             "{{\"call\": \"Assign\", \"as\": \"{actor}\", \"user\": \"Bob\", \"role\": \"{role}\", \"decision\": \"{decision}\"}}\n"
@@ -199,11 +197,8 @@ fn a_contract_that_cannot_mean_what_it_says_is_refused() {
         ("variables: { n: 0 }, goals: n == 0", "unbound-variable"),
         ("responsibilities: { A: { is: A } }, scenarios: { S: { trigger: A } }", "too-large"),
     ] {
-        assert_eq!(
-            read(&format!("K: {{ {contract} }}")).err().map(|error| error.code()),
-            Some(code),
-            "{contract}"
-        );
+        let error = read(&format!("K: {{ {contract} }}")).err().expect(contract);
+        assert_eq!(error.code(), code, "{contract}");
     }
 }
 

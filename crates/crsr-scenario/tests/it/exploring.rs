@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
+use crsr_scenario::Value;
 use crsr_scenario::explore::{Bounds, Cut, Exploration, Paths, Status};
 use crsr_scenario::model::{Call, Model, Performed, Remembered};
-use crsr_scenario::{Inputs, Value};
 use proptest::prelude::*;
 
-use crate::support::{folder, read_suite};
+use crate::support::{read_model, read_suite};
 
 fn model(text: &str) -> Model {
-    Model::read(&folder(&[("m.yaml", text)]).path().join("m.yaml"), Inputs::default()).expect("a model")
+    read_model(text).expect("a model")
 }
 
 fn explore(text: &str, bounds: Bounds) -> Exploration {

@@ -1,14 +1,10 @@
 //! Reading models, and performing calls on their states.
 
+use crsr_scenario::Value;
 use crsr_scenario::model::{Call, Model, Performed, Remembered, State, Transition};
-use crsr_scenario::{Inputs, Value};
-use crsr_xacml::{Decision, Result};
+use crsr_xacml::Decision;
 
-use crate::support::{example, folder};
-
-fn read(text: &str) -> Result<Model> {
-    Model::read(&folder(&[("m.yaml", text)]).path().join("m.yaml"), Inputs::default())
-}
+use crate::support::{bank, read_model};
 
 fn call(model: &Model, state: &State, frame: &[&str]) -> Option<Transition> {
     let call = Call { operation: 0, frame: frame.iter().copied().map(Value::from).collect() };
@@ -24,7 +20,7 @@ fn changes(model: &Model, before: &State, after: &State) -> Vec<String> {
 
 #[test]
 fn the_effect_needs_a_permit_but_obligations_do_not() {
-    let model = Model::read(&example("bank/bank.model.yaml"), Inputs::default()).unwrap();
+    let model = bank();
     let state = call(&model, &model.initial, &["Admin", "Bob", "Accountant"]).unwrap().after;
     assert_eq!(changes(&model, &model.initial, &state), [r#"assigned.Bob: [] -> ["Accountant"]"#]);
     assert!(call(&model, &state, &["Admin", "Bob", "Accountant"]).is_none());
@@ -39,7 +35,8 @@ fn the_effect_needs_a_permit_but_obligations_do_not() {
 
 #[test]
 fn an_effect_s_values_all_see_the_earlier_state() {
-    let model = read("model: m\nstate: {a: 1, b: 2}\noperations: {Swap: {effect: {a: $b, b: $a}}}").unwrap();
+    let model =
+        read_model("model: m\nstate: {a: 1, b: 2}\noperations: {Swap: {effect: {a: $b, b: $a}}}").unwrap();
     let after = call(&model, &model.initial, &[""]).unwrap().after;
     assert_eq!(changes(&model, &model.initial, &after), ["a: 1 -> 2", "b: 2 -> 1"]);
 }
@@ -47,7 +44,7 @@ fn an_effect_s_values_all_see_the_earlier_state() {
 #[test]
 fn an_extension_replaces_only_what_it_names() {
     let text = "model: m\nextends: bank.model.yaml\nstate: {assigned: {Bob: []}}\noperations:\n  Assign: {modifies: alerts}";
-    let model = read(text).unwrap();
+    let model = read_model(text).unwrap();
     assert_eq!(model.initial[0].to_string(), r#"{"Bob": []}"#);
     let breaches = call(&model, &model.initial, &["Admin", "Bob", "Teller"]).unwrap().breaches;
     assert_eq!(
@@ -71,7 +68,7 @@ fn each_mistake_in_a_model_has_its_code_and_line() {
         ("define: {f(a): $a, g: '$f(1, 2)'}", "wrong-arity"),
         ("invariants: {I: !x in y}", "yaml"),
     ] {
-        let error = read(&format!("model: m\npolicy: bank.xml\n{line}\n")).err().expect(line);
+        let error = read_model(&format!("model: m\npolicy: bank.xml\n{line}\n")).err().expect(line);
         assert_eq!((error.code(), error.place().unwrap().line), (code, 3), "{error}");
     }
 }
@@ -80,5 +77,5 @@ fn each_mistake_in_a_model_has_its_code_and_line() {
 fn aliases_cannot_blow_a_small_file_up() {
     let levels = (1..30).map(|n| format!("  a{n}: &a{n} [*a{m}, *a{m}, *a{m}]\n", m = n - 1));
     let text = format!("model: m\nstate:\n  a0: &a0 [x]\n{}", levels.collect::<String>());
-    assert_eq!(read(&text).err().unwrap().code(), "too-large");
+    assert_eq!(read_model(&text).err().unwrap().code(), "too-large");
 }

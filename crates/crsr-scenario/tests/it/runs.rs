@@ -2,7 +2,7 @@
 
 use crsr_scenario::run::{Options, Report};
 
-use crate::support::read_suite;
+use crate::support::{read_model, read_suite};
 
 const COUNTER: &str = "
 model:
@@ -25,6 +25,10 @@ fn run_with(text: &str, files: &[(&str, &str)], options: &Options<'_>) -> Report
     suite.run(options).expect("something runs")
 }
 
+fn report(text: &str) -> Report {
+    run_with(text, &[], &Options::default())
+}
+
 /// Each test as `name: verdict`, and then its problems.
 fn lines(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
@@ -39,7 +43,7 @@ fn lines(report: &Report) -> Vec<String> {
 }
 
 fn run(text: &str) -> Vec<String> {
-    lines(&run_with(text, &[], &Options::default()))
+    lines(&report(text))
 }
 
 /// Checks scenarios of one line each against how their results start.
@@ -81,11 +85,7 @@ fn the_first_true_clause_of_an_assertion_gives_its_verdict() {
 
 #[test]
 fn a_result_that_nothing_checks_passes_with_a_remark() {
-    let report = run_with(
-        "policy: univ.xml\nscenarios: {steps: [{result: 1 + 2}, {request: {}}]}",
-        &[],
-        &Options::default(),
-    );
+    let report = report("policy: univ.xml\nscenarios: {steps: [{result: 1 + 2}, {request: {}}]}");
     assert!(report.root.passed());
     assert_eq!(report.root.children[0].notes().remarks.len(), 2);
 }
@@ -161,7 +161,7 @@ fn a_failure_shows_the_step_the_clause_and_the_difference() {
     let text = format!(
         "{COUNTER}scenarios:\n- steps:\n  - set: {{n: 15}}\n  - {{call: Add, as: B, with: {{k: 5}}}}"
     );
-    let report = run_with(&text, &[], &Options::default());
+    let report = report(&text);
     let notes = report.root.children[0].notes();
     let problem = &notes.problems[0];
     assert_eq!(
@@ -191,7 +191,7 @@ cases:
   pre: n == 0
   scenarios: {scenario: never, pre: true}
 ";
-    let report = run_with(&format!("{COUNTER}{text}"), &[], &Options::default());
+    let report = report(&format!("{COUNTER}{text}"));
     let expected = [
         "a: pass",
         "b: pass",
@@ -247,8 +247,7 @@ fn every_interleaving_of_parallel_branches_is_run() {
             (&format!("steps: {{parallel: [{}]}}", ["{assert: true}"; 8].join(", ")), "inconclusive"),
         ],
     );
-    let report =
-        run_with(&format!("{COUNTER}detailed_report: true\nscenarios: {{{race}}}"), &[], &Options::default());
+    let report = report(&format!("{COUNTER}detailed_report: true\nscenarios: {{{race}}}"));
     assert!(report.root.children[0].notes().remarks[0].starts_with("ran 6 orders"));
 }
 
@@ -274,7 +273,7 @@ fn coverage_names_what_was_never_called_and_can_be_required() {
     let text = format!(
         "{COUNTER}coverage: all-services\nscenarios: {{each: {{who: [A, B]}}, call: Add, as: $who, with: {{k: 1}}}}"
     );
-    let report = run_with(&text, &[], &Options::default());
+    let report = report(&text);
     let missing: Vec<_> = report.coverage.iter().map(|coverage| coverage.missing.join(", ")).collect();
     assert_eq!(missing, ["", "Raise", "Raise as A, Raise as B"]);
     assert_eq!(lines(&report)[0], "s.yaml: fail: all-services is not met; missing: Raise");
@@ -303,7 +302,7 @@ fn text_that_looks_like_something_else_reaches_the_policy_as_written() {
         "policy: univ.xml\nscenarios: {{each: {{x: [{}]}}, request: {{role: $x}}, expect: Permit}}",
         values.join(", ")
     );
-    let report = run_with(&text, &[], &Options::default());
+    let report = report(&text);
     for (row, value) in report.root.children[0].children.iter().zip(values) {
         assert_eq!(
             row.notes().problems[0].request,
@@ -333,14 +332,8 @@ fn any_text_survives_being_written_as_yaml() {
         "<<",
     ] {
         let value = crsr_scenario::Value::from(text);
-        let suite = read_suite(
-            &format!(
-                "model: {{model: m, state: {{x: {}}}}}\nscenarios: {{pre: true}}",
-                crsr_scenario::yaml::quote(&value)
-            ),
-            &[],
-        );
-        assert_eq!(suite.unwrap().model.initial[0], value);
+        let model = format!("{{model: m, state: {{x: {}}}}}", crsr_scenario::yaml::quote(&value));
+        assert_eq!(read_model(&model).unwrap().initial[0], value);
     }
 }
 
@@ -363,7 +356,7 @@ fn text_that_only_mentions_a_variable_is_text() {
 fn a_bad_scenario_says_that_its_later_steps_did_not_run() {
     let text =
         format!("{COUNTER}scenarios: {{violates: Low, steps: [{{set: {{n: 20}}}}, {{assert: false}}]}}");
-    let report = run_with(&text, &[], &Options::default());
+    let report = report(&text);
     assert!(report.root.children[0].notes().remarks[0].ends_with("in step 1 did not run"));
 }
 

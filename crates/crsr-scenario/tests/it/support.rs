@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crsr_scenario::model::Model;
 use crsr_scenario::{Inputs, Suite};
 use crsr_xacml::Diagnostic;
 use tempfile::TempDir;
@@ -28,4 +29,14 @@ pub fn folder(files: &[(&str, &str)]) -> TempDir {
 pub fn read_suite(text: &str, files: &[(&str, &str)]) -> Result<Suite, Vec<Diagnostic>> {
     let folder = folder(&[files, &[("s.yaml", text)]].concat());
     Suite::read(&folder.path().join("s.yaml"), Inputs::default())
+}
+
+/// Reads `text` as a model.
+pub fn read_model(text: &str) -> Result<Model, Diagnostic> {
+    Model::read(&folder(&[("m.yaml", text)]).path().join("m.yaml"), Inputs::default())
+}
+
+/// The model of the bank example.
+pub fn bank() -> Model {
+    Model::read(&example("bank/bank.model.yaml"), Inputs::default()).expect("a model")
 }

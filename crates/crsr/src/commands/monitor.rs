@@ -12,7 +12,7 @@ use crsr_scenario::binding::Implementation;
 use crsr_scenario::monitor::{Reading, Supplied};
 use crsr_xacml::{Diagnostic, Result};
 
-use super::test::{ReportArgs, deployed, print, write_reports};
+use super::test::{ReportArgs, deployed, present};
 use super::{Exit, explore};
 use crate::app::App;
 use crate::options::PolicyArgs;
@@ -96,6 +96,5 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     };
     let mut reports = [model.monitor(input, path, reading)?];
     reports[0].is_detailed = args.verbose;
-    let exit = print(app, &reports)?;
-    write_reports(&args.reports, "monitor", app, &reports).map(|()| exit)
+    present(&args.reports, "monitor", app, &reports)
 }

@@ -83,9 +83,18 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
         false => vec![check_requests(args, app, adapter.as_ref())?],
     };
     reports.iter_mut().for_each(|report| report.is_detailed |= args.verbose);
-    let exit = print(app, &reports)?;
-    write_reports(&args.reports, "test", app, &reports)?;
-    Ok(exit)
+    present(&args.reports, "test", app, &reports)
+}
+
+/// Prints verdicts, writes the reports that were asked for, and gives the exit status.
+pub(super) fn present(
+    args: &ReportArgs,
+    command: &'static str,
+    app: &App,
+    reports: &[Report],
+) -> Result<Exit> {
+    let exit = print(app, reports)?;
+    write_reports(args, command, app, reports).map(|()| exit)
 }
 
 /// Prints verdicts, and gives the exit status of the worst.
@@ -116,11 +125,9 @@ pub(super) fn read_suites(
     }
     for model in suites.iter().map(|suite| &suite.model) {
         let broken = model.policies.all().iter().flat_map(|loaded| loaded.pdp.policy().broken());
-        model
-            .warnings
-            .iter()
-            .chain(broken)
-            .for_each(|warning| app.warn(&warning.clone().with_severity(Severity::Warning)));
+        for warning in model.warnings.iter().chain(broken) {
+            app.warn(&warning.clone().with_severity(Severity::Warning));
+        }
     }
     let last = errors.pop();
     errors.iter().for_each(console::diagnose);
@@ -152,23 +159,13 @@ fn suite_files(path: &Path) -> Result<Vec<PathBuf>> {
 
 fn run_suites(args: &Args, app: &App, adapter: Option<&Adapter>) -> Result<Vec<Report>> {
     let suites = read_suites(&args.paths, args.policy.as_deref(), &args.reading, app)?;
+    let (filters, halts, is_detailed) = (&args.filter, args.halt_on_first_error, args.verbose);
+    let usual = Options { adapter, filters, halts, is_detailed, ..Options::default() };
     let mut reports = Vec::<Report>::new();
     for suite in &suites {
-        let settings = suite
-            .model
-            .policies
-            .all()
-            .first()
-            .map(|loaded| args.proofs.resolve(&app.config, loaded.pdp.policy()));
-        let (halts, settings) = (args.halt_on_first_error, settings.transpose()?.unwrap_or_default());
-        let options = Options {
-            adapter,
-            implementation: None,
-            filters: &args.filter,
-            halts,
-            is_detailed: args.verbose,
-            settings,
-        };
+        let first = suite.model.policies.all().first();
+        let settings = first.map(|loaded| args.proofs.resolve(&app.config, loaded.pdp.policy()));
+        let options = Options { settings: settings.transpose()?.unwrap_or_default(), ..usual.clone() };
         reports.extend(args.implementations.run(suite, &options, &args.deployed)?);
         if halts && reports.last().is_some_and(|report| !report.root.passed()) {
             break;
@@ -195,12 +192,7 @@ fn check_requests(args: &Args, app: &App, adapter: Option<&Adapter>) -> Result<R
         .run(&path.to_string_lossy(), &suite)
 }
 
-pub(super) fn write_reports(
-    args: &ReportArgs,
-    command: &'static str,
-    app: &App,
-    reports: &[Report],
-) -> Result<()> {
+fn write_reports(args: &ReportArgs, command: &'static str, app: &App, reports: &[Report]) -> Result<()> {
     let kinds =
         if args.report.is_empty() && args.out.is_some() { &[ReportKind::Html] } else { &args.report[..] };
     if kinds.iter().all(|kind| *kind == ReportKind::None) {

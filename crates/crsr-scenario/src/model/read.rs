@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crsr_xacml::{Result, Severity, Source, names::last_part};
+use crsr_xacml::{Result, Severity, Source, names::last_part, nearest};
 
 use super::form::{HANDLER, MODEL, OPERATION};
 use super::{Clause, Effect, Handler, Model, Operation, Parameter, Type, Types};
@@ -108,8 +108,10 @@ impl Model {
             model.warnings.extend(doubts(&operation));
             model.operations.push(operation);
         }
-        for entry in fields.entries("obligations")? {
-            model.read_handler(entry)?;
+        let handlers = fields.entries("obligations")?;
+        let handled: Vec<&str> = handlers.iter().map(|entry| &*entry.name).collect();
+        for entry in handlers {
+            model.read_handler(entry, &handled)?;
         }
         for entry in fields.entries("invariants")? {
             let test = Expr::condition(&entry.value, &model.scope)?;
@@ -216,25 +218,32 @@ impl Model {
         Ok((outputs, returns))
     }
 
-    fn read_handler(&mut self, entry: &Entry) -> Result<()> {
+    fn read_handler(&mut self, entry: &Entry, handled: &[&str]) -> Result<()> {
         let mut scope = self.scope.clone();
         scope.shadow_all(["assignments", "decision", "actor"], &entry.key.at)?;
         let fields = HANDLER.read(&entry.value)?;
         let effect = fields.read("effect", |node| Effect::read(node, &scope))?.unwrap_or_default();
-        let declared = self.declared_assignments(&entry.key)?;
+        let declared = self.declared_assignments(&entry.key, handled)?;
         self.handlers.push(Handler { name: entry.name.clone(), effect, declared });
         Ok(())
     }
 
     /// The assignments of the obligation that `node` names, each an empty list.
     ///
-    /// One that no policy returns gets a warning, not an error: the policy may be what is wrong.
-    pub(crate) fn declared_assignments(&mut self, node: &Node) -> Result<crate::value::Map> {
+    /// One that no policy returns gets only a warning, since the policy may be what is wrong. But beside a
+    /// likeness that none of `listed` names, it is a misspelling, under which "never discharged" would pass.
+    pub(crate) fn declared_assignments(&mut self, node: &Node, listed: &[&str]) -> Result<crate::value::Map> {
         let name = node.text()?;
         let directives = || self.policies.directives().filter(|directive| names(name, &directive.id));
         if directives().next().is_none() {
-            let known = self.policies.directives().map(|directive| last_part(&directive.id));
-            let unknown = node.at.unknown("unknown-obligation", "obligation", name, known);
+            let ids = || self.policies.directives().map(|directive| &*directive.id);
+            let unknown = node.at.unknown("unknown-obligation", "obligation", name, ids().map(last_part));
+            let unlisted = ids().filter(|id| !listed.iter().any(|name| names(name, id)));
+            if let Some(meant) = nearest(last_part(name), unlisted.map(last_part)) {
+                return Err(
+                    unknown.with_help(format!("did you mean `{meant}`? If not, add an entry for that too"))
+                );
+            }
             self.warnings.push(unknown.with_severity(Severity::Warning));
         }
         let assignments = directives().flat_map(|directive| directive.assignments.iter());

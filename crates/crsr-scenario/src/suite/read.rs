@@ -49,9 +49,11 @@ fn read_suite(
     let mut model = read_model(fields, policy, inputs)?;
     let mut context = Context { scope: model.scope.clone(), given: Vec::new() };
     context.scope.reserve("decision");
+    let mocked: Vec<&str> = fields.entries("mocks")?.iter().map(|mock| mock.value.text()).try_collect()?;
     let mut mocks = Vec::new();
     for Entry { name, key, value } in fields.entries("mocks")? {
-        let (slot, declared) = (context.scope.shadow(name, &key.at)?, model.declared_assignments(value)?);
+        let slot = context.scope.shadow(name, &key.at)?;
+        let declared = model.declared_assignments(value, &mocked)?;
         mocks.push(Mock { slot, obligation: value.text()?.to_owned(), declared });
     }
     let stem = path.file_name().unwrap_or_default().to_string_lossy();

@@ -79,10 +79,7 @@ pub(super) fn read_let(node: &Node, scope: &mut Scope) -> Result<Action> {
 
 /// Plain conditions must all hold, so each is an assertion of its own.
 fn read_assertions(node: &Node, scope: &Scope) -> Result<Vec<Action>> {
-    if node.items().is_empty() {
-        return Err(node.expected("a condition"));
-    }
-    if !node.items().iter().any(Node::is_map) {
+    if !node.items().is_empty() && !node.items().iter().any(Node::is_map) {
         let passes_if = |item| Ok(Action::Assert(vec![(Verdict::Pass, Expr::condition(item, scope)?)]));
         return node.items().iter().map(passes_if).collect();
     }
@@ -92,6 +89,9 @@ fn read_assertions(node: &Node, scope: &Scope) -> Result<Vec<Action>> {
             let verdict = Verdict::ALL.into_iter().find(|verdict| verdict.name() == &*entry.name);
             clauses.push((verdict.unwrap_or(Verdict::Fail), Expr::condition(&entry.value, scope)?));
         }
+    }
+    if clauses.is_empty() {
+        return Err(node.expected("a condition"));
     }
     Ok(vec![Action::Assert(clauses)])
 }

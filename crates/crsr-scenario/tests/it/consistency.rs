@@ -16,6 +16,8 @@ fn each_inconsistency_has_its_code_and_line() {
     let scenarios = [
         ("request: {}, expcet: Permit", "unknown-key"),
         ("steps: [{asert: true}]", "unknown-key"),
+        ("steps: {assert: []}", "wrong-shape"),
+        ("steps: {assert: {}}", "wrong-shape"),
         ("request: {rol: Admin}", "unknown-attribute"),
         ("given: {rol: Admin}, post: true", "unknown-attribute"),
         ("request: {role: Admin, subject.role: Clerk}", "duplicate-key"),
@@ -87,11 +89,32 @@ fn what_a_web_page_adds_to_yaml_is_named() {
 }
 
 #[test]
-fn a_mock_of_no_obligation_and_an_unused_story_get_warnings() {
-    let text = "policy: bank.xml\nmocks: {m: alret}\nstories: {a: {steps: []}}\nscenarios: {request: {}}";
-    let warnings = read_suite(text, &[]).unwrap().model.warnings;
-    assert_eq!(warnings[0].help(), Some("did you mean `alert`?"));
-    assert_eq!(warnings[1].code(), "unused-story");
+fn a_misspelt_obligation_is_refused_since_checks_of_it_would_see_nothing() {
+    for head in [
+        "mocks: {m: alret}",
+        "mocks: {m: Alert}",
+        "mocks: {m: 'urn:wrong:alert'}",
+        "model: {model: M, obligations: {alret: {}}}",
+    ] {
+        let text = format!("policy: bank.xml\n{head}\nscenarios: {{request: {{}}}}");
+        let error = read_suite(&text, &[]).err().expect(head).remove(0);
+        assert_eq!((error.code(), error.place().unwrap().line), ("unknown-obligation", 2), "{head}");
+        assert!(error.help().unwrap().starts_with("did you mean `alert`?"), "{error}");
+    }
+}
+
+#[test]
+fn an_obligation_that_the_policy_lacks_and_an_unused_story_get_warnings() {
+    for (head, code) in [
+        ("mocks: {m: notify}", "unknown-obligation"),
+        ("mocks: {m: alerted, n: alert}", "unknown-obligation"),
+        ("model: {model: M, obligations: {alerted: {}, alert: {}}}", "unknown-obligation"),
+        ("stories: {a: {steps: []}}", "unused-story"),
+    ] {
+        let text = format!("policy: bank.xml\n{head}\nscenarios: {{request: {{}}}}");
+        let warnings = read_suite(&text, &[]).unwrap().model.warnings;
+        assert_eq!(Vec::from_iter(warnings.iter().map(|warning| warning.code())), [code], "{head}");
+    }
 }
 
 #[test]

@@ -85,11 +85,14 @@ pub(super) struct Draft<'a> {
     pub combined_decision: bool,
 }
 
+/// Whether the policy reads an attribute with this id.
+pub(crate) type IsRead<'a> = &'a dyn Fn(&str) -> bool;
+
 /// The individual requests of one document so far, held to the limits.
-#[derive(Default)]
-pub(super) struct Individuals {
+pub(super) struct Individuals<'a> {
     pub requests: Vec<Request>,
     bytes: usize,
+    is_read: IsRead<'a>,
 }
 
 fn too_many() -> Diagnostic {
@@ -107,7 +110,7 @@ fn unsupported(message: String, help: &str) -> Diagnostic {
 
 impl Draft<'_> {
     /// Adds the individual requests. An error has no place yet.
-    pub fn expand(mut self, into: &mut Individuals) -> Result<()> {
+    pub fn expand(mut self, into: &mut Individuals<'_>) -> Result<()> {
         let before = into.requests.len();
         if self.references.is_empty() && self.is_plainly_single() {
             let mut request = Request { return_policy_ids: self.return_policy_ids, ..Request::default() };
@@ -134,7 +137,7 @@ impl Draft<'_> {
         sections.len() <= 8 && (0..sections.len()).all(is_first)
     }
 
-    fn add_referenced(&self, into: &mut Individuals) -> Result<()> {
+    fn add_referenced(&self, into: &mut Individuals<'_>) -> Result<()> {
         let invalid = |message| {
             Diagnostic::error("invalid-reference", message)
                 .with_help("give each category that MultiRequests names an id of its own")
@@ -158,7 +161,7 @@ impl Draft<'_> {
     fn add_product<'s>(
         &self,
         sections: impl Iterator<Item = &'s Section<'s>>,
-        into: &mut Individuals,
+        into: &mut Individuals<'_>,
     ) -> Result<()> {
         let (mut choices, mut position) = (Vec::<SmallVec<[_; 2]>>::new(), HashMap::default());
         for section in sections {
@@ -198,10 +201,14 @@ impl Draft<'_> {
     }
 }
 
-impl Individuals {
+impl<'a> Individuals<'a> {
+    pub fn new(is_read: IsRead<'a>) -> Self {
+        Self { requests: Vec::new(), bytes: 0, is_read }
+    }
+
     /// Adds a request without repeated categories: one, or one for each node that its selectors find.
     fn add(&mut self, request: Request) -> Result<()> {
-        request.attributes.iter().try_for_each(refuse_hierarchy)?;
+        request.attributes.iter().try_for_each(|held| refuse_hierarchy(held, self.is_read))?;
         let mut pending = vec![request];
         while let Some(request) = pending.pop() {
             self.count(&request, pending.len())?;
@@ -242,11 +249,13 @@ impl Individuals {
     }
 }
 
-/// A scope beyond the resource itself needs a hierarchy that only the deployed PDP knows.
-fn refuse_hierarchy(attribute: &RequestAttribute) -> Result<()> {
+/// A scope beyond the resource itself needs a hierarchy that only the deployed PDP knows. To a policy that
+/// reads the scope itself, it is an attribute like any other.
+fn refuse_hierarchy(attribute: &RequestAttribute, is_read: IsRead<'_>) -> Result<()> {
     let scopes = attribute.values.iter().filter(|_| SCOPES.contains(&attribute.name.id()));
     let wider = ["Children", "Descendants", "EntireHierarchy", "XPath-expression"];
-    scopes.filter_map(Value::as_text).find(|scope| wider.contains(scope)).map_or(Ok(()), |scope| {
+    let scope = scopes.filter_map(Value::as_text).find(|scope| wider.contains(scope));
+    scope.filter(|_| !is_read(attribute.name.id())).map_or(Ok(()), |scope| {
         let message = format!("the scope {scope} asks about resources that the request does not list");
         Err(unsupported(message, "repeat the resource category for each of them"))
     })

@@ -10,6 +10,7 @@ mod json;
 pub(crate) mod tests;
 mod xml;
 
+use draft::IsRead;
 pub use draft::MAX_DECISIONS;
 pub(crate) use json::value::{
     from_json as value_from_json, from_text as value_from_text, to_json as value_to_json,
@@ -45,10 +46,15 @@ impl Format {
 
 /// Reads an XML or JSON request: one, or several under the Multiple Decision profile.
 pub fn read_requests(source: &Source) -> Result<Vec<Request>> {
+    read_requests_for(source, &|_| false)
+}
+
+/// As [`read_requests`], for a policy that may read the resource's scope itself.
+pub(crate) fn read_requests_for(source: &Source, is_read: IsRead<'_>) -> Result<Vec<Request>> {
     match read_plain_request(source.text()) {
         Some(request) => Ok(vec![request]),
-        None if is_json(source)? => json::request::read(source),
-        None => xml::request::read(source),
+        None if is_json(source)? => json::request::read(source, is_read),
+        None => xml::request::read(source, is_read),
     }
 }
 
@@ -102,8 +108,8 @@ impl Request {
     }
 }
 
-fn only_request(text: &str, read: fn(&Source) -> Result<Vec<Request>>) -> Result<Request> {
-    match <[Request; 1]>::try_from(read(&Source::new("request", text))?) {
+fn only_request(text: &str, read: fn(&Source, IsRead<'_>) -> Result<Vec<Request>>) -> Result<Request> {
+    match <[Request; 1]>::try_from(read(&Source::new("request", text), &|_| false)?) {
         Ok([request]) => Ok(request),
         Err(all) => Err(Diagnostic::error(
             "several-decisions",

@@ -1,5 +1,6 @@
 //! Reads and parses one piece of a suite.
 
+use std::cell::LazyCell;
 use std::fs::File;
 use std::hash::BuildHasher;
 use std::io::Read;
@@ -14,7 +15,7 @@ use super::layout::Layout;
 use super::stream::{Line, Stream, not_text};
 use super::table::Row;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::message::{POLICY_AS_REQUEST, read_plain_request, read_requests, read_response};
+use crate::message::{POLICY_AS_REQUEST, read_plain_request, read_requests_for, read_response};
 use crate::model::Policy;
 use crate::request::{Request, RequestAttribute};
 use crate::response::{Case, Expectation, Outcome};
@@ -60,6 +61,9 @@ impl Batch {
     pub fn read(self) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
         let mut buffer = Vec::new();
+        let attributes = LazyCell::new(|| self.policy.attributes());
+        let is_read = |id: &str| attributes.iter().any(|attribute| attribute.name.id() == id);
+        let read_requests = |source: &Source| read_requests_for(source, &is_read);
         for part in self.parts {
             match part {
                 Part::Files { folder, range, repeated } => {
@@ -67,7 +71,14 @@ impl Batch {
                     cases.reserve(range.len());
                     for at in range {
                         let repeated = repeated.binary_search(&at).is_ok();
-                        add_file(&mut cases, &folder, &folder.entries[at], repeated, &mut buffer)?;
+                        add_file(
+                            &mut cases,
+                            &folder,
+                            &folder.entries[at],
+                            repeated,
+                            &mut buffer,
+                            read_requests,
+                        )?;
                     }
                 }
                 Part::Piped { stream, repeated } => {
@@ -121,7 +132,7 @@ fn line_id(stream: &Stream, line: usize, repeated: bool) -> String {
     distinct(format!("{}:{line}", stream.stem), repeated, &stream.path.display())
 }
 
-fn parse_line<T>(stream: &Stream, line: Line, read: fn(&Source) -> Result<T>) -> Result<T> {
+fn parse_line<T>(stream: &Stream, line: Line, read: impl Fn(&Source) -> Result<T>) -> Result<T> {
     let text = String::from_utf8(line.bytes).map_err(|_| not_text(stream.place(line.number)))?;
     read(&Source::new("", text)).map_err(|error| {
         let column = error.place().map_or(1, |place| place.column);
@@ -150,6 +161,7 @@ fn add_file(
     entry: &Entry,
     repeated: bool,
     buffer: &mut [u8],
+    read_requests: impl Fn(&Source) -> Result<Vec<Request>>,
 ) -> Result<()> {
     let path = folder.path(entry);
     let small = read_small(&path, buffer)?;

@@ -123,3 +123,16 @@ fn a_policy_with_nothing_to_kill_still_gets_a_suite_that_runs() {
         sandbox.crsr(&format!("generate {options} --extend {form}")).exits(0).prints("Nothing to add");
     }
 }
+
+#[test]
+fn a_scope_is_an_ordinary_attribute_only_to_a_policy_that_reads_it() {
+    let sandbox = sandbox();
+    let univ = sandbox.read("policies/univ.xml").replace(">Faculty<", ">Children<");
+    let role = "urn:oasis:names:tc:xacml:2.0:subject:role";
+    sandbox.write("scoped.xml", univ.replace(role, "urn:oasis:names:tc:xacml:2.0:resource:scope"));
+    for form in ["xml", "json"] {
+        sandbox.crsr(&format!("generate scoped.xml --out {form} --as {form}")).exits(0);
+        sandbox.crsr(&format!("kill scoped.xml --requests {form} --fail-under 100")).exits(0);
+        sandbox.crsr(&format!("eval policies/univ.xml {form}")).exits(2).complains("the scope Children");
+    }
+}

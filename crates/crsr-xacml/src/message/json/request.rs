@@ -7,7 +7,7 @@ use base64::Engine;
 use super::tree::{Field, parse};
 use super::value::bag;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::message::draft::{Draft, Heading, Individuals, Section};
+use crate::message::draft::{Draft, Heading, Individuals, IsRead, Section};
 use crate::message::{empty_file, response_as_request};
 use crate::name::names;
 use crate::request::Request;
@@ -37,8 +37,8 @@ const OPTIONS: [&str; 6] = [
 ];
 
 /// Reads one request, or several in an array or one after another.
-pub(in crate::message) fn read(source: &Source) -> Result<Vec<Request>> {
-    let mut individuals = Individuals::default();
+pub(in crate::message) fn read(source: &Source, is_read: IsRead<'_>) -> Result<Vec<Request>> {
+    let mut individuals = Individuals::new(is_read);
     let documents = parse(source)?;
     for document in documents.iter().flat_map(|json| Field::root(source, json).items()) {
         let request = enclosed(document)?;

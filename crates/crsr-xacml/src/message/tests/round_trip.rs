@@ -54,7 +54,7 @@ proptest! {
         let text = write_request(&request, format);
         let text = String::from_utf8_lossy(&damage.apply(&if prefixes { prefixed(&text) } else { text })).into_owned();
         if let Some(fast) = read_plain_request(&text) {
-            prop_assert_eq!(xml::request::read(&Source::new("r", text)), Ok(vec![fast]));
+            prop_assert_eq!(xml::request::read(&Source::new("r", text), &|_| false), Ok(vec![fast]));
         }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{child, fields, unwrap};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::message::draft::{Draft, Heading, Individuals, Section};
+use crate::message::draft::{Draft, Heading, Individuals, IsRead, Section};
 use crate::message::{POLICY_AS_REQUEST, response_as_request};
 use crate::name::names;
 use crate::request::Request;
@@ -12,9 +12,9 @@ use crate::source::Source;
 use crate::value::DataType;
 use crate::xml::{Cursor, Element};
 
-pub(in crate::message) fn read(source: &Source) -> Result<Vec<Request>> {
+pub(in crate::message) fn read(source: &Source, is_read: IsRead<'_>) -> Result<Vec<Request>> {
     let (mut cursor, root) = Cursor::open(source)?;
-    let mut individuals = Individuals::default();
+    let mut individuals = Individuals::new(is_read);
     unwrap(&mut cursor, &root, "Request", &mut |cursor, element| {
         draft(cursor, element)?.expand(&mut individuals).map_err(|error| cursor.locate(error, element))
     })?;

@@ -23,6 +23,11 @@ pub(crate) fn policy_level(cursor: &Cursor<'_>, element: &Element<'_>) -> Option
     }
 }
 
+/// Whether it is a `<Condition>` in the form of XACML 1.x, which itself applies a function.
+pub(super) fn is_applying_condition(element: &Element<'_>) -> bool {
+    element.name == "Condition" && element.raw_attributes.contains("FunctionId")
+}
+
 /// The version that the elements inside the present one betray.
 fn by_content(mut cursor: Cursor<'_>) -> Result<Dialect> {
     let mut dialect = Dialect::V3;
@@ -32,7 +37,7 @@ fn by_content(mut cursor: Cursor<'_>) -> Result<Dialect> {
                 return Ok(Dialect::V3);
             }
             "AnySubject" | "AnyResource" | "AnyAction" => return Ok(Dialect::V1),
-            "Condition" if element.raw_attributes.contains("FunctionId") => return Ok(Dialect::V1),
+            _ if is_applying_condition(&element) => return Ok(Dialect::V1),
             name if name == "Obligations" || name.ends_with("AttributeDesignator") => dialect = Dialect::V2,
             _ => {}
         }

@@ -3,6 +3,7 @@
 //! An expression that is `None` has an error in it that is already reported.
 
 use super::Reader;
+use super::dialect::is_applying_condition;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::function::Type;
 use crate::model::{Dialect, Expr, ExprKind};
@@ -32,7 +33,7 @@ impl<'a> Reader<'a> {
     pub(super) fn condition(&mut self, element: &Element<'a>) -> Result<Option<Expr>> {
         let (errors, mut is_empty) = (self.findings.errors, false);
         self.extent = Extent::default();
-        let condition = if element.raw_attributes.contains("FunctionId") {
+        let condition = if is_applying_condition(element) {
             if self.dialect != Dialect::V1 {
                 let message = "only in XACML 1.x does a <Condition> name a function itself".to_owned();
                 self.warn(element, "wrong-version", message, "put an <Apply FunctionId=\"…\"> inside it");

@@ -5,7 +5,9 @@
 
 use std::ops::Range;
 
+use super::dialect::is_applying_condition;
 use crate::diagnostic::Result;
+use crate::model::Node;
 use crate::source::Source;
 use crate::xml::{Cursor, Element};
 
@@ -14,13 +16,22 @@ pub(super) const VARIABLE: &str = "condition-of-the-policy";
 
 type Splices = Vec<(Range<usize>, String)>;
 
-/// `source` with each policy's condition moved into its rules; none if there is nothing to move.
-pub(crate) fn lowered(source: &Source) -> Option<Source> {
+/// `source`, which reads as `nodes`, with each policy's condition moved into its rules; none if none can be.
+pub(crate) fn lowered(source: &Source, nodes: &[Node]) -> Option<Source> {
     let (mut cursor, top) = Cursor::open(source).ok()?;
+    let mut ahead = cursor.clone();
+    // What was put inside such a condition would be an argument of its function.
+    if std::iter::from_fn(|| ahead.next_element().ok()?).any(|element| is_applying_condition(&element)) {
+        return None;
+    }
+    // An `-unless-` algorithm decides even when no rule applies, so there the meaning is not plain.
+    let always_decides =
+        |node: &&Node| node.group().is_some_and(|group| group.algorithm.name().contains("-unless-"));
+    let unclear: foldhash::HashSet<_> =
+        nodes.iter().filter(always_decides).map(|node| node.span.range().start).collect();
     let (mut splices, mut next) = (Splices::new(), Some(top));
     while let Some(element) = next {
-        // An `-unless-` algorithm decides even when no rule applies, so there the meaning is not plain.
-        if element.name == "Policy" && !element.raw_attributes.contains("-unless-") {
+        if element.name == "Policy" && !unclear.contains(&element.start) {
             splices.extend(policy(&mut cursor).ok()?);
         }
         next = cursor.next_element().ok()?;

@@ -72,7 +72,7 @@ pub(crate) fn read(
     let held = arena.nodes.len();
     let first = read_as_written(&source, id, vocabulary, arena);
     let is_hoisted = first.findings.iter().any(|finding| finding.code() == "policy-condition");
-    let Some(lowered) = is_hoisted.then(|| hoisted::lowered(&source)).flatten() else {
+    let Some(lowered) = is_hoisted.then(|| hoisted::lowered(&source, &arena.nodes[held..])).flatten() else {
         return (source, first);
     };
     arena.nodes.truncate(held);

@@ -254,6 +254,10 @@ fn a_condition_on_a_policy_limits_each_of_its_rules() {
     assert_eq!(codes(read.warnings()), ["policy-condition"]);
     assert!(read.rules().map(|(_, node, _)| read.place(node.span).unwrap().line).eq([2, 3, 4]));
     assert_eq!(refusal(&xml.replace("first-applicable", "permit-unless-deny")).code(), "policy-condition");
+    for negated in ["open", "barred"].map(has) {
+        let applying = format!("<Condition FunctionId='{}'>{negated}</Condition>", function_id("not"));
+        assert_eq!(refusal(&xml.replace(&condition(&negated), &applying)).code(), "policy-condition");
+    }
 }
 
 #[test]

@@ -189,6 +189,9 @@ fn a_refusal_shows_the_line_that_maps_the_vendors_identifier() {
         decided(with_extensions(&xml, r#"{"algorithms": {"urn:vendor:closed": "deny-unless-permit"}}"#)),
         Deny
     );
+    let limited = xml.replace("<Target/>", &format!("<Target/>{}", condition(&failing())));
+    let refused = with_extensions(&limited, r#"{"algorithms": {"urn:vendor:closed": "permit-unless-deny"}}"#);
+    assert_eq!(refused.unwrap_err().code(), "policy-condition");
 }
 
 fn policy_with_vendors_algorithm() -> String {

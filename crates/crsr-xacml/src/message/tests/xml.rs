@@ -146,6 +146,10 @@ fn what_is_wrong_is_refused_with_its_line() {
         (good.replace("AttributeId='id'", ""), ("missing-xml-attribute", 3)),
         (good.replace("AttributeId=", "Isuer='x' AttributeId="), ("unexpected-xml-attribute", 3)),
         (good.replace("Attributes", "Atributes"), ("unexpected-element", 2)),
+        (
+            format!("<Requests>{good}<Note/>\n{}</Requests>", good.replace("Request", "Reqest")),
+            ("unexpected-element", 4),
+        ),
         (inside(scope), ("unsupported-request", 1)),
         ("<Policy/>".to_owned(), ("policy-as-request", 1)),
         ("<Response/>".to_owned(), ("response-as-request", 1)),

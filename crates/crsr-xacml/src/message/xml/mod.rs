@@ -47,6 +47,16 @@ fn unwrap<'a>(
     }
     while let Some(inner) = cursor.child()? {
         unwrap(cursor, &inner, wanted, read)?;
+        let is_passed_over = !inner.name.eq_ignore_ascii_case(wanted) && !WRAPPERS.contains(&inner.name);
+        if is_passed_over
+            && element.name == "Requests"
+            && cursor.source().text()[inner.tag_end..cursor.position()].contains("AttributeId")
+        {
+            let message = format!("<{}> holds attributes, but is not a <{wanted}>", inner.name);
+            return Err(
+                cursor.locate(unexpected("unexpected-element", message, inner.name, &[wanted]), &inner)
+            );
+        }
     }
     Ok(())
 }

@@ -128,12 +128,17 @@ impl Source {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 pub struct Place {
     /// The file.
-    #[serde(rename = "file")]
+    #[serde(rename = "file", serialize_with = "as_shown")]
     pub path: PathBuf,
     /// Counted from 1; 0 stands for the file as a whole.
     pub line: usize,
     /// Characters, counted from 1.
     pub column: usize,
+}
+
+/// Serde itself refuses a path that is not UTF-8.
+fn as_shown<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
 }
 
 impl Place {

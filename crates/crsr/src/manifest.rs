@@ -67,9 +67,11 @@ impl Manifest {
     /// Its text, for the output folder `folder`, which must exist.
     pub fn to_json(&self, folder: &Path) -> Result<String> {
         let stored = self.clone().rebased(Path::new("."), folder)?;
-        Ok(serde_json::to_string_pretty(&stored)
-            .map_err(|error| Diagnostic::error("json", error.to_string()))?
-            + "\n")
+        let unwritable = |error| {
+            Diagnostic::error("json", format!("the policy's files cannot be recorded: {error}"))
+                .with_help("give them and their folders UTF-8 names")
+        };
+        Ok(serde_json::to_string_pretty(&stored).map_err(unwritable)? + "\n")
     }
 
     /// Reads the first of the manifests `names` that `folder` has.

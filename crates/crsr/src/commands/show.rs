@@ -48,8 +48,8 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let (place, change) = (policy.place(mutant.span), mutant.change(&policy));
     let json = || {
         let file = |&(source, text): &(&Source, &str)| match args.xml {
-            true => json!({ "file": source.path(), "xml": text }),
-            false => json!({ "file": source.path(), "diff": unified_diff(source, text) }),
+            true => json!({ "file": source.path().to_string_lossy(), "xml": text }),
+            false => json!({ "file": source.path().to_string_lossy(), "diff": unified_diff(source, text) }),
         };
         json!({
             "id": mutant.id(),

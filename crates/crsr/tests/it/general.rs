@@ -44,3 +44,13 @@ fn every_help_has_an_example_and_the_json_format() {
             .prints("--format");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_name_that_is_not_utf8_can_be_told_in_json() {
+    let sandbox = Sandbox::with(&[]);
+    let name: &std::ffi::OsStr = std::os::unix::ffi::OsStrExt::from_bytes(b"caf\xe9.xml");
+    let ran = |command| crate::sandbox::run(sandbox.command(command).arg(name)).exits(2).json();
+    assert_eq!(ran("check --format json")["findings"][0]["file"], "caf\u{fffd}.xml");
+    assert_eq!(ran("encode --format json")["error"]["file"], "caf\u{fffd}.xml");
+}

@@ -1,6 +1,7 @@
 //! The one type for errors and findings: a cause, a place and a remedy.
 
 use std::fmt;
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::Path;
 
@@ -61,7 +62,13 @@ impl Diagnostic {
 
     /// An error from the file system.
     pub fn io(path: &Path, error: &std::io::Error) -> Self {
-        Self::error("io", error.to_string()).at_place(Place::file(path))
+        let found = Self::error("io", error.to_string()).at_place(Place::file(path));
+        match error.kind() {
+            ErrorKind::NotFound => found.with_help("check the path"),
+            ErrorKind::PermissionDenied => found.with_help("check its permissions, and those of its folders"),
+            ErrorKind::StorageFull => found.with_help("free some space"),
+            _ => found,
+        }
     }
 
     /// Changes the severity.

@@ -85,6 +85,7 @@ impl Config {
         let source = Source::read(path)?;
         let mut config: Self = toml::from_str(source.text()).map_err(|error| {
             Diagnostic::error("invalid-settings", error.message())
+                .with_help("correct or remove it; a key is the name of a flag, as in fail-under = 90")
                 .at(&source, error.span().unwrap_or_default())
         })?;
         let folder = path.parent().unwrap_or(Path::new(""));

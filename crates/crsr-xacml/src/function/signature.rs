@@ -60,8 +60,8 @@ impl Signature {
     }
 }
 
-fn type_error(message: String) -> Diagnostic {
-    Diagnostic::error("type-error", message)
+fn type_error(message: String, help: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("type-error", message).with_help(help)
 }
 
 impl Function {
@@ -85,7 +85,8 @@ impl Function {
                 (inner, &arguments[1..])
             }
             (Operation::Quantified(..) | Operation::Map, _) => {
-                return Err(type_error(format!("{self} needs a <Function> as its first argument")));
+                let message = format!("{self} needs a <Function> as its first argument");
+                return Err(type_error(message, "put <Function FunctionId=\"…\"/> before the others"));
             }
             _ => self.check_types(&types).map(|()| (self, arguments))?,
         };
@@ -95,7 +96,11 @@ impl Function {
     /// Checks that it can be the MatchId for `value` and an attribute of `data_type`.
     pub fn check_match(&self, value: &Value, data_type: &DataType) -> Result<()> {
         if self.signature().result != Type::BOOLEAN || matches!(self.operation(), Operation::Quantified(..)) {
-            return Err(type_error(format!("{self} cannot be a MatchId, which must test two single values")));
+            let message = format!("{self} cannot be a MatchId, which must test two single values");
+            return Err(type_error(
+                message,
+                "use a test such as string-equal, or move it into a <Condition>",
+            ));
         }
         self.check_types(&[Type::One(value.data_type()), Type::One(data_type.clone())])?;
         self.check_pattern(value)
@@ -113,10 +118,8 @@ impl Function {
         if given.len() < parameters.len() || (given.len() > parameters.len() && rest.is_none()) {
             let (at_least, needed) = (if rest.is_some() { "at least " } else { "" }, parameters.len());
             let plural = if needed == 1 { "" } else { "s" };
-            return Err(type_error(format!(
-                "{self} takes {at_least}{needed} argument{plural}, not {}",
-                given.len()
-            )));
+            let message = format!("{self} takes {at_least}{needed} argument{plural}, not {}", given.len());
+            return Err(type_error(message, "add or remove arguments, or use another function"));
         }
         let wanted = parameters.iter().chain(rest.iter().cycle());
         let Some((position, (given, wanted))) =
@@ -131,8 +134,7 @@ impl Function {
             (Type::One(a), Type::Bag(b)) if a == b => format!("wrap it in {a}-bag"),
             _ => "change the DataType or the function so that they agree".to_owned(),
         };
-        Err(type_error(format!("argument {position} of {self} must be {wanted}, but is {given}"))
-            .with_help(help))
+        Err(type_error(format!("argument {position} of {self} must be {wanted}, but is {given}"), help))
     }
 
     fn check_higher_order(&self, inner: &Self, given: &[Type]) -> Result<()> {
@@ -143,7 +145,8 @@ impl Function {
             _ => (bags == 2 && given.len() == 2, "two bags"),
         };
         if !fits {
-            return Err(type_error(format!("{self} takes a function and {shape}")));
+            let help = "a designator gives a bag, and an <AttributeValue> one value; change the arguments or the function";
+            return Err(type_error(format!("{self} takes a function and {shape}"), help));
         }
         if bags > 3 || given.len() > 32 {
             let message =
@@ -157,7 +160,8 @@ impl Function {
             *result == Type::BOOLEAN
         };
         if !gives || matches!(inner.operation(), Operation::Quantified(..) | Operation::Map) {
-            return Err(type_error(format!("{self} cannot apply {inner}, which gives {result}")));
+            let help = "name a function of single values: a test, or for map one that gives a value";
+            return Err(type_error(format!("{self} cannot apply {inner}, which gives {result}"), help));
         }
         let single =
             |given: &Type| given.data_type().map_or_else(|| given.clone(), |data| Type::One(data.clone()));

@@ -345,3 +345,18 @@ fn no_damage_to_a_policy_makes_the_reader_panic() {
     }
     assert!(loaded > rounds / 100, "{loaded}");
 }
+
+#[test]
+fn every_type_error_has_a_remedy() {
+    let (text, role) = (value("string", "x"), bag("role"));
+    let named = |name| format!("<Function FunctionId='{}'/>", function_id(name));
+    for body in [
+        condition(&apply("not", &[])),
+        condition(&apply("any-of", &[&text, &role])),
+        condition(&apply("any-of", &[&named("string-equal"), &role, &role])),
+        condition(&apply("any-of", &[&named("string-concatenate"), &text, &role])),
+        target(&is("role", "x")).replace(&function_id("string-equal"), &function_id("string-concatenate")),
+    ] {
+        assert_eq!(refusal(&permit(&body)).code(), "type-error", "{body}");
+    }
+}

@@ -50,7 +50,11 @@ fn an_unresolved_reference_or_a_missing_file_is_an_error() {
     sandbox.write("top/root.xml", crate::eval::REFERS_TO_UNIV);
     sandbox.crsr("check top/root.xml").exits(2).prints("unresolved-reference");
     sandbox.crsr("check top/root.xml --refs policies").exits(0);
-    sandbox.crsr("check absent.xml policies/univ.xml").exits(2).complains("absent.xml");
+    sandbox
+        .crsr("check absent.xml policies/univ.xml")
+        .exits(2)
+        .complains("absent.xml")
+        .prints("check the path");
 }
 
 #[test]

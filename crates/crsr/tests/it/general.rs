@@ -28,7 +28,7 @@ fn completions_and_manual_pages_cover_every_command() {
 fn a_misspelt_setting_is_an_error_with_its_line() {
     let sandbox = Sandbox::with(&[]);
     sandbox.write("crsr.toml", "seed = 1\nfail-undr = 80\n");
-    sandbox.crsr("man").exits(2).complains("crsr.toml:2:1").complains("fail-undr");
+    sandbox.crsr("man").exits(2).complains("crsr.toml:2:1").complains("fail-undr").complains("help:");
     assert_eq!(sandbox.crsr("man --format json").exits(2).json()["error"]["line"], 2);
 }
 

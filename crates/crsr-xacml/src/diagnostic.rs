@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::source::{Place, Source};
+use crate::source::{Place, Source, Span};
 
 /// A result whose error says what is wrong, where, and what to do.
 pub type Result<T> = std::result::Result<T, Diagnostic>;
@@ -105,6 +105,12 @@ impl Diagnostic {
         self.at_place(source.place(start))
     }
 
+    /// Adds the place and excerpt of `span`, if one of `sources` holds it.
+    pub(crate) fn at_span(self, sources: &[Source], span: Span) -> Self {
+        let Some(source) = sources.get(span.source.0 as usize) else { return self };
+        self.at(source, span.range())
+    }
+
     /// Puts findings in order of place, and drops repeats.
     pub fn sort_by_place(findings: &mut Vec<Self>) {
         findings.sort_by(|a, b| {
@@ -163,4 +169,9 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         |candidate: &str| strsim::normalized_damerau_levenshtein(&typed, &candidate.to_lowercase());
     let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
     scored.filter(|(score, _)| *score >= 0.5).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, best)| best)
+}
+
+/// The remedy that names the [`nearest`] candidate.
+pub(crate) fn did_you_mean<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(typed, candidates).map(|meant| format!("did you mean {meant}?"))
 }

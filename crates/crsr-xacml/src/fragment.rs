@@ -9,7 +9,7 @@ use crate::model::{
     Target,
 };
 use crate::names;
-use crate::read::{SECTIONS, Section};
+use crate::read::{Form, SECTIONS, Section};
 use crate::value::{DataType, Value};
 use crate::xml::{declarations, escape, value_attributes, value_content};
 
@@ -162,18 +162,10 @@ impl<'a> Writer<'a> {
         let Some(rule) = node.rule() else { return String::new() };
         let target = (!node.target.any_ofs.is_empty()).then(|| self.inner().target(&node.target));
         let condition = rule.condition.as_ref().map(|condition| self.inner().condition(condition));
-        let directives = [
-            (DirectiveKind::Obligation, "ObligationExpressions"),
-            (DirectiveKind::Advice, "AdviceExpressions"),
-        ]
-        .map(|(kind, list)| {
-            let items: Vec<_> = node
-                .directives
-                .iter()
-                .filter(|one| one.kind == kind)
-                .map(|one| self.inner().inner().directive_expression(one))
-                .collect();
-            (!items.is_empty()).then(|| self.inner().parent(list, "", items))
+        let directives = [Form::OBLIGATION, Form::ADVICE].map(|form| {
+            let of_kind = node.directives.iter().filter(|one| one.kind == form.kind);
+            let items: Vec<_> = of_kind.map(|one| self.inner().inner().directive_expression(one)).collect();
+            (!items.is_empty()).then(|| self.inner().parent(form.list, "", items))
         });
         let attributes = pair("RuleId", &node.id) + &pair("Effect", &rule.effect.to_string());
         self.parent("Rule", &attributes, [target, condition].into_iter().chain(directives).flatten())
@@ -184,38 +176,35 @@ impl<'a> Writer<'a> {
         let constant = |assignment: &Assignment| {
             let value = assignment.expr.constant()?;
             let attributes = pair("AttributeId", &assignment.id) + &self.data_type(&value.data_type());
-            Some(self.leaf("AttributeAssignment", &attributes, &value_content(value)))
+            Some(self.leaf(Form::CONSTANT.assignment, &attributes, &value_content(value)))
         };
         match directive.assignments.iter().map(constant).collect::<Option<Vec<_>>>() {
             Some(constants) if self.dialect < Dialect::V3 && directive.kind == DirectiveKind::Obligation => {
-                let attributes =
-                    pair("ObligationId", &directive.id) + &pair("FulfillOn", &directive.effect.to_string());
-                self.parent("Obligation", &attributes, constants)
+                self.directive_in(&Form::CONSTANT, directive, constants)
             }
             _ => self.directive_expression(directive),
         }
     }
 
     fn directive_expression(&self, directive: &Directive) -> String {
-        let (name, id, effect) = match directive.kind {
-            DirectiveKind::Obligation => ("ObligationExpression", "ObligationId", "FulfillOn"),
-            DirectiveKind::Advice => ("AdviceExpression", "AdviceId", "AppliesTo"),
-        };
+        let form = if directive.kind == DirectiveKind::Advice { Form::ADVICE } else { Form::OBLIGATION };
         let assignments = directive.assignments.iter().map(|assignment| {
             let mut attributes = pair("AttributeId", &assignment.id);
             attributes.extend(assignment.category.as_ref().map(|category| pair("Category", category)));
             attributes.extend(assignment.issuer.as_ref().map(|issuer| pair("Issuer", issuer)));
-            self.inner().parent(
-                "AttributeAssignmentExpression",
-                &attributes,
-                [self.inner().inner().expr(&assignment.expr)],
-            )
+            self.inner().parent(form.assignment, &attributes, [self.inner().inner().expr(&assignment.expr)])
         });
-        self.parent(
-            name,
-            &(pair(id, &directive.id) + &pair(effect, &directive.effect.to_string())),
-            assignments,
-        )
+        self.directive_in(&form, directive, assignments)
+    }
+
+    fn directive_in(
+        &self,
+        form: &Form,
+        directive: &Directive,
+        assignments: impl IntoIterator<Item = String>,
+    ) -> String {
+        let attributes = pair(form.id, &directive.id) + &pair(form.effect, &directive.effect.to_string());
+        self.parent(form.item, &attributes, assignments)
     }
 
     /// Before XACML 3.0, any category but the resource, action and environment is a subject's.
@@ -240,7 +229,7 @@ impl<'a> Writer<'a> {
     }
 
     fn data_type(&self, data_type: &DataType) -> String {
-        pair("DataType", if self.dialect == Dialect::V3 { data_type.uri() } else { data_type.legacy_uri() })
+        pair("DataType", data_type.uri_in(self.dialect))
     }
 
     fn leaf(&self, name: &str, attributes: &str, content: &str) -> String {

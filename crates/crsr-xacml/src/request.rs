@@ -44,6 +44,14 @@ pub struct Content {
 }
 
 impl RequestAttribute {
+    /// `values` where `designator` finds them.
+    #[inline]
+    pub(crate) fn answering(designator: &Attribute, values: SmallVec<[Value; 1]>) -> Self {
+        let Attribute { name, data_type, issuer, .. } = designator;
+        let (name, data_type, issuer) = (name.clone(), data_type.clone(), issuer.clone());
+        Self { name, data_type, issuer, include_in_result: false, values }
+    }
+
     /// Whether the designator `wanted` finds these values (7.3.4).
     #[inline]
     pub fn answers(&self, wanted: &Attribute) -> bool {
@@ -70,19 +78,11 @@ impl Request {
 
     /// Adds a value of the designator's type where that designator finds it.
     pub fn add(&mut self, designator: &Attribute, value: Value) {
-        match self
-            .attributes
-            .iter_mut()
-            .find(|held| held.answers(designator) && held.issuer == designator.issuer)
-        {
+        let is_its_bag =
+            |held: &&mut RequestAttribute| held.answers(designator) && held.issuer == designator.issuer;
+        match self.attributes.iter_mut().find(is_its_bag) {
             Some(held) => held.values.push(value),
-            None => self.attributes.push(RequestAttribute {
-                name: designator.name.clone(),
-                data_type: designator.data_type.clone(),
-                issuer: designator.issuer.clone(),
-                include_in_result: false,
-                values: smallvec::smallvec![value],
-            }),
+            None => self.attributes.push(RequestAttribute::answering(designator, smallvec::smallvec![value])),
         }
     }
 

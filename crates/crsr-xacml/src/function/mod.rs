@@ -37,6 +37,13 @@ struct Definition {
     namespaces: Vec<(String, String)>,
 }
 
+impl Definition {
+    fn new(id: String, operation: Operation, signature: Signature) -> Self {
+        let since = Dialect::V1;
+        Self { id, legacy_id: None, since, operation, signature, custom: None, namespaces: Vec::new() }
+    }
+}
+
 type CustomBody = dyn Fn(&[&[Value]]) -> Result<Vec<Value>, Status> + Send + Sync;
 
 /// What a function does, whatever the types that it does it to.
@@ -150,7 +157,7 @@ impl Function {
     pub fn structural(id: &str, data_type: &DataType, name: &str) -> Option<Self> {
         let (_, operation, signature) =
             table::generic_rows(data_type).into_iter().find(|row| row.0 == name)?;
-        Some(Self::define(id.to_owned(), operation, signature, None))
+        Some(Self(Arc::new(Definition::new(id.to_owned(), operation, signature))))
     }
 
     /// A function that the application supplies. It must give the same result for the same arguments.
@@ -161,39 +168,14 @@ impl Function {
         signature: Signature,
         body: impl Fn(&[&[Value]]) -> Result<Vec<Value>, Status> + Send + Sync + 'static,
     ) -> Self {
-        Self::define(id.to_owned(), Operation::Custom, signature, Some(Box::new(body)))
-    }
-
-    fn define(
-        id: String,
-        operation: Operation,
-        signature: Signature,
-        custom: Option<Box<CustomBody>>,
-    ) -> Self {
-        Self(Arc::new(Definition {
-            id,
-            legacy_id: None,
-            since: Dialect::V1,
-            operation,
-            signature,
-            custom,
-            namespaces: Vec::new(),
-        }))
+        let definition = Definition::new(id.to_owned(), Operation::Custom, signature);
+        Self(Arc::new(Definition { custom: Some(Box::new(body)), ..definition }))
     }
 
     /// This XPath function, with the prefixes that its paths may use.
     pub(crate) fn with_namespaces(&self, namespaces: Vec<(String, String)>) -> Self {
-        let Definition { id, since, operation, signature, .. } = &*self.0;
-        let (id, since, operation, signature) = (id.clone(), *since, *operation, signature.clone());
-        Self(Arc::new(Definition {
-            id,
-            legacy_id: None,
-            since,
-            operation,
-            signature,
-            custom: None,
-            namespaces,
-        }))
+        let definition = Definition::new(self.0.id.clone(), self.operation(), self.signature().clone());
+        Self(Arc::new(Definition { since: self.since(), namespaces, ..definition }))
     }
 
     pub(crate) fn namespaces(&self) -> &[(String, String)] {

@@ -80,15 +80,8 @@ impl Table {
             In1And3 => (id("3.0"), Some(id("1.0")), Dialect::V1),
         };
         self.by_name.insert(name.to_owned(), self.functions.len());
-        self.functions.push(Function(Arc::new(Definition {
-            id,
-            legacy_id,
-            since,
-            operation,
-            signature,
-            custom: None,
-            namespaces: Vec::new(),
-        })));
+        let definition = Definition { legacy_id, since, ..Definition::new(id, operation, signature) };
+        self.functions.push(Function(Arc::new(definition)));
     }
 
     /// A function of a fixed number of single values.

@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use super::catalog::Catalog;
 use crate::combine::Algorithm;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::model::{Body, Child, Dialect, Group, Level, Node, NodeId, Policy, Target, in_order_of_use};
+use crate::model::{Body, Child, Dialect, Group, Level, NodeId, Policy, in_order_of_use};
 use crate::read::{self, Arena, Read, Vocabulary};
 use crate::source::{Place, Source, SourceId, Span};
 
@@ -39,12 +39,7 @@ pub(super) struct Linked {
 
 impl Linked {
     pub fn into_policy(self) -> Result<Policy> {
-        match (self.refusal, self.policy) {
-            (None, Some(policy)) => Ok(policy),
-            (refusal, _) => {
-                Err(refusal.unwrap_or_else(|| Diagnostic::error("no-policy", "no policy was given")))
-            }
-        }
+        self.refusal.map_or_else(|| self.policy.ok_or_else(super::no_policy), Err)
     }
 }
 
@@ -106,16 +101,15 @@ impl<'a> Linker<'a> {
     ) -> Linked {
         let mut tops = Vec::new();
         for file in files {
-            tops.push(
-                file.map_err(|error| self.refusals.push(error))
-                    .ok()
-                    .and_then(|source| self.read_given(source)),
-            );
+            match file {
+                Ok(source) => tops.extend(self.read_given(source)),
+                Err(error) => self.refusals.push(error),
+            }
         }
         let referred: HashSet<_> =
             self.arena.references.values().map(|to| (to.level, to.id.clone())).collect();
         // Every file is linked, so that a cycle that no root leads to is found too.
-        let mut roots: Vec<_> = tops.into_iter().flatten().filter_map(|top| self.link_from(top)).collect();
+        let mut roots: Vec<_> = tops.into_iter().filter_map(|top| self.link_from(top)).collect();
         roots.retain(|root| {
             let node = &self.arena.nodes[root.index()];
             let is_used =
@@ -187,16 +181,8 @@ impl<'a> Linker<'a> {
             variables: Vec::new(),
         };
         let id = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy().into();
-        let (dialect, span, target) = (Dialect::V3, Span::NONE, Target::ANY);
-        self.arena.nodes.push(Node {
-            id,
-            dialect,
-            span,
-            target,
-            directives: Vec::new(),
-            body: Body::Group(group),
-        });
-        self.link_from(NodeId(self.arena.nodes.len() as u32 - 1))
+        let root = self.arena.add(id, Dialect::V3, Span::NONE, Body::Group(group));
+        self.link_from(root)
     }
 
     fn read(&mut self, source: Source) -> usize {
@@ -216,10 +202,7 @@ impl<'a> Linker<'a> {
     }
 
     fn locate(&self, diagnostic: Diagnostic, span: Span) -> Diagnostic {
-        match self.sources.get(span.source.0 as usize) {
-            Some(source) => diagnostic.at(source, span.range()),
-            None => diagnostic,
-        }
+        diagnostic.at_span(&self.sources, span)
     }
 
     fn link_from(&mut self, root: NodeId) -> Option<NodeId> {

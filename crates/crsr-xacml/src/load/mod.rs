@@ -87,7 +87,7 @@ impl Loader {
     pub fn load_sources(&self, sources: Vec<Source>) -> Result<Policy> {
         self.vocabulary.validate()?;
         let mut sources = sources.into_iter();
-        let root = sources.next().ok_or_else(|| Diagnostic::error("no-policy", "no policy was given"))?;
+        let root = sources.next().ok_or_else(no_policy)?;
         let linked = match self.algorithm {
             None => Linker::new(&self.vocabulary, Catalog::of_sources(sources)).file(root),
             Some(_) => Linker::new(&self.vocabulary, Catalog::of_sources([])).folder(
@@ -148,6 +148,10 @@ impl Loader {
         let places = if self.references.is_empty() { own_folder() } else { self.references.clone() };
         Ok(Linker::new(&self.vocabulary, Catalog::under(places, &self.excluded)).file(Source::read(path)?))
     }
+}
+
+fn no_policy() -> Diagnostic {
+    Diagnostic::error("no-policy", "no policy was given")
 }
 
 impl Policy {

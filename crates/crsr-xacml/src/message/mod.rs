@@ -17,7 +17,7 @@ pub(crate) use json::value::{
 };
 pub(crate) use xml::plain::request as read_plain_request;
 
-use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::diagnostic::{Diagnostic, Result, did_you_mean};
 use crate::model::Dialect;
 use crate::request::{Request, RequestAttribute};
 use crate::response::{Decision, Outcome, Status};
@@ -148,12 +148,9 @@ fn response_as_request() -> Diagnostic {
 
 /// The error for a name that is none of `known`.
 fn unexpected(code: &'static str, message: String, name: &str, known: &[&str]) -> Diagnostic {
-    Diagnostic::error(code, message).with_help(
-        match nearest(&name[..name.floor_char_boundary(64)], known.iter().copied()) {
-            Some(meant) => format!("did you mean {meant}?"),
-            None => format!("it may hold {}", known.join(", ")),
-        },
-    )
+    let guess = did_you_mean(&name[..name.floor_char_boundary(64)], known.iter().copied());
+    Diagnostic::error(code, message)
+        .with_help(guess.unwrap_or_else(|| format!("it may hold {}", known.join(", "))))
 }
 
 /// Reads a decision as people type it.

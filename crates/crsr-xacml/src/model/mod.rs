@@ -130,10 +130,7 @@ impl Policy {
 
     /// Gives `diagnostic` the place and excerpt of `span`.
     pub fn locate(&self, diagnostic: Diagnostic, span: Span) -> Diagnostic {
-        match self.source(span) {
-            Some(source) => diagnostic.at(source, span.range()),
-            None => diagnostic,
-        }
+        diagnostic.at_span(&self.sources, span)
     }
 
     /// What the reader accepted although the schema or the standard does not.

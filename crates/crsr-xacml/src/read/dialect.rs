@@ -5,12 +5,16 @@ use crate::diagnostic::Result;
 use crate::model::{Dialect, Level};
 use crate::xml::{Cursor, Element};
 
-/// Each version's namespace, and how those of its drafts start.
-const NAMESPACES: [(Dialect, &str, &str); 3] = [
-    (Dialect::V3, "urn:oasis:names:tc:xacml:3.0:core:schema:wd-17", "urn:oasis:names:tc:xacml:3."),
-    (Dialect::V2, "urn:oasis:names:tc:xacml:2.0:policy:schema:os", "urn:oasis:names:tc:xacml:2."),
-    (Dialect::V1, "urn:oasis:names:tc:xacml:1.0:policy", "urn:oasis:names:tc:xacml:1."),
-];
+impl Dialect {
+    /// The namespace of its policies.
+    pub(crate) fn policy_namespace(self) -> &'static str {
+        match self {
+            Self::V1 => "urn:oasis:names:tc:xacml:1.0:policy",
+            Self::V2 => "urn:oasis:names:tc:xacml:2.0:policy:schema:os",
+            Self::V3 => "urn:oasis:names:tc:xacml:3.0:core:schema:wd-17",
+        }
+    }
+}
 
 /// The kind of the element just opened, if it is an XACML policy or policy set.
 pub(crate) fn policy_level(cursor: &Cursor<'_>, element: &Element<'_>) -> Option<Level> {
@@ -49,12 +53,16 @@ impl Reader<'_> {
     /// The version of the policy or policy set just opened.
     pub(super) fn dialect_of(&mut self, element: &Element<'_>) -> Result<Dialect> {
         let (namespace, is_top) = (self.cursor.namespace(element.prefix), self.cursor.depth() == 1);
-        let dialect = match NAMESPACES.iter().find(|(_, _, start)| namespace.starts_with(start)) {
-            Some((dialect, ..)) => *dialect,
-            None if is_top => by_content(self.cursor.clone())?,
-            None => self.dialect,
+        // A draft's namespace starts as its version's does.
+        let dialect = match namespace.strip_prefix("urn:oasis:names:tc:xacml:").and_then(|rest| rest.get(..2))
+        {
+            Some("1.") => Dialect::V1,
+            Some("2.") => Dialect::V2,
+            Some("3.") => Dialect::V3,
+            _ if is_top => by_content(self.cursor.clone())?,
+            _ => self.dialect,
         };
-        let standard = NAMESPACES.iter().find(|(known, ..)| *known == dialect).map_or("", |(_, uri, _)| uri);
+        let standard = dialect.policy_namespace();
         if is_top && namespace != standard {
             let has = if namespace.is_empty() {
                 "no namespace".to_owned()

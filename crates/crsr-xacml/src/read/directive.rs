@@ -10,39 +10,48 @@ use crate::model::{Assignment, Directive, DirectiveKind, Expr, ExprKind};
 use crate::xml::Element;
 
 /// What the elements and attributes of one kind of directive are called.
-struct Form {
-    kind: DirectiveKind,
-    item: &'static str,
-    id: &'static str,
-    effect: &'static str,
-    assignment: &'static str,
+pub(crate) struct Form {
+    pub kind: DirectiveKind,
+    pub list: &'static str,
+    pub item: &'static str,
+    pub id: &'static str,
+    pub effect: &'static str,
+    pub assignment: &'static str,
 }
 
-const OBLIGATION: Form = Form {
-    kind: DirectiveKind::Obligation,
-    item: "ObligationExpression",
-    id: "ObligationId",
-    effect: "FulfillOn",
-    assignment: "AttributeAssignmentExpression",
-};
-const ADVICE: Form = Form {
-    kind: DirectiveKind::Advice,
-    item: "AdviceExpression",
-    id: "AdviceId",
-    effect: "AppliesTo",
-    ..OBLIGATION
-};
-/// Before XACML 3.0, an obligation carried only constants.
-const CONSTANT: Form = Form { item: "Obligation", assignment: "AttributeAssignment", ..OBLIGATION };
+impl Form {
+    pub const OBLIGATION: Self = Self {
+        kind: DirectiveKind::Obligation,
+        list: "ObligationExpressions",
+        item: "ObligationExpression",
+        id: "ObligationId",
+        effect: "FulfillOn",
+        assignment: "AttributeAssignmentExpression",
+    };
+    pub const ADVICE: Self = Self {
+        kind: DirectiveKind::Advice,
+        list: "AdviceExpressions",
+        item: "AdviceExpression",
+        id: "AdviceId",
+        effect: "AppliesTo",
+        ..Self::OBLIGATION
+    };
+    /// Before XACML 3.0, an obligation carried only constants.
+    pub const CONSTANT: Self = Self {
+        list: "Obligations",
+        item: "Obligation",
+        assignment: "AttributeAssignment",
+        ..Self::OBLIGATION
+    };
+}
 
 impl<'a> Reader<'a> {
     pub(super) fn directives(&mut self, list: &Element<'a>) -> Result<Vec<Directive>> {
-        let form = match list.name {
-            "Obligations" => &CONSTANT,
-            "AdviceExpressions" => &ADVICE,
-            _ => &OBLIGATION,
-        };
-        let is_v3 = form.item != CONSTANT.item;
+        let form = [&Form::CONSTANT, &Form::ADVICE]
+            .into_iter()
+            .find(|form| form.list == list.name)
+            .unwrap_or(&Form::OBLIGATION);
+        let is_v3 = form.item != Form::CONSTANT.item;
         self.expect_version(list, is_v3, if is_v3 { "<Obligations>" } else { "<ObligationExpressions>" });
         let mut directives = Vec::new();
         while let Some(child) = self.cursor.child()? {
@@ -82,7 +91,7 @@ impl<'a> Reader<'a> {
             self.attributes(element, ["AttributeId", "Category", "Issuer", "DataType"])?;
         let id = self.cursor.required(element, "AttributeId", id)?.into();
         self.extent = Extent::default();
-        let expr = match form.assignment == CONSTANT.assignment {
+        let expr = match form.assignment == Form::CONSTANT.assignment {
             true => Some(Expr { kind: ExprKind::Value(self.value(element)?), span: self.span(element) }),
             false => self.sole_expression(element)?,
         };

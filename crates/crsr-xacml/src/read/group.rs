@@ -6,7 +6,7 @@ use super::{Reader, policy_level};
 use crate::combine::Algorithm;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::load::{MAX_POLICY_DEPTH, Reference, too_deep};
-use crate::model::{Body, Child, Dialect, Group, Level, Node, NodeId, Rule, Target};
+use crate::model::{Body, Child, Dialect, Group, Level, NodeId, Rule};
 use crate::source::Span;
 use crate::xml::Element;
 
@@ -59,22 +59,6 @@ impl<'a> Reader<'a> {
         self.cursor.finish().map(|()| root)
     }
 
-    fn add(&mut self, node: Node) -> NodeId {
-        self.arena.nodes.push(node);
-        NodeId(self.arena.nodes.len() as u32 - 1)
-    }
-
-    fn bare_node(&self, id: Arc<str>, body: Body) -> Node {
-        Node {
-            id,
-            dialect: self.dialect,
-            span: Span::NONE,
-            target: Target::ANY,
-            directives: Vec::new(),
-            body,
-        }
-    }
-
     fn group(&mut self, element: &Element<'a>, level: Level) -> Result<NodeId> {
         if self.cursor.depth() > MAX_POLICY_DEPTH {
             return Err(self.cursor.locate(too_deep(), element));
@@ -124,7 +108,7 @@ impl<'a> Reader<'a> {
         };
         let version = version.filter(|version| !version.is_empty()).as_deref().unwrap_or("1.0").into();
         let group = Group { level, version, algorithm, children: Arc::default(), variables: Vec::new() };
-        Ok(self.add(self.bare_node(id, Body::Group(group))))
+        Ok(self.arena.add(id, self.dialect, Span::NONE, Body::Group(group)))
     }
 
     fn close_group(&mut self, element: &Element<'a>, id: NodeId, children: Vec<Child>) {
@@ -195,7 +179,7 @@ impl<'a> Reader<'a> {
         let [id, effect] = self.attributes(element, ["RuleId", "Effect"])?;
         let (id, effect) = (self.id(element, "RuleId", id), self.effect(element, "Effect", effect)?);
         let mut rule = Rule { effect, condition: None, condition_span: Span::NONE };
-        let id = self.add(self.bare_node(id, Body::Rule(rule.clone())));
+        let id = self.arena.add(id, self.dialect, Span::NONE, Body::Rule(rule.clone()));
         while let Some(child) = self.cursor.child()? {
             if child.name == "Condition" && rule.condition_span.is_none() {
                 rule.condition = self.attempt(|reader| reader.condition(&child))?.flatten();
@@ -217,7 +201,7 @@ impl<'a> Reader<'a> {
         let [version, earliest, latest] = constraints.map(|pattern| pattern.map(String::from));
         let id: Arc<str> = self.cursor.text()?.trim_ascii().into();
         let unlinked = Body::Broken(Diagnostic::error("unresolved-reference", String::new()));
-        let node = self.add(Node { span: self.span(element), ..self.bare_node(id.clone(), unlinked) });
+        let node = self.arena.add(id.clone(), self.dialect, self.span(element), unlinked);
         self.arena.references.insert(node, Reference { level, id, version, earliest, latest });
         Ok(node)
     }

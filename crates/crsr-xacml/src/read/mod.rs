@@ -21,18 +21,19 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 pub(crate) use dialect::policy_level;
+pub(crate) use directive::Form;
 pub use expr::{MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_SIZE};
 pub(crate) use target::{SECTIONS, Section};
 pub use vocabulary::Extensions;
 pub(crate) use vocabulary::Vocabulary;
 
-use crate::diagnostic::{Diagnostic, Result, Severity, nearest};
+use crate::diagnostic::{Diagnostic, Result, Severity, did_you_mean, nearest};
 use crate::function::Function;
 use crate::load::Reference;
-use crate::model::{Attribute, AttributeUse, Dialect, Effect, Node, NodeId};
+use crate::model::{Attribute, AttributeUse, Body, Dialect, Effect, Node, NodeId, Target};
 use crate::source::{Source, SourceId, Span};
 use crate::value::DataType;
-use crate::xml::{Cursor, Element};
+use crate::xml::{Cursor, Element, trimmed};
 
 /// The most findings of one kind that are reported for one file.
 const MAX_ALIKE: usize = 1000;
@@ -47,6 +48,14 @@ pub(crate) struct Arena {
     pub nodes: Vec<Node>,
     pub references: HashMap<NodeId, Reference>,
     attributes: HashSet<Arc<Attribute>>,
+}
+
+impl Arena {
+    /// Adds a node that has no target, obligations or advice yet.
+    pub fn add(&mut self, id: Arc<str>, dialect: Dialect, span: Span, body: Body) -> NodeId {
+        self.nodes.push(Node { id, dialect, span, target: Target::ANY, directives: Vec::new(), body });
+        NodeId(self.nodes.len() as u32 - 1)
+    }
 }
 
 /// What reading a document gave.
@@ -201,8 +210,7 @@ impl<'a> Reader<'a> {
             others.extend((name != "xmlns" && !name.contains(':')).then_some(name));
         })?;
         for name in others {
-            let help =
-                nearest(name, names).map_or("remove it".to_owned(), |meant| format!("did you mean {meant}?"));
+            let help = did_you_mean(name, names).unwrap_or("remove it".to_owned());
             self.warn(
                 element,
                 "unknown-xml-attribute",
@@ -280,12 +288,5 @@ impl<'a> Reader<'a> {
             let message = format!("<{}> belongs to XACML {its}, but stands in {ours} policy", element.name);
             self.warn(element, "wrong-version", message, format!("other engines refuse it; use {instead}"));
         }
-    }
-}
-
-fn trimmed(text: Cow<'_, str>) -> Cow<'_, str> {
-    match text {
-        Cow::Borrowed(text) => Cow::Borrowed(text.trim_ascii()),
-        Cow::Owned(text) => Cow::Owned(text.trim_ascii().to_owned()),
     }
 }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::expr::Extent;
 use super::{MAX_SUGGESTIONS, Reader};
-use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::diagnostic::{Diagnostic, Result, did_you_mean};
 use crate::model::{ExprKind, Level, Variable};
 use crate::xml::{Cursor, Element};
 
@@ -129,16 +129,10 @@ impl<'a> Reader<'a> {
         let candidates = self.scope.variables.keys().take_while(|_| self.findings.errors < MAX_SUGGESTIONS);
         let mut defined: Vec<&str> = candidates.map(|known| &**known).collect();
         defined.sort_unstable();
-        let help = nearest(id, defined)
-            .map_or("add a <VariableDefinition> to the same <Policy>".to_owned(), |meant| {
-                format!("did you mean {meant}?")
-            });
-        self.error(
-            element,
-            "unknown-variable",
-            format!("the variable {id} is not defined in this policy"),
-            help,
-        )
+        let help =
+            did_you_mean(id, defined).unwrap_or("add a <VariableDefinition> to the same <Policy>".to_owned());
+        let message = format!("the variable {id} is not defined in this policy");
+        self.error(element, "unknown-variable", message, help)
     }
 
     fn look_ahead(&mut self) -> Result<()> {

@@ -11,7 +11,6 @@ use crate::names::last_part;
 use crate::value::DataType;
 
 const STRUCTURE: &str = "structure";
-const HL7_TYPES: [&str; 2] = ["urn:hl7-org:v3#CV", "urn:hl7-org:v3#II"];
 const HL7_FUNCTIONS: &str = "urn:hl7-org:v3:function:";
 
 /// What a vendor's identifiers mean: the `[extensions]` table of `crsr.toml`.
@@ -83,7 +82,7 @@ impl Vocabulary {
 
     fn structured_types(&self) -> impl Iterator<Item = &str> {
         let declared = self.extensions.types.iter().filter(|(_, meaning)| *meaning == STRUCTURE);
-        declared.map(|(id, _)| id.as_str()).chain(HL7_TYPES)
+        declared.map(|(id, _)| id.as_str()).chain(crate::xml::HL7_KEYS.map(|(id, _)| id))
     }
 
     /// The type with this identifier, if it is standard, declared, or in a supplied function's signature.

@@ -170,13 +170,7 @@ impl Bags<'_> {
                 .with_help("write this request as XML")
             });
         }
-        let held = |(attribute, values): (&Attribute, _)| RequestAttribute {
-            name: attribute.name.clone(),
-            data_type: attribute.data_type.clone(),
-            issuer: attribute.issuer.clone(),
-            include_in_result: false,
-            values,
-        };
+        let held = |(attribute, values)| RequestAttribute::answering(attribute, values);
         Ok(Request { attributes: self.0.into_iter().map(held).collect(), ..Request::default() })
     }
 }

@@ -103,19 +103,24 @@ impl Stream {
         Ok(BufReader::with_capacity(64 << 10, decoder))
     }
 
+    /// The first `limit` bytes of its [text](Self::text).
+    pub fn head(&self, limit: u64) -> Result<Vec<u8>> {
+        self.read_all(self.text()?.take(limit))
+    }
+
     /// All of it, as one document.
     pub fn source(&self) -> Result<Source> {
+        Source::decode(&self.path, &self.read_all(self.bytes()?.take(MAX_FILE_BYTES))?)
+    }
+
+    fn read_all(&self, mut reader: impl Read) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        let read = self.bytes()?.take(MAX_FILE_BYTES).read_to_end(&mut bytes);
-        read.map_err(|error| Diagnostic::io(&self.path, &error))?;
-        Source::decode(&self.path, &bytes)
+        reader.read_to_end(&mut bytes).map(|_| bytes).map_err(|error| Diagnostic::io(&self.path, &error))
     }
 
     /// Its form, by its first lines.
     pub fn sniff(&self) -> Result<Form> {
-        let mut head = Vec::new();
-        let read = self.text()?.take(1 << 20).read_to_end(&mut head);
-        read.map_err(|error| Diagnostic::io(&self.path, &error))?;
+        let head = self.head(1 << 20)?;
         let (first, rest) = head.trim_ascii().split_at(memchr::memchr(b'\n', head.trim_ascii()).unwrap_or(0));
         let is_whole = || serde_json::from_slice::<serde::de::IgnoredAny>(first).is_ok();
         Ok(match head.trim_ascii().first() {

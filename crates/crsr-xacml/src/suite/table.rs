@@ -1,6 +1,6 @@
 //! CSV as people save it: any usual separator, a byte order mark, UTF-16, titles and empty rows.
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::path::Path;
 
 use csv_core::ReadRecordResult;
@@ -82,9 +82,7 @@ impl Table {
     }
 
     pub(super) fn of_stream(stream: &Stream, is_column: impl Fn(&str) -> bool) -> Result<Self> {
-        let mut head = Vec::new();
-        let read = stream.text()?.take(HEAD_BYTES).read_to_end(&mut head);
-        read.map_err(|error| Diagnostic::io(&stream.path, &error))?;
+        let head = stream.head(HEAD_BYTES)?;
         if head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xd0\xcf\x11\xe0") {
             let error =
                 Diagnostic::error("unknown-format", "this is a workbook or an archive, not a CSV file");

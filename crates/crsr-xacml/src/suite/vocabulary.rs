@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::cell::{Bags, Column};
 use super::layout::RESERVED;
-use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::diagnostic::{Diagnostic, Result, did_you_mean};
 use crate::function::Function;
 use crate::model::{Attribute, Expr, ExprKind, Policy};
 use crate::name::{AttributeName, names};
@@ -173,8 +173,8 @@ impl Vocabulary {
         let name = &name[..name.floor_char_boundary(200)];
         let shortest: Vec<_> = self.readings.iter().map(|all| self.base_name(&all[0])).collect();
         let whole = self.readings.iter().map(|all| all[0].name.id());
-        let help = match nearest(name, shortest.iter().map(String::as_str).chain(whole)) {
-            Some(meant) => format!("did you mean {meant}?"),
+        let help = match did_you_mean(name, shortest.iter().map(String::as_str).chain(whole)) {
+            Some(guess) => guess,
             None if shortest.is_empty() => "it reads none".to_owned(),
             None if shortest.len() > 12 => format!("it reads {} and others", shortest[..12].join(", ")),
             None => format!("it reads {}", shortest.join(", ")),

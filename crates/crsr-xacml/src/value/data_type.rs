@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::model::Dialect;
+
 /// The type of a [`Value`](super::Value).
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs, reason = "the standard's own names")]
@@ -81,6 +83,10 @@ impl DataType {
     /// The identifier before XACML 3.0.
     pub fn legacy_uri(&self) -> &str {
         SPELLINGS[1].iter().find(|(known, _)| known == self).map_or(self.uri(), |(_, uri)| uri)
+    }
+
+    pub(crate) fn uri_in(&self, dialect: Dialect) -> &str {
+        if dialect == Dialect::V3 { self.uri() } else { self.legacy_uri() }
     }
 
     /// The name that function identifiers use: `string`, `anyURI`.

@@ -10,7 +10,7 @@ use crate::source::Source;
 use crate::value::{DataType, Normalised, OtherValue, Value, XPathValue};
 
 /// HL7's types, each with the XML attributes that its equality looks at (IHE APPC).
-const HL7_KEYS: [(&str, [&str; 2]); 2] =
+pub(crate) const HL7_KEYS: [(&str, [&str; 2]); 2] =
     [("urn:hl7-org:v3#CV", ["code", "codeSystem"]), ("urn:hl7-org:v3#II", ["root", "extension"])];
 
 impl<'a> Cursor<'a> {

@@ -74,3 +74,8 @@ impl Source {
         Self::new(path, text)
     }
 }
+
+/// A document without its XML declaration, so that it can stand inside an element.
+pub(crate) fn without_declaration(xml: &str) -> &str {
+    xml.strip_prefix("<?xml ").and_then(|rest| rest.split_once("?>")).map_or(xml, |(_, body)| body)
+}

@@ -2,14 +2,17 @@
 //!
 //! Nothing is ever fetched or expanded: a DOCTYPE that declares anything is refused.
 
+mod attributes;
 mod content;
 mod cursor;
 mod decode;
 mod escape;
 
-pub(crate) use content::structured_value;
+pub(crate) use attributes::{prefixes_used, trimmed};
+pub(crate) use content::{HL7_KEYS, structured_value};
+pub(crate) use cursor::Token;
 pub use cursor::{Cursor, Element, MAX_NESTING};
-pub(crate) use cursor::{Token, prefixes_used};
 pub use decode::MAX_FILE_BYTES;
+pub(crate) use decode::without_declaration;
 pub(crate) use escape::declarations;
 pub use escape::{can_hold, escape, value_attributes, value_content};

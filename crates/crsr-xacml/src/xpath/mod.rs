@@ -46,30 +46,14 @@ pub(crate) fn unbound_prefixes(path: &XPathValue) -> impl Iterator<Item = &str> 
     names.flat_map(crate::xml::prefixes_used).filter(move |prefix| !is_bound(prefix))
 }
 
-/// What a path is applied to.
-#[derive(Clone, PartialEq, Eq)]
-enum Origin<'a> {
-    /// A category's content, from its document node.
-    Content(Cow<'a, str>),
-    /// Before XACML 3.0: the whole request as that version writes it, from its `<Request>`.
-    Request(Dialect),
-}
-
-impl<'a> Origin<'a> {
-    fn of(path: &'a XPathValue) -> Self {
-        let mut texts = path.namespaces.iter().map(|(_, uri)| uri).chain([&path.path]);
-        match &*path.category {
-            "" if texts.any(|text| text.contains("xacml:1.0:context")) => Self::Request(Dialect::V1),
-            "" => Self::Request(Dialect::V2),
-            category => Self::Content(category.into()),
-        }
-    }
-
-    fn into_owned(self) -> Origin<'static> {
-        match self {
-            Self::Content(category) => Origin::Content(category.into_owned().into()),
-            Self::Request(dialect) => Origin::Request(dialect),
-        }
+/// The version that `path` is written for. In XACML 3.0 it is applied to its category's content, from the
+/// document node; before that, to the whole request as that version writes it, from its `<Request>`.
+fn dialect_of(path: &XPathValue) -> Dialect {
+    let mut texts = path.namespaces.iter().map(|(_, uri)| uri).chain([&path.path]);
+    match &*path.category {
+        "" if texts.any(|text| text.contains("xacml:1.0:context")) => Dialect::V1,
+        "" => Dialect::V2,
+        _ => Dialect::V3,
     }
 }
 
@@ -81,33 +65,33 @@ struct Document {
     full: engine::Parsed,
 }
 
+/// The version and category of the paths that a document serves.
+type Origin = (Dialect, String);
+
 /// The documents of one request.
 #[derive(Default)]
-pub(crate) struct Documents(RefCell<Vec<(Origin<'static>, Evaluated<Rc<Document>>)>>);
+pub(crate) struct Documents(RefCell<Vec<(Origin, Evaluated<Rc<Document>>)>>);
 
 impl Documents {
     /// None if the request has no such content.
     fn get(&self, request: &Request, path: &XPathValue) -> Evaluated<Option<Rc<Document>>> {
-        let origin = Origin::of(path);
-        if let Some((_, known)) = self.0.borrow().iter().find(|(known, _)| *known == origin) {
+        let dialect = dialect_of(path);
+        let serves = |origin: &Origin| origin.0 == dialect && origin.1 == path.category;
+        if let Some((_, known)) = self.0.borrow().iter().find(|(origin, _)| serves(origin)) {
             return known.clone().map(Some);
         }
-        let xml = match &origin {
-            Origin::Request(dialect) => Cow::Owned(as_written_before_v3(request, *dialect)),
-            Origin::Content(category) => {
-                match request.contents.iter().find(|content| content.category == **category) {
-                    Some(content) => Cow::Borrowed(content.xml.as_str()),
-                    None => return Ok(None),
-                }
-            }
+        let starts_at_root = dialect < Dialect::V3;
+        let xml = match request.contents.iter().find(|content| content.category == path.category) {
+            _ if starts_at_root => Cow::Owned(as_written_before_v3(request, dialect)),
+            Some(content) => Cow::Borrowed(content.xml.as_str()),
+            None => return Ok(None),
         };
-        let starts_at_root = matches!(origin, Origin::Request(_));
         let document = Tree::parse(&xml)
             .map(|tree| Rc::new(Document { tree, starts_at_root, full: engine::Parsed::default() }))
             .map_err(|error| {
                 Status::SyntaxError(format!("the content is not XML: {}", error.message()).into())
             });
-        self.0.borrow_mut().push((origin.into_owned(), document.clone()));
+        self.0.borrow_mut().push(((dialect, path.category.clone()), document.clone()));
         document.map(Some)
     }
 
@@ -164,7 +148,7 @@ impl Documents {
             [first, second] if first.category != second.category => Ok(Value::Boolean(false)),
             [first, second] => {
                 // Only one of two paths into the request may show which version they expect.
-                let telling = if Origin::of(second) == Origin::Request(Dialect::V1) { second } else { first };
+                let telling = if dialect_of(second) == Dialect::V1 { second } else { first };
                 let Some(document) = self.get(request, telling)? else { return Ok(Value::Boolean(false)) };
                 engine::meet(&document, first, second, function.operation() == Operation::XPathNodeMatch)
                     .map(Value::Boolean)

@@ -7,7 +7,7 @@ use compact_str::CompactString;
 
 use crate::diagnostic::Result;
 use crate::source::Source;
-use crate::xml::{Cursor, Token};
+use crate::xml::{Cursor, Token, without_declaration};
 
 const WRAPPER: [&str; 2] = ["<d>", "</d>"];
 
@@ -37,9 +37,8 @@ pub(super) struct Tree {
 
 impl Tree {
     pub fn parse(xml: &str) -> Result<Self> {
-        let body =
-            xml.strip_prefix("<?xml ").and_then(|rest| rest.split_once("?>")).map_or(xml, |(_, body)| body);
-        let source = Source::new("", [WRAPPER[0], body.trim_ascii(), WRAPPER[1]].concat());
+        let source =
+            Source::new("", [WRAPPER[0], without_declaration(xml).trim_ascii(), WRAPPER[1]].concat());
         let mut builder = Builder { nodes: Vec::new(), bindings: vec![Default::default()], open: 0 };
         builder.read(&source)?;
         Ok(Self { source, nodes: builder.nodes, bindings: builder.bindings })

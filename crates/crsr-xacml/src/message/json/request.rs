@@ -12,7 +12,7 @@ use crate::message::{empty_file, response_as_request};
 use crate::name::names;
 use crate::request::Request;
 use crate::source::Source;
-use crate::xml::Cursor;
+use crate::xml::{Cursor, without_declaration};
 
 /// The profile's shorthand for categories, and `Subject` from its drafts.
 const SHORTHAND: [(&str, &str); 9] = [
@@ -137,10 +137,8 @@ fn xml_content(field: Field<'_>) -> Result<String> {
             Some(bytes) => Source::decode("", &bytes)?,
             None => Source::new("", text),
         };
-        let xml = document.text().trim_ascii();
-        let declared = xml.strip_prefix("<?xml ").and_then(|rest| rest.split_once("?>"));
-        let wrapped =
-            Source::new("", ["<Content>", declared.map_or(xml, |(_, body)| body), "</Content>"].concat());
+        let xml = without_declaration(document.text().trim_ascii());
+        let wrapped = Source::new("", ["<Content>", xml, "</Content>"].concat());
         let (mut cursor, _) = Cursor::open(&wrapped)?;
         let xml = cursor.inner_xml()?;
         cursor.finish().map(|()| xml)

@@ -13,7 +13,7 @@ use super::unexpected;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::name::names;
 use crate::value::{DataType, Value};
-use crate::xml::{Cursor, Element};
+use crate::xml::{Cursor, Element, trimmed};
 
 /// Elements of SOAP and SAML, and a plain list, that a request or response is looked for in.
 const WRAPPERS: [&str; 7] = [
@@ -116,10 +116,7 @@ fn fields<'a, const N: usize>(
 impl<'a> Field<'a> {
     /// An identifier, without the white space around it.
     fn uri(self) -> Option<Cow<'a, str>> {
-        self.text.map(|text| match text {
-            Cow::Borrowed(text) => Cow::Borrowed(text.trim_ascii()),
-            Cow::Owned(text) => Cow::Owned(text.trim_ascii().to_owned()),
-        })
+        self.text.map(trimmed)
     }
 
     fn required_uri(self, cursor: &Cursor<'_>, element: &Element<'_>) -> Result<Cow<'a, str>> {

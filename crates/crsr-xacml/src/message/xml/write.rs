@@ -7,7 +7,7 @@ use crate::model::{Dialect, DirectiveKind, Level};
 use crate::name::names;
 use crate::request::{Request, RequestAttribute};
 use crate::response::{Outcome, Returned, Status};
-use crate::value::{DataType, Value};
+use crate::value::Value;
 use crate::xml::{escape, value_attributes, value_content};
 
 type Fields<'a> = [(&'a str, Option<&'a str>)];
@@ -85,12 +85,8 @@ impl Writer {
         match self.dialect {
             Dialect::V1 => "urn:oasis:names:tc:xacml:1.0:context",
             Dialect::V2 => "urn:oasis:names:tc:xacml:2.0:context:schema:os",
-            Dialect::V3 => "urn:oasis:names:tc:xacml:3.0:core:schema:wd-17",
+            Dialect::V3 => self.dialect.policy_namespace(),
         }
-    }
-
-    fn type_uri<'t>(&self, data_type: &'t DataType) -> &'t str {
-        if self.dialect < Dialect::V3 { data_type.legacy_uri() } else { data_type.uri() }
     }
 
     fn indent(&mut self) {
@@ -168,7 +164,7 @@ impl Writer {
 
     fn attribute(&mut self, attribute: &RequestAttribute) {
         let is_v3 = self.dialect == Dialect::V3;
-        let data_type = self.type_uri(&attribute.data_type);
+        let data_type = attribute.data_type.uri_in(self.dialect);
         let fields = [
             ("AttributeId", Some(attribute.name.id())),
             ("DataType", (!is_v3).then_some(data_type)),
@@ -220,7 +216,7 @@ impl Writer {
             let fields = [
                 ("Category", (self.dialect == Dialect::V3).then_some(missing.name.category())),
                 ("AttributeId", Some(missing.name.id())),
-                ("DataType", Some(self.type_uri(&missing.data_type))),
+                ("DataType", Some(missing.data_type.uri_in(self.dialect))),
                 ("Issuer", missing.issuer.as_deref()),
             ];
             self.element("StatusDetail", &[], |writer| {
@@ -235,11 +231,7 @@ impl Writer {
             return;
         }
         // Before 3.0 a response borrowed its obligations from the policy schema.
-        let namespace = match self.dialect {
-            Dialect::V1 => Some("urn:oasis:names:tc:xacml:1.0:policy"),
-            Dialect::V2 => Some("urn:oasis:names:tc:xacml:2.0:policy:schema:os"),
-            Dialect::V3 => None,
-        };
+        let namespace = (self.dialect < Dialect::V3).then(|| self.dialect.policy_namespace());
         let ([name, id_name], effect) = (directive_names(kind), namespace.map(|_| outcome.decision.name()));
         self.element(list, &[("xmlns", namespace)], |writer| {
             for returned in directives {
@@ -256,7 +248,7 @@ impl Writer {
                 ("AttributeId", Some(&*assigned.id)),
                 ("Category", assigned.category.as_deref()),
                 ("Issuer", assigned.issuer.as_deref()),
-                ("DataType", Some(self.type_uri(&data_type))),
+                ("DataType", Some(data_type.uri_in(self.dialect))),
             ];
             self.value("AttributeAssignment", &fields, &assigned.value);
         }

@@ -6,6 +6,7 @@ use crsr_xacml::Policy;
 use crsr_xacml::edit::{Change, Edit, ExprAt, Piece};
 use crsr_xacml::model::{AnyOf, AttributeUse, Expr, ExprKind, Match, MatchAt, Node, NodeId, Target};
 use crsr_xacml::names::{last_part, short_category};
+use itertools::Itertools;
 
 use crate::walk::application;
 use crate::{Mutant, Operator};
@@ -30,13 +31,6 @@ fn brief(item: impl Display) -> String {
         line.0.push('…');
     }
     line.0
-}
-
-fn joined(items: impl Iterator<Item = impl Display> + Clone, separator: &str) -> String {
-    brief(fmt::from_fn(|f| {
-        let mut items = items.clone().enumerate();
-        items.try_for_each(|(index, item)| write!(f, "{}{item}", if index == 0 { "" } else { separator }))
-    }))
 }
 
 /// `Rule nurses-read`, with the last part of a long identifier.
@@ -140,7 +134,7 @@ fn of_children(policy: &Policy, mutant: &Mutant, parent: &Node, pieces: &[Piece]
 fn of_target(mutant: &Mutant, old: &Target, new: &Target) -> Option<String> {
     let regrouped = |separator| {
         let AnyOf { all_ofs, .. } = new.any_ofs.iter().find(|any_of| any_of.span == mutant.span)?;
-        Some(joined(all_ofs.iter().flat_map(|all_of| &all_of.matches), separator))
+        Some(brief(all_ofs.iter().flat_map(|all_of| &all_of.matches).format(separator)))
     };
     Some(match mutant.operator {
         Operator::Ota => format!("alternatives are all required: {}", regrouped(" and ")?),
@@ -157,7 +151,7 @@ fn of_removal(operator: Operator, target: &Target, at: MatchAt) -> String {
     let all_ofs = &target.any_ofs[at.any_of as usize].all_ofs;
     let tests = &all_ofs[at.all_of as usize].matches;
     if all_ofs.len() > 1 && (tests.len() == 1 || operator == Operator::Ral) {
-        format!("the target no longer accepts {}", joined(tests.iter(), " and "))
+        format!("the target no longer accepts {}", brief(tests.iter().format(" and ")))
     } else {
         format!("the target no longer requires {}", brief(target.at(at)))
     }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use crsr_analyse::score::{Counts, Fate, Proofs, Score};
 use crsr_kill::Tally;
 use crsr_solve::in_words;
-use crsr_xacml::response::Compare;
+use crsr_xacml::response::{Case, Compare};
 use serde_json::{Value, json};
 
 /// How many survivors, or failing requests, the text shows.
@@ -183,21 +183,17 @@ pub fn json(score: &Score<'_>) -> Value {
     })
 }
 
+fn expected(case: &Case) -> Option<String> {
+    case.expected.as_ref().map(|expected| expected.outcome.to_string())
+}
+
 /// The requests on which the unmutated policy does not do what they expect.
 pub fn failures_text(tally: &Tally) -> impl Display {
     fmt::from_fn(move |f| {
         for failure in tally.failures.iter().take(SHOWN) {
             let place = failure.case.place.as_ref().map_or_else(String::new, |place| format!("{place}: "));
-            let expected = failure
-                .case
-                .expected
-                .as_ref()
-                .map_or_else(String::new, |expected| expected.outcome.to_string());
-            writeln!(
-                f,
-                "{place}{}: expected {expected}, but the policy gives {}",
-                failure.case.id, failure.actual
-            )?;
+            let (id, expected) = (&failure.case.id, expected(&failure.case).unwrap_or_default());
+            writeln!(f, "{place}{id}: expected {expected}, but the policy gives {}", failure.actual)?;
         }
         writeln!(
             f,
@@ -211,7 +207,7 @@ pub fn failures_text(tally: &Tally) -> impl Display {
 /// The same as JSON, with up to a thousand of them.
 pub fn failures_json(tally: &Tally) -> Value {
     let failures = tally.failures.iter().map(|failure| {
-        let expected = failure.case.expected.as_ref().map(|expected| expected.outcome.to_string());
+        let expected = expected(&failure.case);
         json!({ "id": failure.case.id, "place": failure.case.place, "expected": expected, "actual": failure.actual.to_string() })
     });
     json!({ "requests": tally.requests, "failed": tally.failed, "failures": failures.collect::<Value>() })

@@ -43,17 +43,7 @@ impl<'a> Places<'a> {
 /// Writes `results.csv`: a row for each mutant.
 pub fn write_results(out: impl Write, score: &Score<'_>) -> io::Result<()> {
     let (mut table, mut row) = (csv::Writer::from_writer(out), csv::ByteRecord::new());
-    table.write_record([
-        "id",
-        "family",
-        "operator",
-        "file",
-        "line",
-        "status",
-        "kills",
-        "killed_by",
-        "witness",
-    ])?;
+    table.write_record("id,family,operator,file,line,status,kills,killed_by,witness".split(','))?;
     let (mut places, mut number) = (Places::new(score.policy()), itoa::Buffer::new());
     for (index, (mutant, fate)) in score.mutants.iter().zip(&score.fates).enumerate() {
         let (kills, killer) = if let Fate::Killed { kills, first } = fate {
@@ -83,17 +73,9 @@ pub fn write_results(out: impl Write, score: &Score<'_>) -> io::Result<()> {
 /// Writes `summary.csv`: a row for each operator, and one for each family's total.
 pub fn write_summary(out: impl Write, score: &Score<'_>) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
-    table.write_record([
-        "family",
-        "operator",
-        "mutants",
-        "killed",
-        "survived",
-        "equivalent",
-        "undecided",
-        "score",
-        "lower_bound",
-    ])?;
+    table.write_record(
+        "family,operator,mutants,killed,survived,equivalent,undecided,score,lower_bound".split(','),
+    )?;
     let by_operator = score.by_operator();
     for (family, total) in score.by_family() {
         let operators = by_operator.iter().filter(|(operator, _)| operator.family() == family);

@@ -46,6 +46,10 @@ pub fn apply(policy: &Policy, edits: &[Edit]) -> Vec<(SourceId, String)> {
     files.collect()
 }
 
+fn holds(outer: &Span, inner: Span) -> bool {
+    outer.range().contains(&(inner.start as usize))
+}
+
 impl Patch<'_> {
     fn node(&mut self, id: NodeId, old: &Node, new: &Node, edits: &[Edit], flip_all: bool) {
         self.dialect = old.dialect;
@@ -92,8 +96,7 @@ impl Patch<'_> {
     fn add_directive(&mut self, node: &Node, directive: &Directive) {
         let children = tag::children(self.text, node.span);
         if let Some(last) = node.directives.iter().rfind(|other| other.kind == directive.kind)
-            && let Some(&list) =
-                children.iter().find(|list| list.range().contains(&(last.span.start as usize)))
+            && let Some(&list) = children.iter().find(|list| holds(list, last.span))
         {
             return self.insert_after(last.span, &self.layout(list, last.span).writer().directive(directive));
         }
@@ -125,7 +128,6 @@ impl Patch<'_> {
             }
         }
         for span in removed {
-            let holds = |list: &Span, span: Span| list.range().contains(&(span.start as usize));
             let list = tag::children(self.text, old.span).into_iter().find(|list| holds(list, span));
             self.delete(
                 list.filter(|list| !new.directives.iter().any(|kept| holds(list, kept.span))).unwrap_or(span),

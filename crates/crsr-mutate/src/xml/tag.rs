@@ -62,25 +62,16 @@ impl<'t> Tag<'t> {
 /// The elements directly inside `parent`.
 pub(super) fn children(text: &str, parent: Span) -> Vec<Span> {
     let mut reader = Reader::from_str(&text[parent.range()]);
-    let (mut children, mut depth, mut start) = (Vec::new(), 0, 0);
+    let offset = |reader: &Reader<_>| parent.start + reader.buffer_position() as u32;
+    let (mut children, _own_tag) = (Vec::new(), reader.read_event());
     loop {
-        if depth == 1 {
-            start = parent.start + reader.buffer_position() as u32;
-        }
-        let closes = match reader.read_event() {
-            Ok(Event::Start(_)) => {
-                depth += 1;
-                false
-            }
-            Ok(Event::End(_)) => {
-                depth -= 1;
-                true
-            }
+        let start = offset(&reader);
+        match reader.read_event() {
+            Ok(Event::Start(tag)) => drop(reader.read_to_end(tag.name())),
+            Ok(Event::Empty(_)) => {}
             Ok(Event::Eof) | Err(_) => return children,
-            Ok(event) => matches!(event, Event::Empty(_)),
-        };
-        if closes && depth == 1 {
-            children.push(Span { start, end: parent.start + reader.buffer_position() as u32, ..parent });
+            Ok(_) => continue,
         }
+        children.push(Span { start, end: offset(&reader), ..parent });
     }
 }

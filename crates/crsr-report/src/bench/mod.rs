@@ -22,14 +22,6 @@ pub enum Measure {
 }
 
 impl Measure {
-    /// The figure for the group's suites, and for the random ones.
-    fn of(self, group: &Group) -> [Option<Spread>; 2] {
-        match self {
-            Self::Score => [group.score, group.random_score],
-            Self::KillRate => [group.kill_rate, group.random_kill_rate],
-        }
-    }
-
     fn title(self) -> &'static str {
         match self {
             Self::Score => "Score: % killed of the mutants that are not proved equivalent",
@@ -46,8 +38,13 @@ struct Row<'a> {
 }
 
 impl Row<'_> {
-    fn group(&self, family: Family) -> Option<&Group> {
-        self.groups.iter().copied().find(|group| group.family == family)
+    /// The figure for the family's suites, and for the random ones.
+    fn spreads(&self, family: Family, measure: Measure) -> Option<(Spread, Spread)> {
+        let group = self.groups.iter().find(|group| group.family == family)?;
+        match measure {
+            Measure::Score => group.score.zip(group.random_score),
+            Measure::KillRate => group.kill_rate.zip(group.random_kill_rate),
+        }
     }
 }
 
@@ -184,8 +181,7 @@ pub fn text(groups: &[Group], measure: Measure) -> impl Display {
         for row in &rows {
             write!(f, "\n{:width$}  {:8.1}", row.label, row.requests)?;
             for &family in &families {
-                let [own, random] = row.group(family).map_or([None; 2], |group| measure.of(group));
-                let figures = own.zip(random).map_or("-".to_owned(), |(own, random)| {
+                let figures = row.spreads(family, measure).map_or("-".to_owned(), |(own, random)| {
                     let sd = own.sd.map(|sd| format!(" ±{sd:<4.1}")).unwrap_or_default();
                     format!("{}{sd} {:>7}", percent(own.mean, 1), format!("({})", percent(random.mean, 1)))
                 });

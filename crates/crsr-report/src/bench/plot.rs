@@ -77,9 +77,7 @@ fn panel(
         label(f, x(tick), bottom, "middle", &tick.to_string())?;
     }
     for (at, row) in rows.iter().enumerate() {
-        let [Some(own), Some(random)] = row.group(family).map_or([None; 2], |group| measure.of(group)) else {
-            continue;
-        };
+        let Some((own, random)) = row.spreads(family, measure) else { continue };
         let (middle, colour) = (top_of(at) + ROW / 2.0, COLOURS[family as usize]);
         let [mean, min, max, random] = [own.mean, own.min, own.max, random.mean].map(x);
         writeln!(

@@ -7,6 +7,7 @@ mod console;
 mod manifest;
 mod options;
 mod output;
+mod paths;
 mod reports;
 
 use std::process::ExitCode;

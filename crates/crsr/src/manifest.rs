@@ -7,6 +7,7 @@ use crsr_xacml::{Diagnostic, Place, Policy, Result, Source};
 use serde::{Deserialize, Serialize};
 
 use crate::options::{PolicyArgs, WriteXml};
+use crate::paths::{real, resolved};
 
 /// The manifest of `crsr mutate`.
 pub const OF_MUTATE: &str = "manifest.json";
@@ -104,7 +105,6 @@ impl Manifest {
 
     /// With each relative path, which starts at `from`, starting at `to`.
     fn rebased(mut self, from: &Path, to: &Path) -> Result<Self> {
-        let real = |folder: &Path| folder.canonicalize().map_err(|error| Diagnostic::io(folder, &error));
         let (from, to) = (real(from)?, real(to)?);
         let paths = self
             .files
@@ -113,7 +113,7 @@ impl Manifest {
             .chain(&mut self.reading.refs)
             .chain([&mut self.policy]);
         for path in paths.filter(|path| path.is_relative()) {
-            let whole = real(&from.join(&*path)).unwrap_or_else(|_| from.join(&*path));
+            let whole = resolved(&from.join(&*path));
             *path = pathdiff::diff_paths(&whole, &to).unwrap_or(whole);
             if path.as_os_str().is_empty() {
                 path.push(".");

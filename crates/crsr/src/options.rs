@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use crsr_mutate::{Operator, Options};
 use crsr_solve::{Domain, Settings};
@@ -118,15 +118,18 @@ impl MutantArgs {
 #[derive(Args)]
 pub struct CompareArg {
     /// What counts as a different result: the whole response, the decision, or Permit or not [default: response]
-    #[arg(long, value_name = "MODE", ignore_case = true, help_heading = None, value_parser = compare_parser())]
+    #[arg(long, value_name = "MODE", ignore_case = true, help_heading = None, value_parser = one_of(Compare::ALL, |mode| mode.name().into()))]
     compare: Option<Compare>,
 }
 
-fn compare_parser() -> impl TypedValueParser<Value = Compare> {
+/// Reads one of `choices`, each as `describe` names it, in any letter case.
+pub fn one_of<T: Copy + Default + Send + Sync + 'static, const N: usize>(
+    choices: [T; N],
+    describe: fn(T) -> PossibleValue,
+) -> impl TypedValueParser<Value = T> {
     let by_name =
-        |name: String| Compare::ALL.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(&name));
-    PossibleValuesParser::new(Compare::ALL.map(Compare::name))
-        .map(move |name| by_name(name).unwrap_or_default())
+        move |name: String| choices.into_iter().find(|&choice| describe(choice).matches(&name, true));
+    PossibleValuesParser::new(choices.map(describe)).map(move |name| by_name(name).unwrap_or_default())
 }
 
 impl CompareArg {

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use crsr_analyse::diff::{Diff, Found, Options, diff};
 use crsr_report::diff as report;
-use crsr_xacml::message::{self, Format};
 use crsr_xacml::model::NodeId;
 use crsr_xacml::{Diagnostic, Policy, Result};
 
@@ -15,6 +14,7 @@ use crate::app::App;
 use crate::console::Progress;
 use crate::options::{CompareArg, PolicyArgs, ProofArgs};
 use crate::output::Output;
+use crate::paths::resolved;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -86,8 +86,8 @@ fn load_sides(args: &Args, app: &App) -> Result<(Policy, Policy)> {
     );
     let (old, new) = (old?, new?);
     if old_tree != new_tree && args.old_refs.is_empty() && args.new_refs.is_empty() {
-        let of_old: HashSet<_> = old.sources().iter().map(|source| real(source.path())).collect();
-        if let Some(shared) = new.sources().iter().find(|source| of_old.contains(&real(source.path()))) {
+        let of_old: HashSet<_> = old.sources().iter().map(|source| resolved(source.path())).collect();
+        if let Some(shared) = new.sources().iter().find(|source| of_old.contains(&resolved(source.path()))) {
             let message = format!("both sides read {}, so no change to it can show", shared.path().display());
             let help = "say where each side's referenced policies are, with --old-refs and --new-refs";
             app.warn(&Diagnostic::warning("shared-reference", message).with_help(help));
@@ -96,13 +96,9 @@ fn load_sides(args: &Args, app: &App) -> Result<(Policy, Policy)> {
     Ok((old, new))
 }
 
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
 /// The folders under which two policies have the same place: `a` and `b` for `a/p/x.xml` and `b/p/y.xml`.
 fn trees(old: &Path, new: &Path) -> (PathBuf, PathBuf) {
-    let [mut old, mut new] = [old, new].map(real);
+    let [mut old, mut new] = [old, new].map(resolved);
     for path in [&mut old, &mut new] {
         if !path.is_dir() {
             path.pop();
@@ -116,7 +112,7 @@ fn trees(old: &Path, new: &Path) -> (PathBuf, PathBuf) {
 
 /// For a place in the tree `from`, the same place in `to` if it is there; otherwise the place itself.
 fn counterpart(place: &Path, from: &Path, to: &Path) -> PathBuf {
-    let whole = real(place);
+    let whole = resolved(place);
     // One tree may hold the other, and a place belongs to the inner.
     let is_home = whole.starts_with(to) && to.starts_with(from);
     let moved = whole.strip_prefix(from).ok().map(|rest| to.join(rest));
@@ -125,13 +121,11 @@ fn counterpart(place: &Path, from: &Path, to: &Path) -> PathBuf {
 
 /// Replaces the examples of any earlier run, and gives the line that says where they are.
 fn write_examples(app: &App, folder: &Path, new: &Policy, diff: &Diff) -> Result<String> {
-    let (output, format) = (Output::open(folder, "diff")?, Format::Xml(new.node(NodeId::ROOT).dialect));
+    let (output, dialect) = (Output::open(folder, "diff")?, new.node(NodeId::ROOT).dialect);
     for transition in &diff.transitions {
         for (position, change) in transition.changes.iter().enumerate() {
-            let (name, response) =
-                (report::example_name(transition, position), std::slice::from_ref(&change.old.outcome));
-            output.write(&format!("{name}.xml"), message::write_request(&change.request, format))?;
-            output.write(&format!("{name}.response.xml"), message::write_response(response, format))?;
+            let name = report::example_name(transition, position);
+            output.write_request(&name, &change.request, Some(&change.old.outcome), dialect)?;
         }
     }
     output.commit(&["diff"])?.iter().for_each(|warning| app.warn(warning));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, TypedValueParser};
 use crsr_analyse::score::set_aside;
 use crsr_generate::{Destination, EXPECTATION_FAILED, Form, Generated, Options, Strategy, Test};
 use crsr_mutate::Mutants;
@@ -14,8 +14,9 @@ use crsr_xacml::{Diagnostic, Policy, Result};
 use super::Exit;
 use crate::app::App;
 use crate::console::{self, Progress};
-use crate::options::{CompareArg, MutantArgs, PolicyArgs, ProofArgs};
+use crate::options::{CompareArg, MutantArgs, PolicyArgs, ProofArgs, one_of};
 use crate::output::Output;
+use crate::paths::real;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -69,11 +70,7 @@ impl SizeArgs {
 }
 
 pub fn strategy_parser() -> impl TypedValueParser<Value = Strategy> {
-    let values =
-        Strategy::ALL.map(|strategy| PossibleValue::new(strategy.name()).help(strategy.description()));
-    let by_name =
-        |name: String| Strategy::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(&name));
-    PossibleValuesParser::new(values).map(move |name| by_name(name).unwrap_or_default())
+    one_of(Strategy::ALL, |strategy| PossibleValue::new(strategy.name()).help(strategy.description()))
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -134,7 +131,6 @@ fn write_scenarios(
     policy: &Policy,
     folder: &Folder<'_>,
 ) -> Result<String> {
-    let real = |path: &Path| path.canonicalize().map_err(|error| Diagnostic::io(path, &error));
     let path = real(path)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let relative = pathdiff::diff_paths(&path, real(folder.path)?).unwrap_or_else(|| path.clone());

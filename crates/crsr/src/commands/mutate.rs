@@ -1,12 +1,11 @@
 //! `crsr mutate`: writes a policy's mutants, and the requests made with them.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crsr_mutate::{Mutant, Mutants, requests, xml};
 use crsr_report::mutants::{counts_json, counts_text, write_mutants};
 use crsr_report::summary::counted;
-use crsr_xacml::message::{self, Format};
 use crsr_xacml::model::Dialect;
 use crsr_xacml::{Pdp, Policy, Result};
 use rayon::prelude::*;
@@ -17,6 +16,7 @@ use crate::console::Progress;
 use crate::manifest::{self, Manifest};
 use crate::options::{MutantArgs, PolicyArgs, WriteXml};
 use crate::output::Output;
+use crate::paths::names_in_folder;
 
 /// What the mutants' files may total under `--xml auto`.
 const MAX_AUTO_BYTES: usize = 50_000_000;
@@ -104,7 +104,7 @@ fn write(app: &App, folder: &Path, policy: &Policy, manifest: &Manifest) -> Resu
     };
     if has_xml {
         progress.stage("Writing mutants", Some(mutants.len() as u64));
-        let names = names_in_folder(policy);
+        let names = names_in_folder(policy.sources());
         mutants.par_iter().try_for_each(|mutant| {
             write_mutant(&output, policy, mutant, &names).map(|()| progress.advance(1))
         })?;
@@ -112,14 +112,11 @@ fn write(app: &App, folder: &Path, policy: &Policy, manifest: &Manifest) -> Resu
     progress.stage("Writing requests", Some(cases.len() as u64));
     // The root has no version of its own if it joins a folder.
     let dialect = policy.nodes().find(|(_, node)| !node.span.is_none()).map(|(_, node)| node.dialect);
-    let format = Format::Xml(dialect.unwrap_or(Dialect::V3));
+    let dialect = dialect.unwrap_or(Dialect::V3);
     cases.par_iter().try_for_each(|case| {
         progress.advance(1);
-        output.write(&format!("requests/{}.xml", case.id), message::write_request(&case.request, format))?;
-        case.expected.iter().try_for_each(|expected| {
-            let response = message::write_response(std::slice::from_ref(&expected.outcome), format);
-            output.write(&format!("requests/{}.response.xml", case.id), response)
-        })
+        let expected = case.expected.as_ref().map(|expected| &expected.outcome);
+        output.write_request(&format!("requests/{}", case.id), &case.request, expected, dialect)
     })?;
     let warnings = output.commit(&["mutate", "kill"])?;
     drop(progress);
@@ -141,18 +138,4 @@ fn write_mutant(output: &Output, policy: &Policy, mutant: &Mutant, names: &[Stri
         [_] => output.write(&format!("mutants/{}.xml", mutant.id()), text),
         _ => output.write(&format!("mutants/{}/{}", mutant.id(), names[source.0 as usize]), text),
     })
-}
-
-/// The path of each of the policy's files under the deepest folder that holds them all.
-fn names_in_folder(policy: &Policy) -> Vec<String> {
-    let parts = |path: &Path| {
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let named = real.components().filter(|part| matches!(part, Component::Normal(_)));
-        named.map(|part| part.as_os_str().to_string_lossy().into_owned()).collect::<Vec<_>>()
-    };
-    let paths: Vec<_> = policy.sources().iter().map(|source| parts(source.path())).collect();
-    let is_shared =
-        |&depth: &usize| paths.iter().all(|path| depth + 1 < path.len() && path[depth] == paths[0][depth]);
-    let shared = (0..paths.first().map_or(0, Vec::len)).take_while(is_shared).count();
-    paths.iter().map(|path| path[shared..].join("/")).collect()
 }

@@ -14,6 +14,7 @@ use crate::app::App;
 use crate::console::Progress;
 use crate::options::{PolicyArgs, ProofArgs};
 use crate::output::Output;
+use crate::paths::{names_in_folder, resolved};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -93,12 +94,9 @@ fn write(args: &Args, app: &App, policy: &Policy, patch: &Patch) -> Result<Strin
             Ok(format!("All the files of the patched policy are in {}.", out.display()))
         }
         (Some(out), &[(original, text)]) => {
-            let is_out = |path: &Path| {
-                fs::canonicalize(out).is_ok_and(|out| fs::canonicalize(path).is_ok_and(|path| path == out))
-            };
             let holds_other_text =
                 out.is_file() && !fs::read(out).is_ok_and(|old| old.is_empty() || old == text.as_bytes());
-            if holds_other_text && !is_out(original) {
+            if holds_other_text && resolved(out) != resolved(original) {
                 let message = format!("this file is in the way of the patched {}", original.display());
                 return Err(Diagnostic::error("wrong-output", message)
                     .with_help("move or delete it, or choose another --out")
@@ -145,19 +143,11 @@ fn replace(files: &[(&Path, &str)]) -> Result<()> {
 
 /// Writes `sources` under `folder`, laid out as they are under the nearest folder that holds them all.
 fn write_folder(app: &App, folder: &Path, sources: &[Source]) -> Result<()> {
-    let real = |source: &Source| {
-        fs::canonicalize(source.path()).map_err(|error| Diagnostic::io(source.path(), &error))
-    };
-    let paths: Vec<PathBuf> = sources.iter().map(real).collect::<Result<_>>()?;
-    let holds_all = |base: &&Path| paths.iter().all(|path| path.starts_with(base));
-    let base =
-        paths.iter().flat_map(|path| path.ancestors().skip(1)).find(holds_all).unwrap_or(Path::new(""));
     let output = Output::open(folder, "repair")?;
-    for (path, source) in paths.iter().zip(sources) {
-        let parts: Vec<_> =
-            path.strip_prefix(base).unwrap_or(path).iter().map(|part| part.to_string_lossy()).collect();
-        output.write(&parts.join("/"), source.text())?;
-    }
+    names_in_folder(sources)
+        .iter()
+        .zip(sources)
+        .try_for_each(|(name, source)| output.write(name, source.text()))?;
     output.commit(&["repair"])?.iter().for_each(|warning| app.warn(warning));
     Ok(())
 }

@@ -11,7 +11,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crsr_xacml::{Diagnostic, Result};
+use crsr_xacml::message::{Format, write_request, write_response};
+use crsr_xacml::model::Dialect;
+use crsr_xacml::{Diagnostic, Outcome, Request, Result};
 use ledger::{Entries, Entry, Hashing, Ledger, hash_of};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
@@ -84,6 +86,20 @@ impl Output {
             .map_err(at(&self.folder.join(name)))?;
         self.record(name, xxh3_64(bytes.as_ref()));
         Ok(())
+    }
+
+    /// Adds `STEM.xml`, and `STEM.response.xml` if there is an outcome.
+    pub fn write_request(
+        &self,
+        stem: &str,
+        request: &Request,
+        outcome: Option<&Outcome>,
+        dialect: Dialect,
+    ) -> Result<()> {
+        let format = Format::Xml(dialect);
+        self.write(&format!("{stem}.xml"), write_request(request, format))?;
+        let Some(outcome) = outcome else { return Ok(()) };
+        self.write(&format!("{stem}.response.xml"), write_response(std::slice::from_ref(outcome), format))
     }
 
     /// Adds a file that `fill` writes bit by bit.

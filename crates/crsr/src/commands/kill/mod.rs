@@ -9,7 +9,6 @@ use crsr_analyse::score::{Score, set_aside};
 use crsr_mutate::Mutants;
 use crsr_report::{summary, tables};
 use crsr_scenario::score::Questions;
-use crsr_xacml::message::{self, Format};
 use crsr_xacml::model::NodeId;
 use crsr_xacml::response::Compare;
 use crsr_xacml::{Diagnostic, Pdp, Result};
@@ -138,14 +137,10 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
 fn write_results(output: &Output, score: &Score<'_>) -> Result<()> {
     output.stream("results.csv", |out| tables::write_results(out, score))?;
     output.stream("summary.csv", |out| tables::write_summary(out, score))?;
-    let format = Format::Xml(score.policy().node(NodeId::ROOT).dialect);
+    let dialect = score.policy().node(NodeId::ROOT).dialect;
     score.witnesses.par_iter().try_for_each(|witness| {
         let Some(file) = &witness.file else { return Ok(()) };
-        output.write(file, message::write_request(&witness.request, format))?;
-        output.write(
-            &file.replace(".xml", ".response.xml"),
-            message::write_response(std::slice::from_ref(&witness.outcome), format),
-        )
+        output.write_request(file.trim_end_matches(".xml"), &witness.request, Some(&witness.outcome), dialect)
     })
 }
 

@@ -57,7 +57,7 @@ fn cases(policy: &Policy, seed: u64, count: usize) -> Vec<Case> {
     random::requests(seed, count).into_iter().enumerate().map(case).collect()
 }
 
-fn written_and_read_back(policy: &Policy, mutant: &Mutant) -> Policy {
+pub fn written_and_read_back(policy: &Policy, mutant: &Mutant) -> Policy {
     let file = |source: &crsr_xacml::Source| (source.path().display().to_string(), source.text().to_owned());
     let mut files: Vec<_> = policy.sources().iter().map(file).collect();
     for (source, text) in xml::apply(policy, mutant.edits()) {

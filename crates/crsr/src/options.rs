@@ -67,8 +67,13 @@ pub struct PolicyArgs {
 impl PolicyArgs {
     /// These, with the settings file's for those not given.
     pub fn or(&self, config: &Config) -> Self {
-        let refs = if self.refs.is_empty() { &config.refs } else { &self.refs };
-        Self { refs: refs.clone(), combine: self.combine.clone().or_else(|| config.combine.clone()) }
+        self.over(Self { refs: config.refs.clone(), combine: config.combine.clone() })
+    }
+
+    /// `base`, with whatever the flags say instead.
+    pub fn over(&self, base: Self) -> Self {
+        let refs = if self.refs.is_empty() { base.refs } else { self.refs.clone() };
+        Self { refs, combine: self.combine.clone().or(base.combine) }
     }
 }
 

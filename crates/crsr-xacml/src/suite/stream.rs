@@ -10,7 +10,6 @@ use tempfile::SpooledTempFile;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::{Place, Source};
-use crate::xml::MAX_FILE_BYTES;
 
 /// The longest row of a table, or line of a JSON Lines file.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
@@ -105,17 +104,14 @@ impl Stream {
 
     /// The first `limit` bytes of its [text](Self::text).
     pub fn head(&self, limit: u64) -> Result<Vec<u8>> {
-        self.read_all(self.text()?.take(limit))
+        let mut bytes = Vec::new();
+        let read = self.text()?.take(limit).read_to_end(&mut bytes);
+        read.map(|_| bytes).map_err(|error| Diagnostic::io(&self.path, &error))
     }
 
     /// All of it, as one document.
     pub fn source(&self) -> Result<Source> {
-        Source::decode(&self.path, &self.read_all(self.bytes()?.take(MAX_FILE_BYTES))?)
-    }
-
-    fn read_all(&self, mut reader: impl Read) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        reader.read_to_end(&mut bytes).map(|_| bytes).map_err(|error| Diagnostic::io(&self.path, &error))
+        Source::read_from(&self.path, 0, self.bytes()?)
     }
 
     /// Its form, by its first lines.

@@ -26,12 +26,19 @@ impl Source {
     pub fn read(path: &Path) -> Result<Self> {
         let io = |error| Diagnostic::io(path, &error);
         let file = File::open(path).map_err(io)?;
-        let mut size = file.metadata().map_err(io)?.len();
+        Self::read_from(path, file.metadata().map_err(io)?.len(), file)
+    }
+
+    /// The same from a reader that claims to hold `size` bytes.
+    pub(crate) fn read_from(path: &Path, mut size: u64, file: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();
         if size <= MAX_FILE_BYTES {
             // A pipe claims no size, so the limit holds while reading too.
             bytes.reserve(size as usize + 1);
-            size = file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(io)? as u64;
+            size = file
+                .take(MAX_FILE_BYTES + 1)
+                .read_to_end(&mut bytes)
+                .map_err(|error| Diagnostic::io(path, &error))? as u64;
         }
         if size > MAX_FILE_BYTES {
             return Err(Diagnostic::error("limit", format!("the file is over {} MB", MAX_FILE_BYTES >> 20))

@@ -91,8 +91,8 @@ fn find_in_run(args: &Args, app: &App, manifests: &[&str]) -> Result<(Policy, Mu
         }
         _ => error,
     })?;
-    let reading = if args.reading == PolicyArgs::default() { &run.reading } else { &args.reading };
-    find(args, app.load_whole(&run.policy, reading)?, args.mutants.over(run.options)?)
+    let reading = args.reading.over(run.reading);
+    find(args, app.load_whole(&run.policy, &reading)?, args.mutants.over(run.options)?)
 }
 
 fn find(args: &Args, policy: Policy, options: Options) -> Result<(Policy, Mutant)> {

@@ -196,3 +196,14 @@ fn a_run_says_when_it_replaces_the_witnesses_that_it_reads() {
     assert_eq!(sandbox.crsr(&format!("{again} --out elsewhere")).exits(0).stderr, "");
     sandbox.crsr(again).exits(0).complains("this run replaces");
 }
+
+#[test]
+fn a_flag_given_after_mutate_leaves_its_other_flags_in_force() {
+    let sandbox = Sandbox::new();
+    ["univ", "hospital"].iter().for_each(|name| {
+        sandbox.write(&format!("two/{name}.xml"), sandbox.read(&format!("policies/{name}.xml")))
+    });
+    sandbox.crsr("mutate two --combine deny-overrides --operators CRE").exits(0);
+    sandbox.crsr("kill --refs two --no-prove").exits(0);
+    assert!(sandbox.read("crsr.out/results.manifest.json").contains("deny-overrides"));
+}

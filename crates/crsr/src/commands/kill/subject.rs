@@ -9,7 +9,6 @@ use super::Args;
 use crate::app::App;
 use crate::commands::mutate;
 use crate::manifest::{self, Manifest};
-use crate::options::PolicyArgs;
 
 /// The policy of the suites, or the one that is named, or else that of the last `mutate`.
 pub fn find(args: &Args, app: &App, folder: &Path, suites: &[Suite]) -> Result<(Policy, Manifest)> {
@@ -25,15 +24,15 @@ pub fn find(args: &Args, app: &App, folder: &Path, suites: &[Suite]) -> Result<(
 
 fn of_last_mutate(args: &Args, app: &App, folder: &Path) -> Result<(Policy, Manifest)> {
     let earlier = Manifest::read(folder, &[manifest::OF_MUTATE])?;
-    let reading = if args.reading == PolicyArgs::default() { &earlier.reading } else { &args.reading };
+    let reading = args.reading.over(earlier.reading.clone());
     let (policy, options) =
-        (app.load_whole(&earlier.policy, reading)?, args.mutants.over(earlier.options.clone())?);
+        (app.load_whole(&earlier.policy, &reading)?, args.mutants.over(earlier.options.clone())?);
     if !earlier.describes(&policy) {
         let message = format!("{} has changed, so it is mutated again", earlier.policy.display());
         app.warn(&Diagnostic::warning("policy-changed", message));
         mutate::redo(app, folder, &policy, &earlier)?;
     }
-    let manifest = Manifest::new(&earlier.policy, reading.clone(), &policy, options);
+    let manifest = Manifest::new(&earlier.policy, reading, &policy, options);
     Ok((policy, manifest))
 }
 

@@ -50,6 +50,19 @@ pub(crate) struct ClassId {
 /// Where each class is returned, sorted by class.
 pub(crate) type Members = Vec<(ClassId, Lit)>;
 
+/// What is compared of obligations and advice.
+#[derive(Clone, Copy)]
+pub(crate) struct Focus<'a> {
+    pub kinds: &'a [DirectiveKind],
+    /// Whether their assignments count, or only their ids.
+    pub has_values: bool,
+}
+
+impl Focus<'_> {
+    pub const ALL: Self =
+        Self { kinds: &[DirectiveKind::Obligation, DirectiveKind::Advice], has_values: true };
+}
+
 /// Sorts directives into classes and buckets.
 ///
 /// Two in different buckets never return the same: they differ in kind, id or a written constant.
@@ -60,8 +73,8 @@ pub(crate) struct Classes {
     classes: IndexSet<DirectiveClass, FixedState>,
     buckets: HashMap<(DirectiveKind, Arc<str>, Vec<String>), u32>,
     ids: Vec<ClassId>,
-    /// If set, only directives of these kinds count, and only by their ids.
-    by_id: Option<Vec<DirectiveKind>>,
+    ignored: Vec<DirectiveKind>,
+    ignores_values: bool,
     /// The answers of `same`, which every mutant asks for again.
     sameness: HashMap<[ClassId; 2], Lit>,
 }
@@ -80,18 +93,18 @@ impl Classes {
         Self { computed: computed.collect(), ..Self::default() }
     }
 
-    /// With `kinds`, only directives of those kinds count, and only by their ids.
-    pub fn by_id(self, kinds: Option<&[DirectiveKind]>) -> Self {
-        Self { by_id: kinds.map(Vec::from), ..self }
+    pub fn within(self, focus: Focus<'_>) -> Self {
+        let ignored = Focus::ALL.kinds.iter().filter(|kind| !focus.kinds.contains(kind));
+        Self { ignored: ignored.copied().collect(), ignores_values: !focus.has_values, ..self }
     }
 
     pub fn counts(&self, directive: &Directive) -> bool {
-        self.by_id.as_ref().is_none_or(|kinds| kinds.contains(&directive.kind))
+        !self.ignored.contains(&directive.kind)
     }
 
     pub fn id(&mut self, directive: &Directive) -> ClassId {
         let mut class = DirectiveClass::of(directive);
-        if self.by_id.is_some() {
+        if self.ignores_values {
             class.assignments = Arc::default();
         }
         let (class, is_new) = self.classes.insert_full(class);

@@ -1,17 +1,20 @@
 //! For a list of edits, the wires that say where the response changes.
 
 use crsr_xacml::combine::{Algorithm, Verdict};
-use crsr_xacml::edit::{self, Change, Edit, ExprAt, Piece};
+use crsr_xacml::edit::{self, Change, Edit, Piece};
 use crsr_xacml::logic::{Logic, OnError, Truth};
-use crsr_xacml::model::{Directive, DirectiveKind, Expr, Group, MatchAt, NodeId};
+use crsr_xacml::model::{Directive, DirectiveKind, Group, NodeId};
 use crsr_xacml::response::Compare;
 use crsr_xacml::{Diagnostic, Result};
 use smallvec::SmallVec;
 
 use crate::atom::Atom;
+use crate::directives::Focus;
 use crate::gates::{Circuit, Lit};
+use crate::ledger::Followed;
+use crate::parts::{Parts, changed_nodes, local_parts, with_changed};
 use crate::wiring::Wiring;
-use crate::world::{Followed, Parts, World};
+use crate::world::World;
 
 /// The most gates that a circuit may have, which take about 4 GB.
 pub const MAX_GATES: usize = 100_000_000;
@@ -59,7 +62,7 @@ pub struct Faults<'a> {
     wiring: &'a Wiring,
     compare: Compare,
     follows_directives: bool,
-    by_id: Option<&'a [DirectiveKind]>,
+    focus: Focus<'a>,
     /// As it is, and with every effect flipped; each built when first needed.
     worlds: [Option<World<'a>>; 2],
     /// For each rule: the difference when it surely, perhaps or never applies, by world and effect.
@@ -74,7 +77,7 @@ impl<'a> Faults<'a> {
             wiring,
             compare,
             follows_directives,
-            by_id: None,
+            focus: Focus::ALL,
             worlds: [None, None],
             forced: vec![[None; 12]; wiring.policy().nodes().len()],
         }
@@ -82,7 +85,12 @@ impl<'a> Faults<'a> {
 
     /// Prepares to compare decisions, and the ids of the directives of these kinds, but not their values.
     pub fn by_id(wiring: &'a Wiring, kinds: &'a [DirectiveKind]) -> Self {
-        Self { by_id: Some(kinds), ..Self::new(wiring, Compare::Response) }
+        Self { focus: Focus { kinds, has_values: false }, ..Self::new(wiring, Compare::Response) }
+    }
+
+    /// Prepares to compare decisions, and the directives of these kinds with their values.
+    pub fn of_kinds(wiring: &'a Wiring, kinds: &'a [DirectiveKind]) -> Self {
+        Self { focus: Focus { kinds, has_values: true }, ..Self::new(wiring, Compare::Response) }
     }
 
     /// The difference that each list of edits makes, in the order given.
@@ -119,7 +127,7 @@ impl<'a> Faults<'a> {
                 circuit,
                 self.wiring,
                 flipped,
-                Some(Followed { added: &added, by_id: self.by_id }),
+                Some(Followed { added: &added, focus: self.focus }),
             );
             return with_changed(circuit, self.wiring, edits, |circuit, changed| {
                 compare_roots(circuit, &mut world, changed, self.compare)
@@ -160,7 +168,7 @@ impl<'a> Faults<'a> {
     }
 
     fn world(&mut self, circuit: &mut Circuit, flipped: bool) -> &mut World<'a> {
-        let directives = self.follows_directives.then_some(Followed { added: &[], by_id: self.by_id });
+        let directives = self.follows_directives.then_some(Followed { added: &[], focus: self.focus });
         self.worlds[usize::from(flipped)]
             .get_or_insert_with(|| World::new(circuit, self.wiring, flipped, directives))
     }
@@ -240,10 +248,6 @@ fn moved_children(wiring: &Wiring, edits: &[Edit]) -> SmallVec<[(Algorithm, Node
         .collect()
 }
 
-fn changed_nodes(edits: &[Edit]) -> impl Iterator<Item = NodeId> {
-    edits.iter().filter_map(|edit| if let Edit::Node(id, _) = edit { Some(*id) } else { None })
-}
-
 fn added_directives(edits: &[Edit]) -> Vec<&Directive> {
     let mut added = Vec::new();
     for edit in edits {
@@ -272,99 +276,4 @@ fn compare_roots(
         decision: circuit.decisions_differ(root.verdict, before, compare),
         directives: world.directives_differ(circuit, &root, unedited.as_ref()),
     }
-}
-
-/// Calls `then` with the parts of each node that `edits` change.
-fn with_changed<T>(
-    circuit: &mut Circuit,
-    wiring: &Wiring,
-    edits: &[Edit],
-    then: impl FnOnce(&mut Circuit, &[(NodeId, Parts<'_>)]) -> T,
-) -> T {
-    /// Past this, finding each node's changes by a scan costs more than copying the nodes.
-    const FEW_EDITS: usize = 8;
-    let mut ids: SmallVec<[NodeId; 4]> = changed_nodes(edits).collect();
-    ids.sort();
-    ids.dedup();
-    let local = |id| Some((id, local_parts(circuit, wiring, id, edits)?));
-    if edits.len() <= FEW_EDITS
-        && let Some(changed) = ids.into_iter().map(local).collect::<Option<SmallVec<[_; 2]>>>()
-    {
-        return then(circuit, &changed);
-    }
-    let (nodes, flipped) = (edit::edited_nodes(wiring.policy(), edits), edit::flips_all(edits));
-    let lowered = nodes.iter().map(|(id, node)| {
-        let children = node.group().and_then(|_| edit::children_of(edits, *id));
-        (*id, Parts { children, ..Parts::lowered(circuit, node, flipped) })
-    });
-    let changed: Vec<_> = lowered.collect();
-    then(circuit, &changed)
-}
-
-/// A node's parts without copying it, if the edits change its target and its condition once at most
-/// and leave its algorithm, variables and directives alone.
-fn local_parts<'a>(
-    circuit: &mut Circuit,
-    wiring: &'a Wiring,
-    id: NodeId,
-    edits: &'a [Edit],
-) -> Option<Parts<'a>> {
-    let mut parts = Parts::unedited(wiring, id, edit::flips_all(edits));
-    let (mut target, mut condition) = (None, None);
-    let formula = &wiring.node(id).target;
-    let path = |at: &MatchAt| [at.any_of, at.all_of, at.index];
-    for change in edit::changes_to(edits, id) {
-        let (part, truth) = match change {
-            Change::FlipEffect => {
-                parts.flipped = !parts.flipped;
-                continue;
-            }
-            Change::SetChildren(pieces) => {
-                parts.children = Some(pieces);
-                continue;
-            }
-            Change::SetTarget(new) => (&mut target, circuit.target_truth(new, parts.node.dialect)),
-            Change::RemoveMatch(at) => {
-                (&mut target, formula.with(circuit, &path(at)[..formula.emptied(&path(at))], None))
-            }
-            Change::ReplaceMatch(at, new) => {
-                let new = circuit.match_truth(new);
-                (&mut target, formula.with(circuit, &path(at), Some(new)))
-            }
-            Change::SetCondition(new) => {
-                (&mut condition, new.as_ref().map_or(Truth::constant(true), |new| circuit.truth(new)))
-            }
-            Change::ReplaceExpr(at, new) => {
-                (&mut condition, condition_with(circuit, wiring, id, at, Some(new))?)
-            }
-            Change::RemoveOperand(at) => (&mut condition, condition_with(circuit, wiring, id, at, None)?),
-            Change::SetAlgorithm(_)
-            | Change::RemoveDirective(_)
-            | Change::FlipDirective(_)
-            | Change::AddDirective(_) => return None,
-        };
-        if part.replace(truth).is_some() {
-            return None;
-        }
-    }
-    Some(Parts {
-        target: target.unwrap_or(parts.target),
-        condition: condition.unwrap_or(parts.condition),
-        ..parts
-    })
-}
-
-/// A rule's condition with one part replaced or dropped; none if the part is in a variable.
-fn condition_with(
-    circuit: &mut Circuit,
-    wiring: &Wiring,
-    id: NodeId,
-    at: &ExprAt,
-    new: Option<&Expr>,
-) -> Option<Truth<Lit>> {
-    let formula = wiring.node(id).condition.as_ref().filter(|_| at.variable.is_none())?;
-    let (to_leaf, within_leaf) = at.path.split_at(formula.reach(&at.path));
-    let leaf = ExprAt { variable: None, path: to_leaf.into() }.find(wiring.policy().node(id))?;
-    let new = edit::replaced(leaf, &[(within_leaf, new)]).map(|new| circuit.truth(&new));
-    Some(formula.with(circuit, to_leaf, new))
 }

@@ -15,7 +15,9 @@ mod faults;
 mod formula;
 mod gates;
 mod joint;
+mod ledger;
 mod lower;
+mod parts;
 mod wiring;
 mod world;
 

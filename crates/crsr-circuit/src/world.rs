@@ -9,12 +9,14 @@ use std::ops::Range;
 use crsr_xacml::combine::{Algorithm, Verdict};
 use crsr_xacml::edit::Piece;
 use crsr_xacml::logic::{Logic, Truth};
-use crsr_xacml::model::{Body, Directive, DirectiveKind, Effect, Node, NodeId};
-use foldhash::{HashMap, HashSet};
+use crsr_xacml::model::{Body, Effect, NodeId};
+use foldhash::HashMap;
 
 use crate::chain::{Chain, Runs};
-use crate::directives::{ClassId, Classes, Members, Returns};
+use crate::directives::{Members, Returns};
 use crate::gates::{Circuit, Lit};
+use crate::ledger::{Followed, Ledger};
+use crate::parts::Parts;
 use crate::wiring::{EFFECTS, Wiring};
 
 /// What a node, or a run of siblings, passes up.
@@ -44,121 +46,6 @@ impl Signal {
         Self {
             verdict,
             returns: [0, 1].map(|effect| self.returns[effect].with(circuit, &next.returns[effect], open)),
-        }
-    }
-}
-
-/// A node as a mutant has it.
-pub(crate) struct Parts<'a> {
-    /// Gives the effect, algorithm and directives.
-    pub node: &'a Node,
-    pub target: Truth<Lit>,
-    pub condition: Truth<Lit>,
-    /// Whether a rule has the other effect than `node` says.
-    pub flipped: bool,
-    pub children: Option<&'a [Piece]>,
-}
-
-impl<'a> Parts<'a> {
-    pub fn unedited(wiring: &'a Wiring, id: NodeId, flipped: bool) -> Self {
-        let node = wiring.policy().node(id);
-        Self { node, target: wiring.target(id), condition: wiring.condition(id), flipped, children: None }
-    }
-
-    pub fn lowered(circuit: &mut Circuit, node: &'a Node, flipped: bool) -> Self {
-        let condition = node.rule().and_then(|rule| rule.condition.as_ref());
-        let condition = condition.map_or(Truth::constant(true), |expr| circuit.truth(expr));
-        Self {
-            node,
-            target: circuit.target_truth(&node.target, node.dialect),
-            condition,
-            flipped,
-            children: None,
-        }
-    }
-}
-
-/// Which obligations and advice a world follows.
-#[derive(Clone, Copy)]
-pub(crate) struct Followed<'a> {
-    /// Those that edits add to the policy's own.
-    pub added: &'a [&'a Directive],
-    /// If set, only those of these kinds, and only by their ids.
-    pub by_id: Option<&'a [DirectiveKind]>,
-}
-
-/// How a world follows obligations and advice.
-struct Ledger {
-    classes: Classes,
-    /// The buckets with one directive, in a node with one path to the root.
-    lone: HashSet<u32>,
-    /// Where the unedited policy returns each of the others.
-    original: Members,
-}
-
-impl Ledger {
-    fn new(circuit: &mut Circuit, wiring: &Wiring, Followed { added, by_id }: Followed<'_>) -> Self {
-        let policy = wiring.policy();
-        let mut classes =
-            Classes::new(wiring.directives().map(|(_, directive)| directive).chain(added.iter().copied()))
-                .by_id(by_id);
-        let mut is_shared = vec![false; policy.nodes().len()];
-        for &id in wiring.bottom_up.iter().rev() {
-            let uses = &policy.uses()[id.index()];
-            is_shared[id.index()] =
-                uses.len() > 1 || uses.iter().any(|(parent, _)| is_shared[parent.index()]);
-        }
-        let mut is_lone = HashMap::default();
-        let existing = wiring.directives().map(|(id, directive)| (directive, !is_shared[id.index()]));
-        for (directive, alone) in existing.chain(added.iter().map(|&directive| (directive, false))) {
-            let alone = alone && classes.counts(directive);
-            is_lone.entry(classes.id(directive).bucket).and_modify(|lone| *lone = false).or_insert(alone);
-        }
-        let lone: HashSet<u32> =
-            is_lone.into_iter().filter_map(|(bucket, lone)| lone.then_some(bucket)).collect();
-        let mut original = wiring.members(circuit, &mut classes);
-        original.retain(|(class, _)| !lone.contains(&class.bucket));
-        Self { classes, lone, original }
-    }
-
-    /// Adds a node's own directives to `returns`. `before` is each of them in the unedited policy.
-    fn add(
-        &mut self,
-        circuit: &mut Circuit,
-        returns: &mut [Returns; 2],
-        now: &[Directive],
-        before: &[(ClassId, Lit)],
-    ) {
-        let mut lost: Vec<_> = before.iter().filter(|(class, _)| self.lone.contains(&class.bucket)).collect();
-        for directive in now {
-            if !self.classes.counts(directive) {
-                continue;
-            }
-            let class = self.classes.id(directive);
-            let own = match lost
-                .iter()
-                .position(|(old, _)| old.bucket == class.bucket)
-                .map(|at| lost.swap_remove(at))
-            {
-                Some(&(old, was_returned)) => {
-                    let same = self.classes.same(circuit, class, old);
-                    Returns {
-                        changed_if_passed: !circuit.and(was_returned, same),
-                        changed_if_dropped: was_returned,
-                        others: Vec::new(),
-                    }
-                }
-                None => Returns { others: vec![(class, Lit::TRUE)], ..Returns::NONE },
-            };
-            returns[directive.effect as usize] =
-                returns[directive.effect as usize].with(circuit, &own, Lit::TRUE);
-        }
-        for &(_, was_returned) in lost {
-            returns[0] = returns[0].with(
-                circuit,
-                &Returns { changed_if_dropped: was_returned, ..Returns::NONE },
-                Lit::FALSE,
-            );
         }
     }
 }

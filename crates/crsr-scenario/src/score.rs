@@ -4,8 +4,8 @@
 //!
 //! 1. A request that is the whole of its scenario, and of which only the decision and the names of
 //!    obligations and advice are checked, goes through the kill engine.
-//! 2. For any other, the kill engine says which mutants change its response, and only those are run
-//!    again, on only the tests that saw it. It kills those under which these tests do not pass.
+//! 2. For any other, the kill engine says which mutants change what is checked of its response, and only
+//!    those are run again, on only the tests that saw it. It kills those under which these do not pass.
 //! 3. Each `always` goes to the solver for each mutant.
 
 use std::collections::BTreeMap;
@@ -260,7 +260,11 @@ impl Hunt<'_, '_> {
 
     fn by_requests(&mut self, (expected, kinds): &Check, asked: &Asked, units: &[Unit<'_>]) -> Result<()> {
         let (mut wires, mutants) = (self.failing(*expected, kinds)?, self.mutants);
-        if asked.units.iter().any(Option::is_some) {
+        if asked.units.iter().any(Option::is_some) && !kinds.is_empty() {
+            // What is left to check of these requests is the values in directives of these kinds.
+            let differences = self.differences(Faults::of_kinds(self.wiring, kinds))?;
+            wires.extend(differences.into_iter().map(|difference| difference.directives));
+        } else if asked.units.iter().any(Option::is_some) {
             let differences = self.differences(Faults::new(self.wiring, Compare::Response))?;
             wires.extend(differences.into_iter().map(|difference| difference.any(&mut self.circuit)));
         }

@@ -177,7 +177,7 @@ fn a_wrong_expectation_is_reported_with_what_the_policy_gives() {
 }
 
 #[test]
-fn comparing_by_id_sees_exactly_the_ids_of_the_chosen_kinds() {
+fn a_narrower_comparison_sees_exactly_the_ids_or_values_of_the_chosen_kinds() {
     use crsr_xacml::model::DirectiveKind::{Advice, Obligation};
     seeds(20).for_each(|seed| {
         let policy = random::policy(seed, Shape::varied(seed));
@@ -189,24 +189,24 @@ fn comparing_by_id_sees_exactly_the_ids_of_the_chosen_kinds() {
             Wiring::new(&mut circuit, &policy),
             [&[Obligation][..], &[Advice, Obligation]][seed as usize % 2],
         );
-        let differences =
-            Faults::by_id(&wiring, kinds).differences(&mut circuit, mutants.iter().map(Mutant::edits));
+        let has_values = seed % 4 == 0;
+        let mut faults =
+            if has_values { Faults::of_kinds(&wiring, kinds) } else { Faults::by_id(&wiring, kinds) };
+        let differences = faults.differences(&mut circuit, mutants.iter().map(Mutant::edits));
         let wires: Vec<_> = differences.unwrap().iter().map(|difference| difference.directives).collect();
         let program = Program::new(&circuit, &wires);
         let planes =
             Simulator::new(&program, pdp.environment()).planes(&requests.iter().collect::<Vec<_>>()).unwrap();
-        let ids = |outcome: Outcome| -> std::collections::BTreeSet<_> {
-            outcome
-                .directives
-                .into_iter()
-                .filter(|one| kinds.contains(&one.kind))
-                .map(|one| (one.kind, one.id))
-                .collect()
+        let seen = |Outcome { mut directives, .. }| {
+            directives.retain(|one| kinds.contains(&one.kind));
+            directives.iter_mut().for_each(|one| one.assignments.retain(|_| has_values));
+            Outcome { directives, ..Outcome::default() }
         };
         for (row, request) in requests.iter().enumerate() {
-            let original = ids(naive::decide(&policy, request));
+            let original = seen(naive::decide(&policy, request));
             for (mutant, plane) in mutants.iter().zip(&planes) {
-                let differs = original != ids(pdp.decide_edited(mutant.edits(), request));
+                let differs =
+                    Compare::Response.differ(&original, &seen(pdp.decide_edited(mutant.edits(), request)));
                 assert_eq!(plane.contains(row), differs, "seed {seed}, {} on {request:?}", mutant.id());
             }
         }

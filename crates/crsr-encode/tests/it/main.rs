@@ -3,7 +3,10 @@
 
 use bitvec::prelude::BitVec;
 use crsr_encode::{Encoding, Part, Stats};
+use crsr_testkit::random::{self, Shape};
+
 use crsr_xacml::edit::{Change, Edit};
+use crsr_xacml::model::NodeId;
 use crsr_xacml::{Decision, Loader, Pdp, Policy, Request, Source, names};
 
 fn univ() -> Policy {
@@ -96,4 +99,46 @@ fn the_statistics_count_the_columns_of_table_4() {
         bits: 10,
     };
     assert_eq!(Stats::new(&univ()), expected);
+}
+
+#[test]
+fn each_node_has_its_own_bits_and_only_an_unbiased_algorithm_has_no_value() {
+    let encoding = Encoding::new(&univ());
+    let names =
+        |node| encoding.bits_of(NodeId(node)).iter().map(|bit| bit.part.name()).collect::<Vec<_>>().join(" ");
+    assert_eq!(
+        [0, 1, 2].map(names),
+        ["combining", "effect match match match match", "effect match match match"]
+    );
+    assert_eq!([0, 1, 6].map(|index| encoding.value(index)), [None, Some(true), Some(false)]);
+    assert_eq!(encoding.spellings_after(&[Edit::FlipAllEffects]), ["0011111111", "1011111111"]);
+}
+
+#[test]
+fn flipping_a_bit_changes_that_digit_and_the_element_that_it_points_at() {
+    for policy in crsr_testkit::seeds(24).map(|seed| random::policy(seed, Shape::varied(seed))) {
+        let encoding = Encoding::new(&policy);
+        for (index, bit) in encoding.bits().iter().enumerate() {
+            let (span, node) = (bit.span(&policy), policy.node(bit.node));
+            let tag = policy.source(span).unwrap().text()[span.range()].split([' ', '>']).next().unwrap();
+            let is_whole_node = matches!(bit.part, Part::Combining | Part::Effect);
+            assert!(tag.to_lowercase().ends_with(&if is_whole_node {
+                node.element().to_lowercase()
+            } else {
+                bit.part.name().into()
+            }));
+            match bit.flip(&policy) {
+                None => assert_eq!(encoding.value(index), None),
+                Some(Edit::Node(_, Change::SetAlgorithm(new))) => {
+                    let old = node.group().unwrap().algorithm;
+                    assert_eq!(std::mem::discriminant(&new), std::mem::discriminant(&old));
+                    assert_ne!(new.winner(), old.winner());
+                }
+                Some(edit) => {
+                    let flipped = vector(&encoding.spellings_after(&[edit])[0]) ^ encoding.vector();
+                    assert_eq!(flipped.iter_ones().collect::<Vec<_>>(), [index]);
+                }
+            }
+        }
+    }
 }

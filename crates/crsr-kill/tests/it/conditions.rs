@@ -1,13 +1,15 @@
 //! Conditions as gates, against evaluating them.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use crsr_circuit::{Atom, Circuit};
 use crsr_testkit::notation::{attribute, expr, value};
-use crsr_xacml::eval::Context;
+use crsr_xacml::eval::{AttributeProvider, Context, Evaluated};
 use crsr_xacml::function::{Function, Operation, Type};
-use crsr_xacml::model::{AttributeUse, Dialect, Expr, ExprKind};
-use crsr_xacml::{DataType, Environment, Request, Value};
+use crsr_xacml::model::{Attribute, AttributeUse, Dialect, Expr, ExprKind, Match};
+use crsr_xacml::response::Status;
+use crsr_xacml::value::XPathValue;
+use crsr_xacml::{DataType, Environment, Request, Value, names};
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
@@ -165,10 +167,11 @@ fn the_kernel_gives_each_atom_the_value_that_it_has_alone() {
     }
 }
 
-/// The kinds of atom that a condition comes to, besides those about the size of a bag.
+/// The kinds of atom that a condition comes to, besides those that say whether a bag has none, one or several.
 fn kinds(text: &str) -> String {
     let kind = |(atom, _): (&Atom, _)| match atom {
         Atom::Any(_, test) => format!("{test:?}").split('(').next().map(str::to_lowercase),
+        Atom::AtLeast(..) => Some("size".to_owned()),
         Atom::Joint(_) => Some("joint".to_owned()),
         Atom::Holds(_) | Atom::Fails(_) => Some("whole".to_owned()),
         _ => None,
@@ -222,7 +225,22 @@ fn common_conditions_come_to_the_plainest_atoms_that_can_say_them() {
         ("joint", "(all-of #string-less-than !x ?y)"),
         ("joint", "(any-of-all #string-less-than (string-bag a b) (map #string-concatenate !x ?y))"),
         ("joint", "(integer-greater-than (string-bag-size (string-intersection ?x ?y)) 0:integer)"),
-        ("", "(integer-equal (string-bag-size ?x) 2:integer)"),
+        ("size", "(integer-equal (string-bag-size ?x) 2:integer)"),
+        ("", "(integer-less-than-or-equal (string-bag-size ?x) 0:integer)"),
+        ("", "(integer-greater-than (string-bag-size ?x) -1:integer)"),
+        ("gives", "(any-of-all #string-less-than ?x (string-bag a b))"),
+        ("order", "(all-of-any #string-less-than (string-bag a b) ?x)"),
+        ("order", "(any-of-any #string-less-than ?x (string-bag a b))"),
+        ("order", "(all-of-any #string-less-than (string-bag !x) (string-bag a b))"),
+        ("joint", "(any-of-all #string-less-than (string-bag !x) ?y)"),
+        (
+            "whole",
+            "(any-of-all #string-less-than (map #string-concatenate !x ?y) (map #string-concatenate !y ?x))",
+        ),
+        (
+            "whole",
+            "(any-of-any #time-in-range ?x:time (time-bag 01:00:00:time 02:00:00:time) (time-bag 03:00:00:time 04:00:00:time))",
+        ),
         ("", "(integer-less-than 1:integer (string-bag-size (map #string-normalize-space ?x)))"),
         ("", "(integer-equal (string-bag-size (string-bag !x !y)) 2:integer)"),
         ("equal", "(integer-equal (string-bag-size (string-intersection ?x (string-bag b a b))) 2:integer)"),
@@ -250,4 +268,38 @@ fn the_values_of_many_attributes_are_those_that_each_finds() {
         requests.clone().flat_map(bag).collect()
     });
     assert_eq!(found, expected);
+}
+
+#[test]
+fn a_function_of_the_content_is_evaluated_on_each_request() {
+    let path =
+        XPathValue { path: "//n".to_owned(), category: names::RESOURCE.to_owned(), namespaces: Vec::new() };
+    let (path, named) = (Value::XPath(Arc::new(path)), |name| Function::by_name(name, Dialect::V3).unwrap());
+    let count = Expr::apply(named("xpath-node-count"), [path.clone().into()]);
+    let two = Expr::apply(named("integer-equal"), [count.clone(), Value::Integer(2).into()]);
+    let listed = Expr::apply(named("integer-is-in"), [count, expr("?x:integer")]);
+    assert!(check(&[two, listed]).atoms().any(|(atom, _)| atom.reads_content()));
+
+    let used = AttributeUse { attribute: attribute("p:xpathExpression"), must_be_present: false };
+    let requests: Vec<_> =
+        REQUESTS.iter().map(|request| request.clone().with(names::RESOURCE, "p", path.clone())).collect();
+    let mut circuit = Circuit::default();
+    let matches = circuit.match_truth(&Match::new(named("xpath-node-equal"), path, used)).surely;
+    let with_content = requests.iter().enumerate().filter(|(_, request)| !request.contents.is_empty());
+    assert!(simulate(&circuit, &[matches], &requests)[0].rows().eq(with_content.map(|(row, _)| row)));
+}
+
+#[test]
+fn a_provider_fills_in_what_a_request_lacks_and_its_failure_is_an_error() {
+    struct OnlyY;
+    impl AttributeProvider for OnlyY {
+        fn provide(&self, attribute: &Attribute, _: &Request) -> Evaluated<Vec<Value>> {
+            if attribute.name.id() == "y" { Ok(vec!["b".into()]) } else { Err(Status::processing("down")) }
+        }
+    }
+    let environment = Environment { now: None, provider: Some(Arc::new(OnlyY)) };
+    let requests = [&Request::default().with(names::RESOURCE, "y", "a"), &Request::default()];
+    let values = |name| crsr_kill::values_in(&[attribute(name)], &requests, &environment);
+    assert_eq!(values("y").unwrap(), [["a".into(), "b".into()]]);
+    assert_eq!(values("z").unwrap_err().code(), "provider");
 }

@@ -1,15 +1,15 @@
 //! Lists of edits that no operator makes, and many small policies, against the PDP.
 
-use crsr_circuit::{Circuit, Faults, Lit, Wiring};
+use crsr_circuit::{Atom, Circuit, Faults, Lit, Wiring};
 use crsr_mutate::{Mutants, Options};
 use crsr_testkit::random::{self, Shape};
-use crsr_testkit::sketch::{policy, request, rule_with, rules};
+use crsr_testkit::sketch::{group, policy, request, rule_with, rules};
 use crsr_xacml::combine::Algorithm;
 use crsr_xacml::edit::{Change, Edit, Piece};
 use crsr_xacml::logic::Logic;
-use crsr_xacml::model::{Dialect, NodeId};
+use crsr_xacml::model::{Dialect, NodeId, Target};
 use crsr_xacml::response::Compare;
-use crsr_xacml::{Decision, Pdp, Policy, Request};
+use crsr_xacml::{Decision, Loader, Pdp, Policy, Request, Source};
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -17,25 +17,31 @@ use rayon::prelude::*;
 use crate::simulate;
 
 /// Checks, for each list, where the response changes and what the decision becomes.
-fn check(policy: &Policy, lists: &[Vec<Edit>], requests: &[Request]) {
+fn check(policy: &Policy, lists: &[Vec<Edit>], requests: &[Request]) -> Circuit {
     let (pdp, mut circuit) = (Pdp::new(policy), Circuit::default());
     let wiring = Wiring::new(&mut circuit, policy);
     let mut faults = Faults::new(&wiring, Compare::Response);
     let wires = lists.iter().flat_map(|edits| {
         let verdict = faults.verdict(&mut circuit, edits);
-        [faults.difference(&mut circuit, edits).any(&mut circuit), verdict.permit]
+        let decisions = Decision::ALL.map(|decision| circuit.is_decision(verdict, decision));
+        [faults.difference(&mut circuit, edits).any(&mut circuit)].into_iter().chain(decisions)
     });
     let wires: Vec<_> = wires.collect();
     let planes = simulate(&circuit, &wires, requests);
     for (row, request) in requests.iter().enumerate() {
         let original = pdp.decide(request);
-        for (edits, planes) in lists.iter().zip(planes.chunks(2)) {
+        for (edits, planes) in lists.iter().zip(planes.chunks(5)) {
             let edited = pdp.decide_edited(edits, request);
-            let expected =
-                [Compare::Response.differ(&original, &edited), edited.decision == Decision::Permit];
-            assert_eq!([0, 1].map(|at| planes[at].contains(row)), expected, "{edits:?} on {request:?}");
+            let given: Vec<_> = planes.iter().map(|plane| plane.contains(row)).collect();
+            assert_eq!(given[0], Compare::Response.differ(&original, &edited), "{edits:?} on {request:?}");
+            assert_eq!(
+                given[1..],
+                Decision::ALL.map(|one| one == edited.decision),
+                "{edits:?} on {request:?}"
+            );
         }
     }
+    circuit
 }
 
 fn every_mutant(policy: &Policy) -> Vec<Vec<Edit>> {
@@ -121,9 +127,18 @@ fn obligations_with_one_id_differ_by_the_values_that_they_carry() {
     let (requests, values): (Vec<_>, _) =
         (requests.collect(), ["", "a", "b", "a b", "b a", "?x", "?y", "?x a", "?x ?y", "?y ?x"]);
     for (first, second) in values.iter().flat_map(|first| values.map(|second| (first, second))) {
-        let policy = policy("first-applicable", &[rule(first), rule(second), rule("?y")].concat());
-        let without_first = Change::SetChildren([Piece::Keep(1..3)].into());
-        check(&policy, &[vec![Edit::Node(NodeId::ROOT, without_first)]], &requests);
+        let policy = policy("first-applicable", &[rule(first), rule(second)].concat());
+        let without_first = Change::SetChildren([Piece::Keep(1..2)].into());
+        let circuit = check(&policy, &[vec![Edit::Node(NodeId::ROOT, without_first)]], &requests);
+        // The solver cannot see into a whole comparison, so there is none where one side is a single value.
+        let whole: Vec<_> =
+            circuit.atoms().filter(|(atom, _)| matches!(atom, Atom::SameDirective(..))).collect();
+        let is_simple = (first.len() <= 1 || second.len() <= 1) && first.len().max(second.len()) <= 2;
+        assert!(
+            whole.is_empty() || !is_simple && format!("{first}{second}").contains('?'),
+            "{first} and {second}"
+        );
+        assert!(whole.iter().all(|(atom, _)| !atom.attributes().is_empty()));
     }
 }
 
@@ -174,4 +189,15 @@ fn two_policies_differ_where_the_pdp_says_and_then_in_some_elements_directive() 
             assert!(after.directive_changes(&mut circuit, &after).iter().all(|&wire| wire == Lit::FALSE));
         }
     });
+}
+
+#[test]
+fn a_reference_that_is_broken_fails_as_the_pdp_has_it() {
+    let content = group("Policy p deny-overrides a=1", &rules(&["r Permit"]))
+        + "<PolicyIdReference>gone</PolicyIdReference>";
+    let source = Source::new("set.xml", group("PolicySet s only-one-applicable", &content));
+    let policy = Loader::new().load_sources(vec![source]).unwrap();
+    let for_all = Edit::Node(NodeId(1), Change::SetTarget(Target::ANY.into()));
+    assert_eq!(Pdp::new(&policy).decide(&request("a=1")).decision, Decision::Indeterminate);
+    check(&policy, &[vec![], vec![for_all]], &[request("a=1"), request("a=2")]);
 }

@@ -1,11 +1,11 @@
 //! Every cell of the kill matrix equals writing that mutant as XML, reading it back, and evaluating
 //! it with the naive reference.
 
-use crsr_circuit::{Circuit, Faults, Wiring};
+use crsr_circuit::{Circuit, Faults, Lit, Wiring};
 use crsr_kill::{BLOCK, Plane, Program, Run, Simulator, Tally, Watcher};
 use crsr_mutate::{Mutant, Mutants, Options, xml};
-use crsr_testkit::naive;
 use crsr_testkit::random::{self, Shape};
+use crsr_testkit::{naive, sketch};
 use crsr_xacml::response::{Case, Compare, Expectation};
 use crsr_xacml::{Outcome, Pdp, Policy, Result};
 use rayon::prelude::*;
@@ -123,6 +123,8 @@ fn so_does_every_cell_of_mutants_with_many_edits() {
 fn a_tally_over_many_blocks_sums_up_the_matrix_on_any_number_of_threads() {
     let policy = random::policy(6, Shape::varied(6));
     let (pdp, mutants) = (Pdp::new(&policy), Mutants::generate(&policy, &Options::default()).unwrap());
+    // Enough for each column of the picture to sum several.
+    let mutants: Vec<_> = mutants.iter().cycle().take(700).cloned().collect();
     let cases = cases(&policy, 1, 3 * BLOCK + 77);
     for threads in [1, 3] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -143,18 +145,28 @@ fn a_tally_over_many_blocks_sums_up_the_matrix_on_any_number_of_threads() {
         }
         assert_eq!(tally.redundant as usize, cases.len() - first_killers.len());
 
-        let (picture, mut rows) = (tally.picture.unwrap(), matrix.iter());
-        for (requests, bins) in picture.rows {
-            let mut counted = vec![0; bins.len()];
-            for row in rows.by_ref().take(requests as usize) {
-                row.iter().enumerate().for_each(|(column, &kill)| {
-                    counted[column / picture.mutants_per_column] += u64::from(kill)
-                });
-            }
-            assert_eq!(bins, counted);
-        }
-        assert!(rows.next().is_none());
+        assert_eq!(heights(&tally, &matrix), [vec![64; 49], vec![13]].concat());
     }
+    for (count, expected) in [(128, vec![1; 128]), (300, vec![4; 75])] {
+        let (tally, matrix) = run(&pdp, &mutants, Compare::Response, &cases[..count]);
+        assert_eq!(heights(&tally, &matrix), expected);
+    }
+}
+
+/// Checks each bin of the picture, and gives the number of requests in each of its rows.
+fn heights(tally: &Tally, matrix: &[Vec<bool>]) -> Vec<u64> {
+    let (picture, mut rows) = (tally.picture.as_ref().unwrap(), matrix.iter());
+    for (requests, bins) in picture.rows.iter().cloned() {
+        let mut counted = vec![0; bins.len()];
+        for row in rows.by_ref().take(requests as usize) {
+            row.iter()
+                .enumerate()
+                .for_each(|(column, &kill)| counted[column / picture.mutants_per_column] += u64::from(kill));
+        }
+        assert_eq!(bins, counted);
+    }
+    assert!(rows.next().is_none());
+    picture.rows.iter().map(|(requests, _)| *requests).collect()
 }
 
 #[test]
@@ -211,4 +223,30 @@ fn a_narrower_comparison_sees_exactly_the_ids_or_values_of_the_chosen_kinds() {
             }
         }
     });
+}
+
+#[test]
+fn goals_are_counted_but_kill_nothing() {
+    let (policy, mut circuit) = (random::policy(0, Shape::varied(0)), Circuit::default());
+    let (pdp, wiring) = (Pdp::new(&policy), Wiring::new(&mut circuit, &policy));
+    let run = Run::new(&mut circuit, &wiring, &pdp, &[Lit::FALSE], &[Lit::TRUE, Lit::FALSE]);
+    let tally = run.tally_cases(&cases(&policy, 0, 2 * BLOCK + 1)).unwrap();
+    assert_eq!((tally.counts, tally.killers), (vec![0, 2049, 0], vec![None]));
+    assert_eq!((tally.redundant, tally.redundant_ids.len()), (2049, 1000));
+}
+
+#[test]
+fn every_failure_is_counted_and_the_first_thousand_are_kept() {
+    let policy = sketch::policy(
+        "deny-overrides",
+        &sketch::rule_with("r Permit", &sketch::obligation("log", "Permit")),
+    );
+    let plain = sketch::policy("deny-overrides", &sketch::rules(&["r Permit"]));
+    for (tested, recorded) in [(&policy, &plain), (&plain, &policy)] {
+        let (tally, _) = run(&Pdp::new(tested), &[], Compare::Response, &cases(recorded, 0, 3300));
+        assert_eq!(
+            (tally.failed, tally.failures.len(), &*tally.failures[999].case.id),
+            (1100, 1000, "r2999")
+        );
+    }
 }

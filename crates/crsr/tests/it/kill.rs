@@ -199,7 +199,7 @@ fn a_run_says_when_it_replaces_the_witnesses_that_it_reads() {
 
 #[test]
 fn a_flag_given_after_mutate_leaves_its_other_flags_in_force() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with(&["policies"]);
     ["univ", "hospital"].iter().for_each(|name| {
         sandbox.write(&format!("two/{name}.xml"), sandbox.read(&format!("policies/{name}.xml")))
     });

@@ -2,13 +2,22 @@
 //! not grow with the width.
 
 use std::cell::OnceCell;
+use std::hash::BuildHasher;
 
 use crsr_xacml::function::Operation;
 use crsr_xacml::logic::{OnError, Truth};
 use crsr_xacml::model::{Dialect, Expr, ExprKind, Target};
 
-use crate::chain::Chain;
+use crate::chain::{Chain, Runs};
 use crate::gates::{Circuit, Lit};
+
+/// This many operands are joined as a shallow tree, so that the solver soon reaches any of them.
+/// Fewer are joined from the left, so that targets which start alike share gates.
+const WIDE: usize = 8;
+
+fn weight(truths: &[Truth<Lit>], at: usize) -> u64 {
+    if truths.len() < WIDE { 0 } else { foldhash::quality::FixedState::default().hash_one(truths[at]) }
+}
 
 pub(crate) struct Formula {
     truth: Truth<Lit>,
@@ -53,9 +62,13 @@ impl Formula {
         lower: impl Fn(&mut Circuit, &T) -> Self,
     ) -> Self {
         let operands: Vec<Self> = parts.iter().map(|part| lower(circuit, part)).collect();
-        let truth = operands
-            .iter()
-            .fold(connective.identity(), |all, next| connective.merge(circuit, all, next.truth));
+        let mut merge = |a: &Truth<Lit>, b: &Truth<Lit>| connective.merge(circuit, *a, *b);
+        let truth = if operands.len() < WIDE {
+            operands.iter().fold(connective.identity(), |all, next| merge(&all, &next.truth))
+        } else {
+            let truths: Vec<_> = operands.iter().map(Self::truth).collect();
+            *Runs::new(&truths, connective.identity(), |at| weight(&truths, at), &mut merge).whole()
+        };
         Self { truth, connective, operands, chain: OnceCell::new() }
     }
 
@@ -117,7 +130,7 @@ impl Formula {
             Box::new(Chain::new(
                 &truths,
                 connective.identity(),
-                |_| 0,
+                |at| weight(&truths, at),
                 |a, b| connective.merge(circuit, *a, *b),
             ))
         });

@@ -10,7 +10,9 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::combine::Algorithm;
-use crate::model::{Body, Directive, Expr, ExprKind, Match, MatchAt, Node, NodeId, Policy, Target, Variable};
+use crate::model::{
+    AllOf, AnyOf, Body, Directive, Expr, ExprKind, Match, MatchAt, Node, NodeId, Policy, Target, Variable,
+};
 
 /// One change to a policy.
 #[derive(Clone, Debug)]
@@ -103,13 +105,23 @@ pub fn children_of(edits: &[Edit], id: NodeId) -> Option<&[Piece]> {
 /// An edited variable changes every node that refers to it. [`Edit::FlipAllEffects`] and
 /// [`Change::SetChildren`] are left to the caller, so that the cost does not grow with the policy.
 pub fn edited_nodes(policy: &Policy, edits: &[Edit]) -> Vec<(NodeId, Node)> {
+    edited_nodes_without(policy, edits, |_| false)
+}
+
+/// The same, but an unedited alternative of a target with a Match that `is_false` may be left out.
+pub(crate) fn edited_nodes_without(
+    policy: &Policy,
+    edits: &[Edit],
+    is_false: impl Fn(&Match) -> bool,
+) -> Vec<(NodeId, Node)> {
     let mut edited = std::collections::BTreeMap::new();
     let mut ids: Vec<NodeId> =
         edits.iter().filter_map(|e| if let Edit::Node(id, _) = e { Some(*id) } else { None }).collect();
     ids.sort();
     ids.dedup();
     for &id in &ids {
-        edited.insert(id, with_changes(policy.node(id), changes_to(edits, id)));
+        let (node, changes) = (policy.node(id), changes_to(edits, id));
+        edited.insert(id, with_changes(thinned(node, changes.clone(), &is_false), changes));
     }
     for &id in &ids {
         let owner = policy.node(id);
@@ -123,8 +135,40 @@ pub fn edited_nodes(policy: &Policy, edits: &[Edit]) -> Vec<(NodeId, Node)> {
     edited.into_iter().collect()
 }
 
-fn with_changes<'a>(original: &Node, changes: impl Iterator<Item = &'a Change> + Clone) -> Node {
-    let mut node = original.clone();
+/// A copy of `node` in which false alternatives are empty, since copying a wide target costs far more than testing it.
+fn thinned<'a>(
+    node: &Node,
+    changes: impl Iterator<Item = &'a Change>,
+    is_false: impl Fn(&Match) -> bool,
+) -> Node {
+    let edited = changes.filter_map(|change| match change {
+        Change::RemoveMatch(at) | Change::ReplaceMatch(at, _) => Some((at.any_of, at.all_of)),
+        _ => None,
+    });
+    let edited: SmallVec<[_; 2]> = edited.collect();
+    let any_of = |(any_of, AnyOf { all_ofs, span }): (u32, &AnyOf)| {
+        // One unedited alternative stays, or the AnyOf would go and so be true.
+        let mut has_unedited = false;
+        let copy = |(at, all_of): (u32, &AllOf)| {
+            let may_go =
+                edited.iter().all(|&one| one != (any_of, at)) && std::mem::replace(&mut has_unedited, true);
+            let goes = may_go && all_of.matches.iter().any(&is_false);
+            AllOf { matches: if goes { Vec::new() } else { all_of.matches.clone() }, span: all_of.span }
+        };
+        AnyOf { all_ofs: (0..).zip(all_ofs).map(copy).collect(), span: *span }
+    };
+    let target =
+        Target { any_ofs: (0..).zip(&node.target.any_ofs).map(any_of).collect(), span: node.target.span };
+    Node {
+        id: node.id.clone(),
+        target,
+        directives: node.directives.clone(),
+        body: node.body.clone(),
+        ..*node
+    }
+}
+
+fn with_changes<'a>(mut node: Node, changes: impl Iterator<Item = &'a Change> + Clone) -> Node {
     let (mut matches_gone, mut directives_gone) = (Vec::new(), Vec::new());
     for change in changes.clone() {
         match (change, &mut node.body) {

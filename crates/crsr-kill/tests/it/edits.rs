@@ -201,3 +201,16 @@ fn a_reference_that_is_broken_fails_as_the_pdp_has_it() {
     assert_eq!(Pdp::new(&policy).decide(&request("a=1")).decision, Decision::Indeterminate);
     check(&policy, &[vec![], vec![for_all]], &[request("a=1"), request("a=2")]);
 }
+
+#[test]
+fn each_alternative_of_a_wide_target_can_be_changed() {
+    let words = |range: std::ops::Range<usize>| range.map(|at| format!("v{at}")).collect::<Vec<_>>();
+    let lines = [
+        format!("d Deny a!={} b=v1,v2", words(0..20).join(",")),
+        format!("p Permit a={}", words(15..27).join(",")),
+    ];
+    let policy = policy("first-applicable", &rules(&lines.each_ref().map(String::as_str)));
+    let with_each_b = |a: &String| ["", "b=v1", "b=v3 a=v16"].map(|more| request(&format!("a={a} {more}")));
+    let requests: Vec<_> = words(0..28).iter().flat_map(with_each_b).chain([request("b=v1")]).collect();
+    check(&policy, &every_mutant(&policy), &requests);
+}

@@ -10,6 +10,7 @@ use index::{Candidates, Index, Positions};
 use crate::combine::{Algorithm, Verdict};
 use crate::edit::{self, Edit, Piece};
 use crate::eval::{Context, Environment, Evaluated};
+use crate::function::Operation;
 use crate::logic::{Scalar, Truth};
 use crate::model::{Body, Dialect, Group, Node, NodeId, Policy};
 use crate::request::Request;
@@ -72,9 +73,20 @@ impl Pdp {
         self.observe(edits, request, &mut |_, _| {})
     }
 
+    fn edited_for(&self, edits: &[Edit], request: &Request) -> Vec<(NodeId, Node)> {
+        let context = Context::new(request, &self.environment);
+        // The provider and the clock are asked only by the decision itself.
+        edit::edited_nodes_without(&self.policy, edits, |test| {
+            let attribute = &test.attribute.attribute;
+            let is_stated =
+                self.environment.provider.is_none() && attribute.selector.is_none() && !attribute.is_clock();
+            is_stated && test.function.operation() == Operation::Equal && context.matches(test) == Ok(false)
+        })
+    }
+
     /// Decides one request after `edits`, and tells `observer` how.
     pub fn observe(&self, edits: &[Edit], request: &Request, observer: &mut impl Observer) -> Outcome {
-        let edited = if edits.is_empty() { Vec::new() } else { edit::edited_nodes(&self.policy, edits) };
+        let edited = if edits.is_empty() { Vec::new() } else { self.edited_for(edits, request) };
         let mut walk = Walk {
             pdp: self,
             context: Context::new(request, &self.environment),

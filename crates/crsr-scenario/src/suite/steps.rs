@@ -91,7 +91,10 @@ fn read_assertions(node: &Node, scope: &Scope) -> Result<Vec<Action>> {
         }
     }
     if clauses.is_empty() {
-        return Err(node.expected("a condition"));
+        return Err(node
+            .at
+            .error("wrong-shape", "this asserts nothing")
+            .with_help("give it a condition, or remove the step"));
     }
     Ok(vec![Action::Assert(clauses)])
 }

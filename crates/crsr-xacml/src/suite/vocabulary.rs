@@ -242,18 +242,37 @@ impl Vocabulary {
     /// The shortest spelling that means this category and id alone.
     fn base_name(&self, attribute: &Attribute) -> String {
         let [shorter @ .., whole] = spellings(attribute);
+        self.first_own(attribute, shorter).unwrap_or(whole)
+    }
+
+    fn first_own(
+        &self,
+        attribute: &Attribute,
+        spellings: impl IntoIterator<Item = String>,
+    ) -> Option<String> {
         let is_its_own = |spelling: &String| {
             let found = self.by_spelling.get(spelling).map_or(&[][..], Vec::as_slice);
             matches!(found, [only] if self.readings[*only][0].name == attribute.name)
                 && !RESERVED.contains(&&*fold_name(spelling))
                 && !spelling.is_empty()
         };
-        shorter.into_iter().find(is_its_own).unwrap_or(whole)
+        spellings.into_iter().find(is_its_own)
     }
 
     /// The shortest name whose [`column`](Self::column) is this attribute alone.
     pub fn name(&self, attribute: &Attribute) -> String {
-        let (base, data_type) = (self.base_name(attribute), &attribute.data_type);
+        self.qualified(attribute, self.base_name(attribute))
+    }
+
+    /// The shortest such name that states the category. One that does not would follow the attribute
+    /// into a wrong category of an edited policy, and hide that fault.
+    pub(super) fn name_with_category(&self, attribute: &Attribute) -> String {
+        let [_, last, _, id, whole] = spellings(attribute);
+        self.qualified(attribute, self.first_own(attribute, [last, id]).unwrap_or(whole))
+    }
+
+    fn qualified(&self, attribute: &Attribute, base: String) -> String {
+        let data_type = &attribute.data_type;
         let issuer = attribute.issuer.as_deref().unwrap_or_default();
         let qualified = [
             base.clone(),

@@ -62,7 +62,7 @@ impl<'a> Columns<'a> {
         let next = self.ranks.len();
         let rank = *self.ranks.entry(attribute.clone()).or_insert(next);
         if !self.used.contains_key(&rank) {
-            let name = self.vocabulary.name(attribute);
+            let name = self.vocabulary.name_with_category(attribute);
             let column = self.vocabulary.column(&name).ok()?;
             self.used.insert(rank, (name, column));
         }

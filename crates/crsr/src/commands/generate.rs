@@ -9,7 +9,7 @@ use crsr_mutate::Mutants;
 use crsr_report::generated::Summary;
 use crsr_scenario::suite::write_suite;
 use crsr_solve::Settings;
-use crsr_xacml::{Diagnostic, Policy, Result};
+use crsr_xacml::{Diagnostic, Place, Policy, Result};
 
 use super::Exit;
 use crate::app::App;
@@ -143,6 +143,11 @@ fn write_scenarios(
 pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let policy = app.load_whole(&args.policy, &args.reading)?;
     let (form, only_adds) = (args.form.files(), !args.extend.is_empty());
+    if let Some(missing) = args.extend.iter().find(|path| !path.exists() && path.as_os_str() != "-") {
+        let error =
+            Diagnostic::error("io", "there are no requests here to extend").at_place(Place::file(missing));
+        return Err(error.with_help("correct the path, or start a suite with --out DIR"));
+    }
     let existing = if only_adds { app.open_suite(&args.extend, &policy)?.read_all()? } else { Vec::new() };
     let (path, mutation) = (out_folder(args)?, args.mutants.resolve(&app.config)?);
     let asked = args.compare.resolve(&app.config);

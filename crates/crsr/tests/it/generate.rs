@@ -136,3 +136,16 @@ fn a_scope_is_an_ordinary_attribute_only_to_a_policy_that_reads_it() {
         sandbox.crsr(&format!("eval policies/univ.xml {form}")).exits(2).complains("the scope Children");
     }
 }
+
+#[test]
+fn a_generated_table_or_suite_notices_an_attribute_moved_to_another_category() {
+    let sandbox = Sandbox::with(&["policies"]);
+    sandbox.crsr("generate policies/univ.xml --extend none").exits(2).complains("--out");
+    sandbox.crsr("generate policies/univ.xml --as csv --out table").exits(0);
+    sandbox.crsr("generate policies/univ.xml --as suite --out suite").exits(0);
+    let moved =
+        sandbox.read("policies/univ.xml").replace(crsr_xacml::names::SUBJECT, crsr_xacml::names::RESOURCE);
+    sandbox.write("policies/univ.xml", moved);
+    sandbox.crsr("test policies/univ.xml --requests table").exits(2).complains("subject.role");
+    sandbox.crsr("test suite").exits(2).complains("subject.role");
+}

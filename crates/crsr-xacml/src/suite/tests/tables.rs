@@ -179,7 +179,7 @@ fn a_written_table_holds_no_formula() {
         case("b", Request::default()),
     ];
     let table = write_table(&Vocabulary::new(&policy()), &cases).unwrap();
-    assert_eq!(table, "id,role,expect\n\"[\"\"=1+1\"\"]\",\"[\"\"@cmd\"\"]\",Deny\nb,,Deny\n");
+    assert_eq!(table, "id,subject.role,expect\n\"[\"\"=1+1\"\"]\",\"[\"\"@cmd\"\"]\",Deny\nb,,Deny\n");
     assert_eq!(read(table), ["=1+1 subject.role='@cmd' -> Deny", "b  -> Deny"]);
 }
 
@@ -188,7 +188,10 @@ fn a_selector_with_a_plain_path_is_a_column() {
     let vocabulary = Vocabulary::new(&policy());
     let request = vocabulary.request([("owner", "Ann")]).unwrap();
     assert_eq!(request.contents[0].xml, "<record xmlns=\"\"><owner>Ann</owner></record>");
-    assert_eq!(write_table(&vocabulary, &[case("a", request)]).unwrap(), "id,owner,expect\na,Ann,Deny\n");
+    assert_eq!(
+        write_table(&vocabulary, &[case("a", request)]).unwrap(),
+        "id,resource.owner,expect\na,Ann,Deny\n"
+    );
 }
 
 proptest! {

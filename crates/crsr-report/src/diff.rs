@@ -12,7 +12,7 @@ pub fn example_name(transition: &Transition, position: usize) -> String {
     format!("{}-to-{}-{}", transition.from, transition.to, position + 1).to_lowercase()
 }
 
-/// Whether the policies are equal, then the [`changes`].
+/// Whether the policies are equal, then the `changes`.
 pub fn text(diff: &Diff) -> impl Display {
     fmt::from_fn(move |f| {
         let same = match diff.compare {

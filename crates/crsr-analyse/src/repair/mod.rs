@@ -1,8 +1,8 @@
 //! From failing tests to the elements most likely at fault, and to the smallest patch that passes them all.
 //!
 //! Candidates are edits, tried on all tests at once in the circuit. They come from the mutation
-//! operators, from their inverses ([`tweak`], [`directive`]), and from filling a [`hole`] with the tests
-//! of a [`pool`]. A patch is given only once it has been written, read back and run through the PDP.
+//! operators, from their inverses (`tweak`, `directive`), and from filling a `hole` with the tests
+//! of a `pool`. A patch is given only once it has been written, read back and run through the PDP.
 
 mod access;
 mod candidate;

@@ -1,6 +1,6 @@
 //! `report.html` of a kill run: one file that loads nothing.
 //!
-//! The scores are HTML. What grows with the policy is compact [`data`], from which the page's script
+//! The scores are HTML. What grows with the policy is compact `data`, from which the page's script
 //! makes only the rows that are in sight.
 
 mod data;

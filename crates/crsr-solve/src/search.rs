@@ -25,6 +25,8 @@ const PLAIN_EFFORT: (usize, u64) = (4000, 1000);
 const FOLDING_ROUND: u32 = 12;
 /// A goal that has opened this many gates is worth splitting. Each try that fails doubles the number.
 const SPLIT_AFTER: usize = 1500;
+/// A goal that has opened this many is unlikely to find its witness before it has opened them all.
+const SAMPLE_AFTER: usize = 6000;
 /// How many sets of facts may be given up on for one goal.
 const MAX_DOUBTS: usize = 48;
 
@@ -42,6 +44,7 @@ struct Attempt {
     disturbed: Vec<Literal>,
     doubts: Option<Doubts>,
     may_split: bool,
+    may_sample: bool,
     last: Justification,
 }
 
@@ -74,6 +77,7 @@ impl Attempt {
             disturbed: Vec::new(),
             doubts: None,
             may_split: true,
+            may_sample: true,
             last,
         }
     }
@@ -102,13 +106,21 @@ impl<'a> Searcher<'a> {
     /// The next request to try, or the answer if there is none.
     pub fn propose(&mut self, theory: &mut Theory<'_>) -> Result<Request, Ending> {
         loop {
-            if self.is_hard() && std::mem::take(&mut self.attempt.may_split) {
-                match self.split() {
+            if self.has_opened(SPLIT_AFTER << self.ground.failed_splits.get().min(16))
+                && std::mem::take(&mut self.attempt.may_split)
+            {
+                match self.by_parts(split::parts) {
                     Some(Answer::Witness(request)) => return Ok(request),
                     Some(Answer::Impossible) => return Err(Answer::Impossible),
                     Some(Answer::Undecided(_)) => {}
                     None => self.ground.failed_splits.update(|count| count + 1),
                 }
+            }
+            if self.has_opened(SAMPLE_AFTER)
+                && std::mem::take(&mut self.attempt.may_sample)
+                && let Some(Answer::Witness(request)) = self.by_parts(split::samples)
+            {
+                return Ok(request);
             }
             self.find_model()?;
             self.attempt.last = self.clauses.justify(self.attempt.goal);
@@ -119,16 +131,16 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    fn is_hard(&self) -> bool {
-        let opened = self.clauses.opened - self.attempt.opened_before;
-        self.ground.aim == Aim::Settle && opened > SPLIT_AFTER << self.ground.failed_splits.get().min(16)
+    /// Whether the goal is a whole one, and has opened more than this many gates.
+    fn has_opened(&self, gates: usize) -> bool {
+        self.ground.aim == Aim::Settle && self.clauses.opened - self.attempt.opened_before > gates
     }
 
-    /// What the parts of the goal come to, if it has any.
-    fn split(&self) -> Option<Answer> {
+    /// What the parts that `cut` makes of the goal come to, if there are any.
+    fn by_parts(&self, cut: fn(&mut Circuit, Lit) -> Option<Vec<[Lit; 2]>>) -> Option<Answer> {
         let Ground { scope, settings, .. } = self.ground;
         let (mut circuit, goal) = scope.cone.copy_of(self.attempt.goal, |_| false);
-        let mut parts = split::parts(&mut circuit, goal)?;
+        let mut parts = cut(&mut circuit, goal)?;
         let settings = Settings { budget: self.attempt.budget.min(PLAIN_EFFORT.1), ..settings.clone() };
         let settle = |goals: Vec<&[Lit]>| {
             // The goal has the domain in it already.

@@ -21,6 +21,9 @@ const SMALL: usize = 200;
 /// How many attributes, the most tested, are tried.
 const MAX_ATTRIBUTES: usize = 6;
 
+/// How many tests of an attribute a sample keeps.
+const SAMPLED: usize = 16;
+
 /// A value or, if the flag is set, all those that start with it.
 type Span = (Position, bool);
 
@@ -54,14 +57,20 @@ fn is_wholly_below((start, is_prefix): &Span, pivot: &Position) -> bool {
 /// For each attribute that has one value at most, its atoms' spans by their wires.
 type Spans = Vec<HashMap<Lit, Span>>;
 
-fn single_valued(circuit: &mut Circuit, goal: &Cofactors) -> Spans {
-    let mut tested = IndexMap::<Arc<Attribute>, HashMap<Lit, Span>, FixedState>::default();
+/// Each attribute with its atoms' spans, the most tested first.
+fn tested(circuit: &Circuit, goal: &Cofactors) -> IndexMap<Arc<Attribute>, HashMap<Lit, Span>, FixedState> {
+    let mut tested = IndexMap::<_, HashMap<_, _>, _>::default();
     for &(atom, wire) in goal.atoms() {
         if let Some((attribute, span)) = span(circuit.atom(atom)) {
             tested.entry(attribute.clone()).or_default().insert(wire, span);
         }
     }
     tested.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
+    tested
+}
+
+fn single_valued(circuit: &mut Circuit, goal: &Cofactors) -> Spans {
+    let tested = tested(circuit, goal);
     let forbids_several = |(attribute, spans): (Arc<Attribute>, _)| {
         let several =
             [circuit.input(Atom::Present(attribute.clone())), !circuit.input(Atom::Single(attribute))];
@@ -115,6 +124,21 @@ pub(crate) fn parts(circuit: &mut Circuit, goal: Lit) -> Option<Vec<[Lit; 2]>> {
     Some(parts)
 }
 
+/// A few parts of `goal`, in each of which only some neighbouring tests of one attribute can hold.
+///
+/// They prove nothing. But a goal that almost any two rules can meet is met in one of them.
+pub(crate) fn samples(circuit: &mut Circuit, goal: Lit) -> Option<Vec<[Lit; 2]>> {
+    let whole = Cofactors::new(circuit, goal);
+    let mut atoms: Vec<Lit> = tested(circuit, &whole).into_values().next()?.into_keys().collect();
+    atoms.sort_unstable();
+    let last = atoms.len().checked_sub(SAMPLED).filter(|&last| last > SAMPLED)?;
+    let sample = |start: usize| {
+        let others = [&atoms[..start], &atoms[start + SAMPLED..]].concat();
+        [!circuit.any(&others), whole.given(circuit, others.iter().map(|&atom| !atom))]
+    };
+    Some([0, last / 2, last].map(sample).into())
+}
+
 #[cfg(test)]
 mod tests {
     use crsr_kill::{Plane, Program, Simulator};
@@ -148,7 +172,9 @@ mod tests {
             });
             let (several, differ) = (circuit.has_at_least(&attribute("x"), 2), circuit.xor(these, those));
             let goal = circuit.and(differ, !several);
-            let parts = parts(&mut circuit, goal).expect("the goal is split");
+            let mut parts = parts(&mut circuit, goal).expect("the goal is split");
+            // These add nothing, unless they hold where the goal does not.
+            parts.extend(samples(&mut circuit, goal).expect("the goal is sampled"));
             let wires: Vec<_> =
                 [goal].into_iter().chain(parts.iter().map(|part| circuit.all(part))).collect();
             let request = |_| {

@@ -11,7 +11,7 @@ use crate::Result;
 const ENOUGH: Duration = Duration::from_millis(500);
 
 /// A command is stopped after this many seconds.
-const PATIENCE: &str = "40";
+const PATIENCE: &str = "150";
 
 pub struct Timer {
     crsr: PathBuf,

@@ -156,7 +156,8 @@ fn a_random_condition_has_the_value_that_evaluation_gives() {
 #[test]
 fn the_kernel_gives_each_atom_the_value_that_it_has_alone() {
     let mut writer = Writer(ChaCha8Rng::seed_from_u64(99));
-    let circuit = check(&(0..150).map(|_| writer.applied(&Type::BOOLEAN, 1)).collect::<Vec<_>>());
+    let mut circuit = check(&(0..150).map(|_| writer.applied(&Type::BOOLEAN, 1)).collect::<Vec<_>>());
+    circuit.input(Atom::ChecksDirectives);
     let (atoms, wires): (Vec<_>, Vec<_>) = circuit.atoms().unzip();
     let (planes, environment) = (simulate(&circuit, &wires, &REQUESTS), Environment::default());
     for (row, request) in REQUESTS.iter().enumerate() {

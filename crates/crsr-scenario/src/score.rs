@@ -260,13 +260,8 @@ impl Hunt<'_, '_> {
 
     fn by_requests(&mut self, (expected, kinds): &Check, asked: &Asked, units: &[Unit<'_>]) -> Result<()> {
         let (mut wires, mutants) = (self.failing(*expected, kinds)?, self.mutants);
-        if asked.units.iter().any(Option::is_some) && !kinds.is_empty() {
-            // What is left to check of these requests is the values in directives of these kinds.
-            let differences = self.differences(Faults::of_kinds(self.wiring, kinds))?;
-            wires.extend(differences.into_iter().map(|difference| difference.directives));
-        } else if asked.units.iter().any(Option::is_some) {
-            let differences = self.differences(Faults::new(self.wiring, Compare::Response))?;
-            wires.extend(differences.into_iter().map(|difference| difference.any(&mut self.circuit)));
+        if asked.units.iter().any(Option::is_some) {
+            wires.extend(self.worth_replaying(kinds)?);
         }
         let (kills, last) = (&mut self.kills, vec![None; mutants.len()]);
         let mut replays = Replays { mutants, units, coming: &asked.units, last, kills };
@@ -281,6 +276,17 @@ impl Hunt<'_, '_> {
 
     fn differences(&mut self, mut faults: Faults<'_>) -> Result<Vec<Difference>> {
         faults.differences(&mut self.circuit, self.mutants.iter().map(Mutant::edits))
+    }
+
+    /// For each mutant, where it changes what is left to check: the values in directives of `kinds`, or
+    /// with no kinds, anything.
+    fn worth_replaying(&mut self, kinds: &[DirectiveKind]) -> Result<Vec<Lit>> {
+        if kinds.is_empty() {
+            let differences = self.differences(Faults::new(self.wiring, Compare::Response))?;
+            return Ok(differences.into_iter().map(|difference| difference.any(&mut self.circuit)).collect());
+        }
+        let differences = self.differences(Faults::of_kinds(self.wiring, kinds))?;
+        Ok(differences.into_iter().map(|difference| difference.directives).collect())
     }
 
     /// For each mutant, where it fails a check that the policy passes.

@@ -94,16 +94,16 @@ impl Solver {
         };
         let mut answers: Vec<_> = distinct.iter().map(unknown).collect();
         try_requests(circuit, &distinct, &mut answers, &found, 0);
-        if searches && self.profile.has_directives {
-            // Most mutants change the decision, which takes far fewer gates than obligations and advice do.
-            let parts = open(&answers)
-                .filter_map(|at| Some((at, first_alternative(circuit, distinct[at])?)))
-                .collect();
-            let known = found.len();
-            self.search_all(circuit, parts, Aim::PlainWitness, &mut answers, &mut found);
-            try_requests(circuit, &distinct, &mut answers, &found, known);
-        }
         if searches {
+            if self.profile.has_directives {
+                // Most mutants change the decision, which takes far fewer gates than obligations and advice do.
+                let parts = open(&answers)
+                    .filter_map(|at| Some((at, first_alternative(circuit, distinct[at])?)))
+                    .collect();
+                let known = found.len();
+                self.search_all(circuit, parts, Aim::PlainWitness, &mut answers, &mut found);
+                try_requests(circuit, &distinct, &mut answers, &found, known);
+            }
             let goals_left = open(&answers).map(|at| (at, distinct[at])).collect();
             self.search_all(circuit, goals_left, Aim::Settle, &mut answers, &mut found);
         }

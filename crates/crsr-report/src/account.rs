@@ -17,7 +17,7 @@ impl<'a> Accounts<'a> {
 
     /// Why the mutant at `index` was not killed, and what would kill it; none if it was killed.
     pub fn reason(&self, index: usize) -> Option<String> {
-        Some(match &self.score.fates[index] {
+        let reason = match &self.score.fates[index] {
             Fate::Killed { .. } => return None,
             Fate::Survived { witness: None } => "No request notices it.".to_owned(),
             &Fate::Survived { witness: Some(number) } => {
@@ -34,7 +34,8 @@ impl<'a> Accounts<'a> {
             }
             Fate::Equivalent => "Equivalent: no request can kill it.".to_owned(),
             Fate::Undecided { reason } => format!("Undecided, and counted as not killed: {reason}."),
-        })
+        };
+        Some(self.score.advice(index).into_iter().fold(reason, |reason, advice| reason + "\n" + advice))
     }
 
     /// The element and its change on one line, and then the [`reason`](Self::reason).

@@ -90,6 +90,7 @@ fn write_survivors(f: &mut Formatter<'_>, score: &Score<'_>) -> fmt::Result {
         let mutant = &score.mutants[index];
         let place = score.policy().place(mutant.span).map_or_else(String::new, |place| format!("{place}: "));
         writeln!(f, "\n{place}{}\n    {}", mutant.id(), mutant.change(score.policy()))?;
+        score.advice(index).iter().try_for_each(|advice| writeln!(f, "    {advice}"))?;
         if let Some((witness, mutated)) = score.witness(index).zip(score.mutant_outcome(index)) {
             writeln!(f, "    try:     {}", in_words(&witness.request))?;
             writeln!(f, "    policy:  {}\n    mutant:  {mutated}", witness.outcome)?;
@@ -114,6 +115,11 @@ pub fn notes(score: &Score<'_>) -> Vec<String> {
             "{} with only a decision expected, which cannot catch a fault in an obligation or advice.",
             counted(decision_only, "request")
         ));
+    }
+    let mut hidden = score.blind_spots.keys().filter_map(|&index| Some((index, score.advice(index)?)));
+    if let Some((index, advice)) = hidden.next() {
+        let (count, id) = (counted(hidden.count() + 1, "survivor"), score.mutants[index].id());
+        notes.push(format!("{count} hidden by the name of an attribute. The first is {id}. {advice}"));
     }
     match score.proofs {
         Proofs::Skipped => notes
@@ -161,6 +167,7 @@ pub fn json(score: &Score<'_>) -> Value {
             "file": place.as_ref().map(|place| place.path.to_string_lossy()),
             "line": place.as_ref().map(|place| place.line),
             "change": mutant.change(score.policy()),
+            "advice": score.advice(index),
             "request": witness.map(|witness| in_words(&witness.request)),
             "witness": witness.and_then(|witness| witness.file.as_ref()),
         })

@@ -1,7 +1,8 @@
 //! The policies that a suite or model names, and the attributes that they read.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crsr_xacml::model::{Attribute, Directive};
 use crsr_xacml::suite::Vocabulary;
@@ -43,6 +44,8 @@ pub struct Loaded {
 pub struct Policies {
     loaded: Vec<Loaded>,
     now: DateTime,
+    /// The names of attributes in each request that has been read.
+    headers: Mutex<BTreeSet<Vec<String>>>,
 }
 
 impl Policies {
@@ -50,7 +53,8 @@ impl Policies {
     pub fn new(stated: Option<&Node>, inputs: Inputs<'_>) -> Result<Self> {
         let stated =
             stated.map(|node| crate::request::instant(node.text()?).map_err(|error| node.at.locate(error)));
-        Ok(Self { loaded: Vec::new(), now: stated.transpose()?.or(inputs.now).unwrap_or_else(DateTime::now) })
+        let now = stated.transpose()?.or(inputs.now).unwrap_or_else(DateTime::now);
+        Ok(Self { loaded: Vec::new(), now, headers: Mutex::default() })
     }
 
     /// Loads the policy that `node` names, unless it is here already, and returns its index.
@@ -82,6 +86,15 @@ impl Policies {
     /// All of them.
     pub fn all(&self) -> &[Loaded] {
         &self.loaded
+    }
+
+    pub(crate) fn add_header(&self, names: Vec<String>) {
+        self.headers.lock().unwrap_or_else(PoisonError::into_inner).insert(names);
+    }
+
+    /// Each list of attribute names that a request or `given` has.
+    pub fn headers(&self) -> Vec<Vec<String>> {
+        self.headers.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }
 
     /// The time at which they decide.

@@ -127,6 +127,7 @@ impl RequestForm {
             }
             fields.push(field);
         }
+        policies.add_header(node.entries()?.iter().map(|entry| entry.name.to_string()).collect());
         Ok(Self { fields })
     }
 

@@ -198,7 +198,7 @@ impl<'s> Questions<'s> {
             criteria,
             pdp,
             mutants,
-            kills: Kills { tally, watcher },
+            kills: Kills { tally, watcher, hidden: scorer.blind_spots().keys().copied().collect() },
         };
         self.loose.iter().try_for_each(|(check, asked)| hunt.by_requests(check, asked, &self.units))?;
         self.properties
@@ -221,19 +221,22 @@ fn is_sequence(suite: &Suite, positions: &[usize]) -> bool {
 struct Kills<'w> {
     tally: Tally,
     watcher: &'w mut dyn Watcher,
+    /// The mutants under which a name of the suites means another attribute.
+    hidden: Vec<usize>,
 }
 
 impl Kills<'_> {
-    fn add(&mut self, ids: &[String], matrix: &[Plane]) -> Result<()> {
+    fn add(&mut self, ids: &[String], mut matrix: Vec<Plane>) -> Result<()> {
+        self.hidden.iter().for_each(|&index| matrix[index] = Plane::EMPTY);
         let Tally { killers, counts, requests, .. } = &mut self.tally;
-        for ((killer, count), kills) in killers.iter_mut().zip(counts).zip(matrix) {
+        for ((killer, count), kills) in killers.iter_mut().zip(counts).zip(&matrix) {
             *count += kills.count();
             if killer.is_none() {
                 *killer =
                     kills.first_row().map(|row| Killer { index: *requests, id: ids[row].as_str().into() });
             }
         }
-        self.watcher.block(ids, matrix)
+        self.watcher.block(ids, &matrix)
     }
 }
 
@@ -317,7 +320,7 @@ impl Hunt<'_, '_> {
             Plane::first(is_killed.into())
         });
         let row = row.collect_vec();
-        self.kills.add(&[name.to_owned()], &row)
+        self.kills.add(&[name.to_owned()], row)
     }
 }
 
@@ -360,6 +363,6 @@ impl Watcher for Replays<'_, '_> {
                 }
             }
         });
-        self.kills.add(ids, &kills)
+        self.kills.add(ids, kills)
     }
 }

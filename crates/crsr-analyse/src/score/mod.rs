@@ -1,17 +1,22 @@
 //! Scores a suite: runs it against every mutant, then proves which survivors no request could kill.
 
+mod blind;
 mod result;
 mod set_aside;
 mod stream;
 
-use crsr_circuit::{Circuit, Difference, Faults, Lit, Wiring};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use blind::{BlindSpot, blind_spots};
+use crsr_circuit::{Atom, Circuit, Difference, Faults, Lit, Wiring};
 use crsr_generate::coverage::Criteria;
 use crsr_kill::{Run, Tally, Watcher};
 use crsr_mutate::Mutant;
 use crsr_solve::{Answer, Settings, Solver};
+use crsr_xacml::model::Attribute;
 use crsr_xacml::response::{Case, Compare};
-
-use crsr_xacml::{Diagnostic, Outcome, Pdp, Result};
+use crsr_xacml::{AttributeName, DataType, Diagnostic, Outcome, Pdp, Result, Value};
 use rayon::prelude::*;
 pub use result::{Counts, Fate, MAX_WITNESS_FILES, Proofs, Score, Witness};
 pub use set_aside::{SetAside, set_aside};
@@ -25,26 +30,54 @@ pub struct Scorer<'a> {
     circuit: Circuit,
     differences: Vec<Difference>,
     criteria: Criteria,
+    blind_spots: BTreeMap<usize, BlindSpot>,
     run: Run<'a>,
 }
 
+/// The attribute that marks a request whose kills count even for a mutant with a [`BlindSpot`].
+fn sighted() -> Arc<Attribute> {
+    Arc::new(Attribute::designator(AttributeName::new("urn:crsr", "sighted"), DataType::Boolean))
+}
+
 impl<'a> Scorer<'a> {
-    /// Prepares to score `mutants` of the PDP's policy.
+    /// Prepares to score `mutants` of the PDP's policy, for requests that name their attributes in full.
     pub fn new(pdp: &'a Pdp, mutants: &'a [Mutant], compare: Compare) -> Result<Self> {
+        Self::for_headers(pdp, mutants, compare, &[])
+    }
+
+    /// The same for tables or scenario suites with these `headers`, which may have [`blind_spots`].
+    ///
+    /// A mutant with one is killed only in [`run_stream`](Self::run_stream), by a file that has no such name.
+    pub fn for_headers(
+        pdp: &'a Pdp,
+        mutants: &'a [Mutant],
+        compare: Compare,
+        headers: &[Vec<String>],
+    ) -> Result<Self> {
         let mut circuit = Circuit::default();
         let wiring = Wiring::new(&mut circuit, pdp.policy());
         let differences =
             Faults::new(&wiring, compare).differences(&mut circuit, mutants.iter().map(Mutant::edits))?;
-        let noticed: Vec<Lit> =
+        let mut noticed: Vec<Lit> =
             differences.iter().map(|difference| difference.noticed(&mut circuit)).collect();
+        let blind_spots = blind_spots(pdp.policy(), mutants, headers);
+        for &index in blind_spots.keys() {
+            let is_sighted = circuit.input(Atom::Present(sighted()));
+            noticed[index] = circuit.all(&[noticed[index], is_sighted]);
+        }
         let criteria = Criteria::new(&mut circuit, &wiring);
         let run = Run::new(&mut circuit, &wiring, pdp, &noticed, criteria.goals());
-        Ok(Self { pdp, mutants, compare, circuit, differences, criteria, run })
+        Ok(Self { pdp, mutants, compare, circuit, differences, criteria, blind_spots, run })
     }
 
     /// The PDP of the unmutated policy, and the mutants.
     pub fn subject(&self) -> (&'a Pdp, &'a [Mutant]) {
         (self.pdp, self.mutants)
+    }
+
+    /// By index, the mutants that the headers hide.
+    pub fn blind_spots(&self) -> &BTreeMap<usize, BlindSpot> {
+        &self.blind_spots
     }
 
     /// Whether tallies get a picture of the matrix, which the HTML report draws.
@@ -55,7 +88,23 @@ impl<'a> Scorer<'a> {
 
     /// Streams a suite past every mutant. A suite with no request is an error, not a score of zero.
     pub fn run_stream(&self, requests: Stream<'_>, watcher: &mut dyn Watcher) -> Result<Tally> {
-        require_requests(self.run.tally(requests.batches(), watcher)?)
+        let hiding: foldhash::HashSet<_> = self.blind_spots.values().map(|spot| &spot.name).collect();
+        let tables =
+            requests.suite.tables().filter(|(_, names)| names.iter().any(|name| hiding.contains(name)));
+        let blind: Vec<_> = tables.map(|(path, _)| path.as_os_str()).collect();
+        let is_sighted = |case: &&mut Case| {
+            !blind.is_empty()
+                && case.place.as_ref().is_some_and(|place| !blind.contains(&place.path.as_os_str()))
+        };
+        let sighted = sighted();
+        let mark = |mut cases: Vec<Case>| {
+            cases
+                .iter_mut()
+                .filter(is_sighted)
+                .for_each(|case| case.request.add(&sighted, Value::Boolean(true)));
+            cases
+        };
+        require_requests(self.run.tally(requests.batches().map(|read| move || read().map(mark)), watcher)?)
     }
 
     /// Runs requests that are in memory past every mutant.
@@ -98,6 +147,7 @@ impl<'a> Scorer<'a> {
             coverage: self.criteria.measure(&tally.counts[mutants.len()..]),
             proofs,
             set_aside: Vec::new(),
+            blind_spots: std::mem::take(&mut self.blind_spots),
             tally,
         };
         if let Some(settings) = settings {

@@ -8,7 +8,7 @@ use crsr_mutate::{Family, Mutant, Operator};
 use crsr_xacml::response::Compare;
 use crsr_xacml::{Outcome, Pdp, Policy, Request};
 
-use super::SetAside;
+use super::{BlindSpot, SetAside};
 
 /// The most witnesses that are written as files.
 pub const MAX_WITNESS_FILES: usize = 1000;
@@ -139,6 +139,8 @@ pub struct Score<'a> {
     pub proofs: Proofs,
     /// Each entry of the settings that took mutants out of `mutants`, and how many.
     pub set_aside: Vec<(SetAside, usize)>,
+    /// By index, the mutants that some test hides by its name for an attribute.
+    pub blind_spots: BTreeMap<usize, BlindSpot>,
     /// What is known of the requests.
     pub tally: Tally,
 }
@@ -205,6 +207,12 @@ impl Score<'_> {
     pub fn witness(&self, index: usize) -> Option<&Witness> {
         let Fate::Survived { witness } = self.fates[index] else { return None };
         self.witnesses.get(witness?)
+    }
+
+    /// For a survivor that a test's name for an attribute hides, what to write instead.
+    pub fn advice(&self, index: usize) -> Option<&str> {
+        let spot = self.blind_spots.get(&index)?;
+        matches!(self.fates[index], Fate::Survived { .. }).then_some(&spot.advice)
     }
 
     /// What a survivor gives for its witness.

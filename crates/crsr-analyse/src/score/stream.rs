@@ -14,6 +14,7 @@ type Read<'s> = Box<dyn FnOnce() -> Result<Vec<Case>> + Send + 's>;
 
 /// The requests of a [`Suite`], in order.
 pub struct Stream<'s> {
+    pub(super) suite: &'s Suite,
     early: Vec<Result<Vec<Case>>>,
     rest: Box<dyn Iterator<Item = Result<Batch>> + Send + 's>,
 }
@@ -21,7 +22,7 @@ pub struct Stream<'s> {
 impl<'s> Stream<'s> {
     /// A stream of which nothing has been read.
     pub fn new(suite: &'s Suite) -> Self {
-        Self { early: Vec::new(), rest: Box::new(suite.batches(BLOCK).fuse()) }
+        Self { suite, early: Vec::new(), rest: Box::new(suite.batches(BLOCK).fuse()) }
     }
 
     /// Does `work`, which keeps one thread busy, and reads ahead on another for as long as it takes.

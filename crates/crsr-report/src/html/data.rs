@@ -163,8 +163,9 @@ fn words<'a>(score: &'a Score<'a>, encoding: &Encoding, index: usize) -> Words<'
     if matches!(fate, Fate::Killed { .. }) && score.mutants.len() > MAX_ALL_DESCRIBED {
         return Words { note, ..Words::default() };
     }
+    let change = mutant.change(score.policy());
     Words {
-        change: mutant.change(score.policy()).into(),
+        change: score.advice(index).into_iter().fold(change, |change, advice| change + ". " + advice).into(),
         bits: mutant.bits(encoding).unwrap_or_default().into(),
         note,
     }

@@ -86,6 +86,12 @@ impl Layout {
         Ok(layout)
     }
 
+    /// The headers of the columns that give attributes.
+    pub fn names(&self) -> Vec<String> {
+        let named = self.columns.iter().filter(|(_, role)| matches!(role, Role::Attribute(_)));
+        named.map(|(name, _)| name.clone()).collect()
+    }
+
     pub fn open(&self, stream: &Stream) -> Result<Table> {
         Table::with_shape(stream, self.shape)
     }

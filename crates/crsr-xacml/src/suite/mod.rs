@@ -90,6 +90,14 @@ impl Suite {
         &self.warnings
     }
 
+    /// Each table's path, and the names that its header gives attributes.
+    pub fn tables(&self) -> impl Iterator<Item = (&Path, Vec<String>)> {
+        self.inputs.iter().filter_map(|input| match input {
+            Input::Table(stream, layout) => Some((&*stream.path, layout.names())),
+            _ => None,
+        })
+    }
+
     /// About how many requests there are, if that is known without reading them.
     pub fn size_hint(&self) -> Option<u64> {
         let size = |input: &Input| match input {

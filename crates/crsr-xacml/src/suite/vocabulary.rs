@@ -20,7 +20,7 @@ use crate::value::{DataType, Value};
 const MAX_NAME_BYTES: usize = 2048;
 
 /// The attributes that a policy reads, by name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
     /// For each category and id, the ways in which the policy reads it.
     readings: Vec<Vec<Arc<Attribute>>>,
@@ -50,6 +50,13 @@ fn spellings(attribute: &Attribute) -> [String; 5] {
     };
     let short = names::short_category(category);
     [last.into(), format!("{short}.{last}"), id.into(), format!("{short}.{id}"), format!("{category} {id}")]
+}
+
+/// The ways to read `name` as a spelling and what follows it, the longest spelling first.
+fn bases(name: &str) -> impl Iterator<Item = (&str, &str)> {
+    let name = name.trim();
+    let ends = [name.len()].into_iter().chain(name.rmatch_indices(['^', '@']).map(|(at, _)| at));
+    ends.take_while(|_| name.len() <= MAX_NAME_BYTES).map(|end| name.split_at(end))
 }
 
 /// What follows a name.
@@ -85,22 +92,6 @@ fn ambiguous(name: &str, choices: impl Iterator<Item = String>) -> Diagnostic {
 impl Vocabulary {
     /// Names what `policy` reads.
     pub fn new(policy: &Policy) -> Self {
-        let (mut readings, mut position) = (Vec::<Vec<_>>::new(), HashMap::default());
-        for attribute in policy.attributes() {
-            let at = *position.entry(attribute.name.clone()).or_insert(readings.len());
-            readings.resize_with(readings.len().max(at + 1), Vec::new);
-            readings[at].push(attribute);
-        }
-        let index = |key: fn(&str) -> String| {
-            let mut index = HashMap::<_, Vec<_>>::default();
-            for (at, attributes) in readings.iter().enumerate() {
-                for spelling in spellings(&attributes[0]) {
-                    let found = index.entry(key(&spelling)).or_default();
-                    found.extend((found.last() != Some(&at)).then_some(at));
-                }
-            }
-            index
-        };
         let parts = || policy.nodes().flat_map(|(_, node)| node.expressions()).flat_map(Expr::parts);
         let matches = || policy.nodes().flat_map(|(_, node)| node.target.matches()).map(|(_, test)| test);
         let constants = matches().map(|test| &test.value).chain(parts().filter_map(Expr::constant));
@@ -114,12 +105,29 @@ impl Vocabulary {
         });
         let mut functions = matches().map(|test| &test.function).chain(applied);
         Self {
-            by_spelling: index(str::to_owned),
-            by_folded_spelling: index(fold_name),
             boolean_strings: booleans.into_iter().map(str::to_owned).collect(),
             reads_nodes: functions.any(Function::reads_content),
-            readings,
+            ..Self::of(policy.attributes())
         }
+    }
+
+    /// Names these attributes, of which no two may be equal.
+    pub fn of(attributes: impl IntoIterator<Item = Arc<Attribute>>) -> Self {
+        let (mut vocabulary, mut positions) = (Self::default(), HashMap::default());
+        for attribute in attributes {
+            let at = *positions.entry(attribute.name.clone()).or_insert(vocabulary.readings.len());
+            if at == vocabulary.readings.len() {
+                vocabulary.readings.push(Vec::new());
+                for spelling in spellings(&attribute) {
+                    let folded = vocabulary.by_folded_spelling.entry(fold_name(&spelling)).or_default();
+                    for found in [folded, vocabulary.by_spelling.entry(spelling).or_default()] {
+                        found.extend((found.last() != Some(&at)).then_some(at));
+                    }
+                }
+            }
+            vocabulary.readings[at].push(attribute);
+        }
+        vocabulary
     }
 
     /// Every attribute that the policy reads, those of one name together.
@@ -129,14 +137,17 @@ impl Vocabulary {
 
     /// The readings that `name` may mean, and what narrows them.
     fn find<'n>(&self, name: &'n str) -> Option<(&[usize], Qualifiers<'n>)> {
-        let name = Some(name.trim()).filter(|name| name.len() <= MAX_NAME_BYTES)?;
-        let mut ends = [name.len()].into_iter().chain(name.rmatch_indices(['^', '@']).map(|(at, _)| at));
-        ends.find_map(|end| {
-            let (base, rest) = name.split_at(end);
+        bases(name).find_map(|(base, rest)| {
             let found =
                 self.by_spelling.get(base).or_else(|| self.by_folded_spelling.get(&fold_name(base)))?;
             Some((&found[..], Qualifiers::parse(rest)))
         })
+    }
+
+    /// The attributes that `name` means, and those that it could mean if there were no others.
+    pub fn candidates(&self, name: &str) -> impl Iterator<Item = &Arc<Attribute>> {
+        let found = bases(name).filter_map(|(base, _)| self.by_folded_spelling.get(&fold_name(base)));
+        found.flatten().flat_map(|&at| &self.readings[at])
     }
 
     /// Whether `name` is a name of some attribute that the policy reads, even an ambiguous one.
@@ -266,7 +277,7 @@ impl Vocabulary {
 
     /// The shortest such name that states the category. One that does not would follow the attribute
     /// into a wrong category of an edited policy, and hide that fault.
-    pub(super) fn name_with_category(&self, attribute: &Attribute) -> String {
+    pub fn name_with_category(&self, attribute: &Attribute) -> String {
         let [_, last, _, id, whole] = spellings(attribute);
         self.qualified(attribute, self.first_own(attribute, [last, id]).unwrap_or(whole))
     }

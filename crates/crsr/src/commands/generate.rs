@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, TypedValueParser};
-use crsr_analyse::score::set_aside;
+use crsr_analyse::score::{blind_spots, set_aside};
 use crsr_generate::{Destination, EXPECTATION_FAILED, Form, Generated, Options, Strategy, Test};
 use crsr_mutate::Mutants;
 use crsr_report::generated::Summary;
@@ -148,7 +148,8 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
             Diagnostic::error("io", "there are no requests here to extend").at_place(Place::file(missing));
         return Err(error.with_help("correct the path, or start a suite with --out DIR"));
     }
-    let existing = if only_adds { app.open_suite(&args.extend, &policy)?.read_all()? } else { Vec::new() };
+    let suite = app.open_suite(&args.extend, &policy)?;
+    let existing = if only_adds { suite.read_all()? } else { Vec::new() };
     let (path, mutation) = (out_folder(args)?, args.mutants.resolve(&app.config)?);
     let asked = args.compare.resolve(&app.config);
     let options = Options {
@@ -190,12 +191,17 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
         None => write_scenarios(&generated, &args.policy, &policy, &folder),
     };
     let review = (!adds_nothing).then(write).transpose()?;
-    let warnings = if adds_nothing {
+    let mut warnings = if adds_nothing {
         Vec::new()
     } else {
         folder.output.commit(if only_adds { &[] } else { &["generate"] })?
     };
     drop(progress);
+    let headers: Vec<_> = suite.tables().map(|(_, names)| names).collect();
+    warnings.extend(blind_spots(&policy, &mutants, &headers).into_iter().map(|(index, spot)| {
+        let message = format!("`crsr kill` does not count a table's kills of {}", mutants[index].id());
+        Diagnostic::warning("blind-spot", message).with_help(spot.advice)
+    }));
     let summary = Summary {
         generated: &generated,
         options: &options,

@@ -14,6 +14,7 @@ mod kill;
 mod manual;
 mod monitor;
 mod mutate;
+mod names;
 mod output;
 mod repair;
 mod report;

@@ -89,11 +89,17 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let (mut mutants, requests) = (mutants?, requests?);
     let aside = set_aside(&policy, &mut mutants, &app.config.set_aside)?;
 
+    let headers = match &requests {
+        Requests::Read(suite) => suite.tables().map(|(_, names)| names).collect(),
+        _ => suites.iter().flat_map(|suite| suite.model.policies.headers()).collect(),
+    };
+
     let output = Output::open(&folder, "kill")?;
     let scoring = Scoring {
         pdp: &pdp,
         mutants: &mutants,
         compare,
+        headers,
         draws: reports.page().is_some(),
         progress: &progress,
     };

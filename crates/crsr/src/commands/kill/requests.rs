@@ -56,6 +56,8 @@ pub struct Scoring<'a, 'p> {
     pub pdp: &'a Pdp,
     pub mutants: &'a [Mutant],
     pub compare: Compare,
+    /// The names that tables or scenario suites give attributes.
+    pub headers: Vec<Vec<String>>,
     /// Whether a report draws the matrix.
     pub draws: bool,
     pub progress: &'p Progress,
@@ -73,9 +75,9 @@ impl<'a> Scoring<'a, '_> {
         }
         let mut onlooker = Onlooker { progress: self.progress, matrix };
         let prepare = |total: Option<u64>| -> Result<Scorer<'a>> {
-            let scorer = Scorer::new(self.pdp, self.mutants, self.compare)?.with_picture(self.draws);
+            let scorer = Scorer::for_headers(self.pdp, self.mutants, self.compare, &self.headers)?;
             self.progress.stage("Running requests", total);
-            Ok(scorer)
+            Ok(scorer.with_picture(self.draws))
         };
         let (tally, scorer) = match requests {
             Requests::Read(suite) => {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crsr_xacml::model::{Attribute, Directive};
+use crsr_xacml::names::last_part;
 use crsr_xacml::suite::Vocabulary;
 use crsr_xacml::value::DateTime;
 use crsr_xacml::{Environment, Pdp, Policy, Result};
@@ -38,6 +39,8 @@ pub struct Loaded {
     pub(crate) clocks: Vec<Arc<Attribute>>,
     /// Whether no name can stand for two obligations or advice with different ids.
     pub(crate) has_distinct_directive_names: bool,
+    /// For the id of each obligation and advice, the ids that it assigns to.
+    pub(crate) assigned: foldhash::HashMap<Arc<str>, Vec<Arc<str>>>,
 }
 
 /// Policies in the order in which they were named. The first decides until a step replaces it.
@@ -70,10 +73,14 @@ impl Policies {
         let policy = (inputs.load)(&path)?;
         let (pdp, vocabulary) =
             (Pdp::with_environment(&policy, Environment::at(self.now)), Vocabulary::new(&policy));
-        let ids = directives(&policy).map(|directive| &*directive.id);
-        let has_distinct_directive_names = ids.unique().map(crsr_xacml::names::last_part).all_unique();
+        let mut assigned = foldhash::HashMap::<_, Vec<_>>::default();
+        for Directive { id, assignments, .. } in directives(&policy) {
+            assigned.entry(id.clone()).or_default().extend(assignments.iter().map(|to| to.id.clone()));
+        }
+        assigned.values_mut().for_each(|ids| *ids = ids.drain(..).unique().collect());
+        let has_distinct_directive_names = assigned.keys().map(|id| last_part(id)).all_unique();
         let clocks = clocks(&policy);
-        self.loaded.push(Loaded { path, pdp, vocabulary, clocks, has_distinct_directive_names });
+        self.loaded.push(Loaded { path, pdp, vocabulary, clocks, has_distinct_directive_names, assigned });
         Ok(self.loaded.len() - 1)
     }
 
@@ -120,5 +127,5 @@ pub(crate) fn clocks(policy: &Policy) -> Vec<Arc<Attribute>> {
 
 /// Whether `name` is the identifier `id` or its last part.
 pub(crate) fn names(name: &str, id: &str) -> bool {
-    name == id || name == crsr_xacml::names::last_part(id)
+    name == id || name == last_part(id)
 }

@@ -148,6 +148,16 @@ impl Value {
         }
     }
 
+    /// What identifies it among a trace's ids, where `7`, `7.0` and `"7"` are one.
+    pub(crate) fn identity(&self) -> Self {
+        let whole = match self.plain() {
+            Self::Double(Double(double)) => Some(*double as i64).filter(|int| *int as f64 == *double),
+            Self::Text(text) => text.parse().ok().filter(|int: &i64| int.to_compact_string() == *text),
+            _ => None,
+        };
+        whole.map_or_else(|| self.plain().clone(), Self::Int)
+    }
+
     /// The text of anything but null, a list or a map, as it was written.
     pub fn text(&self) -> Option<Cow<'_, str>> {
         match self {

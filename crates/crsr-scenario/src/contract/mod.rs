@@ -115,6 +115,8 @@ pub(crate) struct Responsibility {
     pub fires: Vec<usize>,
     /// Each with the index of its metric.
     pub meters: Vec<(Meter, usize, Expr)>,
+    /// Whether a call must say who made it: nobody would differ from every actor.
+    pub needs_actor: bool,
 }
 
 /// What a responsibility does to a metric. The expression is the timer's key, or the sample.
@@ -126,8 +128,8 @@ pub(crate) enum Meter {
 }
 
 impl Contract {
-    /// Whether any clause depends on who calls the responsibility with this index.
-    pub fn reads_actor(&self, index: usize) -> bool {
+    /// Whether any clause takes for granted that the responsibility with this index has a caller.
+    fn needs_actor(&self, index: usize) -> bool {
         const ACTOR: usize = 0;
         let Responsibility { pre, lets, effects, post, meters, .. } = &self.responsibilities[index];
         let patterns = self.scenarios.iter().flat_map(|scenario| &scenario.patterns);
@@ -137,7 +139,7 @@ impl Contract {
             .chain(effects.iter().flat_map(Effect::expressions))
             .chain(meters.iter().map(|(.., expression)| expression))
             .chain(patterns.clone().filter_map(|pattern| pattern.guard.as_ref()));
-        expressions.any(|expression| expression.reads_slot(ACTOR))
+        expressions.any(Expr::needs_actor)
             || patterns.any(|pattern| pattern.fields.iter().any(|&(_, slot)| slot == ACTOR))
     }
 

@@ -65,6 +65,9 @@ impl<'a> Reader<'a> {
             let tally = self.tally(entry.name.to_string(), &entry.key.at);
             self.contract.scenarios.push(Scenario::read(entry, &self.contract, &shorthands, tally)?);
         }
+        for index in 0..self.contract.responsibilities.len() {
+            self.contract.responsibilities[index].needs_actor = self.contract.needs_actor(index);
+        }
         self.read_summaries()?;
         Ok(self.contract)
     }
@@ -224,7 +227,7 @@ impl<'a> Reader<'a> {
                 meters.push((meter, metric, Expr::template(&entry.value, &scope)?));
             }
         }
-        Ok(Responsibility { signature, scope, pre, lets, effects, post, fires, meters })
+        Ok(Responsibility { signature, scope, pre, lets, effects, post, fires, meters, needs_actor: false })
     }
 
     fn effect(&self, node: &Node, scope: &Scope) -> Result<Effect> {

@@ -16,6 +16,7 @@ pub(super) struct Compiler<'a> {
     pub reads: VarSet,
     /// The slots of the other variables that it reads.
     pub slots: VarSet,
+    pub null_tests: VarSet,
 }
 
 fn is_identifier(text: &str) -> bool {
@@ -47,7 +48,8 @@ fn scalar(text: &str, plain: bool) -> Term {
 
 impl<'a> Compiler<'a> {
     pub fn new(scope: &'a Scope, at: &'a At) -> Self {
-        Self { scope, at, locals: Vec::new(), reads: VarSet::default(), slots: VarSet::default() }
+        let (locals, reads, slots, null_tests) = Default::default();
+        Self { scope, at, locals, reads, slots, null_tests }
     }
 
     pub fn template(&mut self, node: &'a Node) -> Result<Term> {
@@ -165,7 +167,13 @@ impl<'a> Compiler<'a> {
     }
 
     fn pair(&mut self, a: &IdedExpr, b: &IdedExpr) -> Result<Box<[Term; 2]>> {
-        Ok(Box::new([self.term(a)?, self.term(b)?]))
+        let pair = [self.term(a)?, self.term(b)?];
+        if let [Term::Var(slot), Term::Constant(Value::Null)]
+        | [Term::Constant(Value::Null), Term::Var(slot)] = pair
+        {
+            self.null_tests |= VarSet::of(slot);
+        }
+        Ok(Box::new(pair))
     }
 
     fn is_before(&self, ast: &IdedExpr) -> bool {

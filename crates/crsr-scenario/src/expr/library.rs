@@ -8,6 +8,7 @@ use cel::common::ast::{CallExpr, Expr, IdedExpr};
 use cel::extensions;
 use cel::objects::Key;
 
+use super::equality::check_items;
 use super::eval::Evaluated;
 use crate::value::Value;
 
@@ -69,6 +70,12 @@ impl Function {
     }
 
     pub fn apply(&self, operands: &[Value]) -> Evaluated<Value> {
+        if let Some((first, last)) = operands.first().zip(operands.last())
+            && (self.name.starts_with("sets.") || self.name == "distinct")
+        {
+            check_items(first.items(), last.items())?;
+            check_items(last.items(), first.items())?;
+        }
         let mut context = cel::Context::with_env(FUNCTIONS.clone());
         let mut args = Vec::new();
         for (position, operand) in operands.iter().enumerate() {

@@ -5,6 +5,7 @@
 //! maps in key order. An unknown name or function is an error at compile time, reached or not.
 
 mod compile;
+mod equality;
 mod eval;
 mod library;
 mod operators;
@@ -54,6 +55,8 @@ pub struct Expr {
     term: Arc<Term>,
     reads: VarSet,
     slots: VarSet,
+    /// The slots that it compares with null.
+    null_tests: VarSet,
     text: Arc<str>,
     at: At,
 }
@@ -104,19 +107,20 @@ impl Expr {
     /// Compiles `text`, which stands at `at`.
     pub fn compile(text: &str, at: &At, scope: &Scope) -> Result<Self> {
         let mut compiler = compile::Compiler::new(scope, at);
-        let (term, text) = (Arc::new(compiler.source(text)?), text.split_whitespace().join(" ").into());
-        Ok(Self { term, reads: compiler.reads, slots: compiler.slots, text, at: at.clone() })
+        Ok(Self::new(compiler.source(text)?, &compiler, text.split_whitespace().join(" ").into(), at))
     }
 
     /// Compiles a YAML value in which each scalar that starts with `$` is an expression.
     pub fn template(node: &Node, scope: &Scope) -> Result<Self> {
         let mut compiler = compile::Compiler::new(scope, &node.at);
-        let term = Arc::new(compiler.template(node)?);
-        let text = match &node.content {
-            Content::Scalar { text, .. } => text.clone(),
-            _ => Arc::default(),
-        };
-        Ok(Self { term, reads: compiler.reads, slots: compiler.slots, text, at: node.at.clone() })
+        let text =
+            if let Content::Scalar { text, .. } = &node.content { text.clone() } else { Arc::default() };
+        Ok(Self::new(compiler.template(node)?, &compiler, text, &node.at))
+    }
+
+    fn new(term: Term, compiler: &compile::Compiler<'_>, text: Arc<str>, at: &At) -> Self {
+        let compile::Compiler { reads, slots, null_tests, .. } = *compiler;
+        Self { term: term.into(), reads, slots, null_tests, text, at: at.clone() }
     }
 
     /// Its value.
@@ -164,6 +168,11 @@ impl Expr {
     /// Whether it may read the variable in `slot`.
     pub fn reads_slot(&self, slot: usize) -> bool {
         self.slots.meets(VarSet::of(slot))
+    }
+
+    /// Whether it reads the caller, who is first in every frame, without asking whether there is one.
+    pub(crate) fn needs_actor(&self) -> bool {
+        self.reads_slot(0) && !self.null_tests.meets(VarSet::of(0))
     }
 
     /// A warning, if it is text that is also the name of a variable: its `$` may have been forgotten.

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use cel::common::ast::operators as op;
 use smallvec::SmallVec;
 
+use super::equality::{check_items, entry, equal, position};
 use super::eval::{Evaluated, members};
 use super::library::Function;
 use crate::value::Value;
@@ -36,7 +37,7 @@ impl Unary {
             (Self::Negate, _) => Function::operator(op::NEGATE).apply(std::slice::from_ref(operand))?,
             (Self::Size, Value::Text(text)) => Value::Int(text.chars().count() as i64),
             (Self::Size, _) => Value::Int(members(operand)?.count() as i64),
-            (Self::Set, _) => set(members(operand)?.collect()),
+            (Self::Set, _) => set(members(operand)?.collect())?,
             (Self::Sum, _) => {
                 members(operand)?.try_fold(Value::Int(0), |sum, item| Binary::Add.apply(&sum, item))?
             }
@@ -104,8 +105,8 @@ impl Binary {
             Self::AtMost => ordered(Ordering::is_le)?,
             Self::Greater => ordered(Ordering::is_gt)?,
             Self::AtLeast => ordered(Ordering::is_ge)?,
-            Self::In if let Value::Map(map) = b => map.get(a).is_some(),
-            Self::In => members(b)?.any(|item| item.equals(a)),
+            Self::In if let Value::Map(map) = b => entry(map, a)?.is_some(),
+            Self::In => position(members(b)?, a)?.is_some(),
             Self::Reachable => return reachable(a, b),
             Self::Without => return without(a, b),
             _ => return self.arithmetic(a.plain(), b.plain()),
@@ -141,25 +142,14 @@ fn within_limit(length: usize) -> Evaluated<()> {
     if length > MAX_LENGTH { Err(format!("the result is longer than {MAX_LENGTH}")) } else { Ok(()) }
 }
 
-/// A number against text that looks like one is a mistake of types, which must not pass as "unequal".
-fn equal(a: &Value, b: &Value) -> Evaluated<bool> {
-    match (a.plain(), b.plain()) {
-        (number @ (Value::Int(_) | Value::Double(_)), Value::Text(text))
-        | (Value::Text(text), number @ (Value::Int(_) | Value::Double(_)))
-            if text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic) =>
-        {
-            Err(format!(
-                "{number} is a number but {text:?} is text; give both one type, for a table under `columns`"
-            ))
-        }
-        _ => Ok(a.equals(b)),
-    }
-}
-
-fn set(mut items: SmallVec<[&Value; 16]>) -> Value {
+fn set(mut items: SmallVec<[&Value; 16]>) -> Evaluated<Value> {
     items.sort_unstable();
     items.dedup();
-    items.into_iter().cloned().collect()
+    let set: Value = items.into_iter().cloned().collect();
+    match set.items() {
+        [Value::Text(_), .., Value::Text(_)] | [] | [_] => Ok(set),
+        items => check_items(items, items).map(|()| set.clone()),
+    }
 }
 
 /// The reflexive, transitive closure of `relation` from `starts`, as a set.
@@ -170,7 +160,7 @@ fn reachable(relation: &Value, starts: &Value) -> Evaluated<Value> {
     while let Some(next) = waiting.pop() {
         if let Err(at) = reached.binary_search(&next) {
             reached.insert(at, next);
-            waiting.extend(relation.get(next).map_or(&[][..], Value::items));
+            waiting.extend(entry(relation, next)?.map_or(&[][..], Value::items));
         }
     }
     Ok(reached.into_iter().cloned().collect())
@@ -178,10 +168,14 @@ fn reachable(relation: &Value, starts: &Value) -> Evaluated<Value> {
 
 /// A list without an item, or a map without a key.
 fn without(container: &Value, unwanted: &Value) -> Evaluated<Value> {
-    Ok(match container {
-        Value::Map(map) => {
-            Value::Map(map.entries().iter().filter(|(key, _)| !key.equals(unwanted)).cloned().collect())
-        }
-        _ => members(container)?.filter(|item| !item.equals(unwanted)).cloned().collect(),
-    })
+    let is_kept = |member: &Value| equal(member, unwanted).map(|is_equal| !is_equal);
+    match container {
+        Value::Map(map) => filter(map.entries(), |(key, _)| is_kept(key)).map(Value::Map),
+        Value::List(items) => filter(items, is_kept),
+        _ => Err(format!("{container} is not a list or a map")),
+    }
+}
+
+fn filter<T: Clone, C: FromIterator<T>>(all: &[T], is_kept: impl Fn(&T) -> Evaluated<bool>) -> Evaluated<C> {
+    all.iter().filter_map(|one| is_kept(one).map(|keep| keep.then(|| one.clone())).transpose()).collect()
 }

@@ -14,7 +14,7 @@ use super::ledger::Ledger;
 use super::watch::{Context, Happening, Watch};
 use super::{Evaluation, Mark, Metric, Supplied};
 use crate::binding::Bound;
-use crate::contract::{Contract, Contracts, Meter, Responsibility};
+use crate::contract::{Contract, Contracts, Meter, Responsibility, Signature};
 use crate::expr::Env;
 use crate::model::{State, call_in_words};
 use crate::run::{Problem, Verdict};
@@ -65,8 +65,8 @@ fn describe(duty: &Responsibility, frame: &[Value], mark: &Mark, problem: &mut P
     problem.call = Some(call_in_words(&duty.signature.name, &duty.signature.inputs, frame));
 }
 
-/// The finding that a call is on an instance that does not exist, or makes one that does.
-fn out_of_lifetime(message: String, duty: &Responsibility, frame: &[Value], mark: &Mark) -> Box<Problem> {
+/// The finding that a call cannot be taken as it is.
+fn unfit(message: String, duty: &Responsibility, frame: &[Value], mark: &Mark) -> Box<Problem> {
     let mut problem = Problem::new(Verdict::Fail, message, None);
     describe(duty, frame, mark, &mut problem);
     problem
@@ -120,10 +120,10 @@ impl Running {
         for (meter, metric, expression) in &duty.meters {
             let value = expression.value(env)?.plain().clone();
             let sample = match meter {
-                Meter::Start => instance.timers.insert((*metric, value), now).and(None),
+                Meter::Start => instance.timers.insert((*metric, value.identity()), now).and(None),
                 Meter::Stop => instance
                     .timers
-                    .remove(&(*metric, value))
+                    .remove(&(*metric, value.identity()))
                     .map(|start| now.saturating_sub(start) as f64 / 1e6),
                 Meter::Measure => Some(value.number().ok_or_else(|| {
                     expression.at().error("wrong-type", format!("a metric takes numbers, not {value}"))
@@ -183,7 +183,7 @@ impl Checker {
         }
     }
 
-    /// Checks what comes before a call, given its actor and inputs. None if its instance does not exist.
+    /// Checks what comes before a call, given its actor and inputs. None if it does not count.
     pub fn begin(
         &mut self,
         duty: (usize, usize),
@@ -193,14 +193,21 @@ impl Checker {
         let (contract, running) = (&self.contracts.all[duty.0], &self.running[duty.0]);
         let (responsibility, ledger) = (&contract.responsibilities[duty.1], &mut self.ledger);
         let key = instance_in(responsibility, &frame).filter(|_| contract.new != Some(duty.1)).cloned();
-        let instance = key.as_ref().and_then(|key| running.instances.get(key));
+        let Signature { name, at, instance: handle, .. } = &responsibility.signature;
+        let lacks_actor = responsibility.needs_actor && frame[0] == Value::Null;
+        let no_instance = handle.as_deref().filter(|_| key == Some(Value::Null));
+        if let Some(field) = lacks_actor.then_some("actor").or(no_instance) {
+            let tally = ledger.tally_of(&contract.name, format!("{name}.{field}"), at);
+            let message = format!("this call has no {field}, which the contract needs, so it does not count");
+            ledger.miss(tally, Verdict::Fail, || unfit(message, responsibility, &frame, mark));
+            return Ok(None);
+        }
+        let instance = key.as_ref().and_then(|key| running.instances.get(&key.identity()));
         let described = |problem: &mut Problem| describe(responsibility, &frame, mark, problem);
         if let (Some(_), None, Some(new)) = (&key, instance, contract.new) {
             let maker = contract.event_name(new);
             let message = format!("there is no such instance: no {maker} made it, or it has ended");
-            ledger.miss(contract.lifetime, Verdict::Fail, || {
-                out_of_lifetime(message, responsibility, &frame, mark)
-            });
+            ledger.miss(contract.lifetime, Verdict::Fail, || unfit(message, responsibility, &frame, mark));
             return Ok(None);
         }
         let Instance { state, observed, .. } = instance.unwrap_or(&running.blank);
@@ -223,13 +230,13 @@ impl Checker {
             (&self.contracts.all[index], &mut self.running[index], &mut self.ledger);
         let (duty, is_last) = (&contract.responsibilities[event], contract.finalize == Some(event));
         frame.extend(outputs);
-        let key = instance_in(duty, &frame).cloned().unwrap_or_default();
+        let handle = instance_in(duty, &frame).cloned().unwrap_or_default();
+        let key = handle.identity();
         let mut held = running.instances.remove(&key);
         if contract.new == Some(event) {
             if held.take().is_some() && contract.finalize.is_some() {
-                let message = format!("the instance {key} exists already");
-                ledger
-                    .miss(contract.lifetime, Verdict::Fail, || out_of_lifetime(message, duty, &frame, mark));
+                let message = format!("the instance {handle} exists already");
+                ledger.miss(contract.lifetime, Verdict::Fail, || unfit(message, duty, &frame, mark));
             } else {
                 ledger.hold(contract.lifetime);
             }
@@ -237,7 +244,7 @@ impl Checker {
         }
         let mut instance = held.unwrap_or_else(|| running.blank.clone());
         let (before, asking) =
-            (instance.state.clone(), Asking::new(contract, &self.peers, Some((&key, observed))));
+            (instance.state.clone(), Asking::new(contract, &self.peers, Some((&handle, observed))));
         let checked = (|| {
             for effect in &duty.effects {
                 instance.state = effect.apply_in(&instance.state, asking.env(&instance.state, &frame))?;

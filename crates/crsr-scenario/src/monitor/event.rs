@@ -1,6 +1,7 @@
 //! One line of a trace, and where in it each field is.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use crsr_xacml::suite::fold_name;
@@ -27,7 +28,10 @@ const MAX_SECONDS: f64 = 1e11;
 
 /// The model's `trace`.
 pub(super) struct Layout {
-    paths: Vec<(Arc<str>, String)>,
+    /// Each field with its path, and whether any event had something there.
+    paths: Vec<(Arc<str>, String, Cell<bool>)>,
+    /// The outputs of operations, which are checked only if they are recorded.
+    outputs: Vec<Arc<str>>,
     /// The microseconds in one unit of a time that is a number, if that is stated.
     unit: Option<f64>,
 }
@@ -41,7 +45,9 @@ impl Layout {
         let fields = of_duties.chain(of_operations).map(|field| &*field.name);
         let known =
             USUAL.iter().map(|(name, _)| *name).chain(["time_unit"]).chain(fields).unique().collect_vec();
-        let mut layout = Self { paths: Vec::new(), unit: None };
+        let outputs =
+            model.modelled().iter().flat_map(|called| &called.outputs).map(|output| output.name.clone());
+        let mut layout = Self { paths: Vec::new(), outputs: outputs.collect(), unit: None };
         for entry in model.document.get("trace").map_or(Ok(&[][..]), |node| node.entries())? {
             match (&*entry.name, entry.value.text()?) {
                 ("time_unit", unit) => {
@@ -50,12 +56,21 @@ impl Layout {
                     layout.unit = Some(found.ok_or_else(|| entry.value.expected("s, ms, us or ns"))?.1);
                 }
                 (name, path) if known.contains(&name) => {
-                    layout.paths.push((entry.name.clone(), path.to_owned()))
+                    layout.paths.push((entry.name.clone(), path.to_owned(), false.into()))
                 }
                 (name, _) => return Err(entry.key.at.unknown("unknown-key", "field", name, known)),
             }
         }
         Ok(layout)
+    }
+
+    /// A misspelt path of a field that may be left out, such as `decision`, would go unnoticed.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        let is_optional =
+            |field: &str| field == "decision" || self.outputs.iter().any(|name| **name == *field);
+        let unseen =
+            self.paths.iter().filter(move |(field, _, is_seen)| !is_seen.get() && is_optional(field));
+        unseen.map(|(field, path, _)| format!("no event gave a `{field}` under `{path}`"))
     }
 }
 
@@ -86,6 +101,17 @@ fn member<'a>(object: &'a Json, name: &str) -> Option<&'a Json> {
     exact.or_else(|| entries.iter().find(|(key, _)| is_alike(key, name))).map(|(_, value)| value)
 }
 
+/// Whether it is one of the ways in which logs say that they do not know.
+fn is_blank(json: &Json) -> bool {
+    match json {
+        Json::Null | Json::Bool(_) => true,
+        Json::Number(_) => false,
+        Json::String(text) => matches!(text.trim(), "" | "-" | "null"),
+        Json::Array(items) => items.iter().all(is_blank),
+        Json::Object(entries) => entries.values().all(is_blank),
+    }
+}
+
 /// Whether it reads as `20240331`. As seconds, every such date is in August 1970.
 fn is_compact_date(text: &str) -> bool {
     text.len() == 8 && text.starts_with("20") && chrono::NaiveDate::parse_from_str(text, "%Y%m%d").is_ok()
@@ -112,9 +138,10 @@ fn admit(field: &Parameter, json: &Json) -> Result<Value> {
 impl<'a> Event<'a> {
     /// What is where the model says that `field` is, or else what `usual` finds.
     fn find(self, field: &str, usual: impl FnOnce() -> Option<&'a Json>) -> Option<&'a Json> {
-        match self.layout.paths.iter().find(|(name, _)| **name == *field) {
-            Some((_, path)) => {
-                member(self.json, path).or_else(|| path.split('.').try_fold(self.json, member))
+        match self.layout.paths.iter().find(|(name, ..)| **name == *field) {
+            Some((_, path, is_seen)) => {
+                let found = member(self.json, path).or_else(|| path.split('.').try_fold(self.json, member));
+                found.inspect(|_| is_seen.set(true))
             }
             None => usual(),
         }
@@ -122,7 +149,8 @@ impl<'a> Event<'a> {
 
     fn usual(self, field: &str) -> Option<&'a Json> {
         let (_, keys) = USUAL.iter().find(|(name, _)| *name == field)?;
-        self.find(field, || keys.iter().find_map(|key| member(self.json, key)))
+        let found = || keys.iter().filter_map(|key| member(self.json, key));
+        self.find(field, || found().find_or_first(|json| !json.is_null()))
     }
 
     pub fn name(self) -> Result<&'a str> {
@@ -131,14 +159,13 @@ impl<'a> Event<'a> {
             .ok_or_else(|| missing("name under `event` or `call`", "event"))
     }
 
-    /// Null if it has none.
-    pub fn actor(self) -> Value {
-        self.usual("actor").map(Value::from).unwrap_or_default()
+    /// None if it has no such field, and null if the field names nobody.
+    pub fn actor(self) -> Option<Value> {
+        self.usual("actor").map(|json| if is_blank(json) { Value::Null } else { json.into() })
     }
 
-    /// An actor that is left out would differ from every other.
     pub fn require_actor(self) -> Result<Value> {
-        self.usual("actor").map(Value::from).ok_or_else(|| missing("`actor`", "actor"))
+        self.actor().ok_or_else(|| missing("`actor`", "actor"))
     }
 
     /// In microseconds since 1970. A time without a zone is in UTC.

@@ -10,7 +10,10 @@ use super::Mark;
 use super::event::Event;
 use super::ledger::Ledger;
 use crate::contract::Tally;
-use crate::model::{Breach, BreachKind, Call, Decider, Model, Operation, Performed, Remembered, State};
+use crate::expr::Expr;
+use crate::model::{
+    Breach, BreachKind, Call, Decider, Effect, Model, Operation, Performed, Remembered, State,
+};
 use crate::request::RequestForm;
 use crate::run::{Problem, Verdict};
 use crate::value::Value;
@@ -49,13 +52,21 @@ fn breached(breach: &Breach) -> Box<Problem> {
     Problem::breaching(vec![breach.clone()], None)
 }
 
-fn actor(operation: &Operation, event: Event<'_>) -> Result<Value> {
-    match (event.actor(), &operation.actors[..]) {
-        (Value::Null, [only]) => Ok(only.clone()),
+/// None if the call cannot be judged without the actor that it lacks.
+fn actor(operation: &Operation, event: Event<'_>, recorded: Decision) -> Result<Option<Value>> {
+    let needs_actor = || {
+        let clauses = operation.pre.iter().chain(&operation.post).map(|clause| &clause.test);
+        let effects = operation.effect.iter().flat_map(Effect::expressions);
+        recorded == Decision::Permit && clauses.chain(effects).any(Expr::needs_actor)
+    };
+    Ok(match (event.actor(), &operation.actors[..]) {
         // A model that lists no actors takes anyone.
-        (actor, [Value::Null]) => Ok(actor),
-        _ => operation.admit_actor(&event.require_actor()?, &operation.at),
-    }
+        (None | Some(Value::Null), [Value::Null]) => (!needs_actor()).then_some(Value::Null),
+        (actor, [Value::Null]) => actor,
+        (Some(Value::Null), _) => None,
+        (None, [only]) => Some(only.clone()),
+        _ => Some(operation.admit_actor(&event.require_actor()?, &operation.at)?),
+    })
 }
 
 /// The first output that the event records otherwise than the model computes it.
@@ -103,8 +114,13 @@ impl<'m> Replay<'m> {
         if recorded != Decision::Permit && operation.authorize.is_none() {
             return Ok(());
         }
-        let call =
-            Call { operation: index, frame: event.frame(actor(operation, event)?, &operation.inputs)? };
+        let Some(actor) = actor(operation, event, recorded)? else {
+            let tally = ledger.tally_of(&model.name, format!("{}.actor", operation.name), &operation.at);
+            let message = "this call has no actor, which the operation needs, so it does not count";
+            ledger.miss(tally, Verdict::Fail, || Problem::new(Verdict::Fail, message, Some(mark.place())));
+            return Ok(());
+        };
+        let call = Call { operation: index, frame: event.frame(actor, &operation.inputs)? };
         let mut decider = AsRecorded { policy: &mut self.policy, recorded, disagreement: None };
         let performed = model.perform(&self.state, &call, &mut decider)?;
         let (before, pre) =

@@ -13,7 +13,7 @@ use super::checker::Checker;
 use super::event::{Event, Layout, composed};
 use super::replay::Replay;
 use super::{Evaluation, Mark, Supplied};
-use crate::contract::Meter;
+use crate::contract::{Meter, Responsibility};
 use crate::model::Model;
 use crate::run::{Level, Notes, Report, Tested};
 use crate::value::Map;
@@ -45,8 +45,6 @@ impl Default for Reading<'_> {
 struct Route {
     operation: Option<usize>,
     duties: Vec<(usize, usize)>,
-    /// Whether a contract asks who called, so that an event must say.
-    needs_actor: bool,
 }
 
 struct Monitoring<'m> {
@@ -76,9 +74,7 @@ fn routes(model: &Model) -> foldhash::HashMap<String, Route> {
         routes.entry(route_name(&operation.name)).or_default().operation = Some(index);
     }
     for (index, duty) in model.contracts.responsibilities() {
-        let route = routes.entry(route_name(&duty.signature.name)).or_default();
-        route.duties.push(index);
-        route.needs_actor |= model.contracts.all[index.0].reads_actor(index.1);
+        routes.entry(route_name(&duty.signature.name)).or_default().duties.push(index);
     }
     routes
 }
@@ -190,19 +186,28 @@ impl<'m> Monitoring<'m> {
         self.events += 1;
         let decision = event.decision()?;
         if let Some(operation) = route.operation {
-            self.replay.step(operation, event, decision, mark, &mut self.checker.ledger)?;
+            let ledger = &mut self.checker.ledger;
+            let stepped = self.replay.step(operation, event, decision, mark, ledger);
+            ledger.absorb(stepped, &self.model.name, &self.model.operations[operation].at, mark)?;
         }
         let duties = if decision == Decision::Permit { &route.duties[..] } else { &[] };
         let observed = event.observed()?;
         let observed = observed.as_ref().unwrap_or(&self.nothing_observed);
         for &duty in duties {
-            let signature = &self.model.contracts.all[duty.0].responsibilities[duty.1].signature;
-            let actor = if route.needs_actor { event.require_actor()? } else { event.actor() };
+            let Responsibility { signature, needs_actor, .. } =
+                &self.model.contracts.all[duty.0].responsibilities[duty.1];
+            let actor = if *needs_actor { event.require_actor()? } else { event.actor().unwrap_or_default() };
             let (frame, outputs) =
                 (event.frame(actor, &signature.inputs)?, event.outputs(&signature.outputs)?);
-            if let Some(pending) = self.checker.begin(duty, frame, mark)? {
-                self.checker.end(pending, outputs, observed, mark)?;
-            }
+            let checked = self.checker.begin(duty, frame, mark).and_then(|pending| {
+                pending.map_or(Ok(()), |pending| self.checker.end(pending, outputs, observed, mark))
+            });
+            self.checker.ledger.absorb(
+                checked,
+                &self.model.contracts.all[duty.0].name,
+                &signature.at,
+                mark,
+            )?;
         }
         Ok(())
     }
@@ -232,7 +237,7 @@ impl<'m> Monitoring<'m> {
         });
         let disorder =
             |line| format!("the time goes back at line {line}; events were taken in the file's order");
-        near_misses.chain(self.out_of_order.map(disorder)).collect()
+        near_misses.chain(self.layout.remarks()).chain(self.out_of_order.map(disorder)).collect()
     }
 
     /// One test for each clause that was checked.

@@ -64,14 +64,21 @@ pub(super) struct Watch {
 
 fn keys<'a>(groups: &'a [Vec<usize>], monitor: &'a Monitor) -> impl Iterator<Item = Key> {
     groups.iter().enumerate().map(|(group, variables)| {
-        (group, monitor.instance.clone(), variables.iter().map(|&at| monitor.variables[at].clone()).collect())
+        (
+            group,
+            monitor.instance.clone(),
+            variables.iter().map(|&at| monitor.variables[at].identity()).collect(),
+        )
     })
 }
 
 fn matches(pattern: &Pattern, variables: &[Value], happening: Happening<'_>) -> Result<bool> {
     let frame = happening.env.vars;
     if pattern.event != happening.event
-        || pattern.fields.iter().any(|&(variable, slot)| variables[variable] != *frame[slot].plain())
+        || pattern
+            .fields
+            .iter()
+            .any(|&(variable, slot)| variables[variable].identity() != frame[slot].identity())
     {
         return Ok(false);
     }
@@ -153,7 +160,7 @@ impl Watch {
         for &(position, group) in &self.lookups {
             let pattern = &context.scenario.patterns[position];
             if pattern.event == happening.event {
-                let values = pattern.fields.iter().map(|&(_, slot)| happening.env.vars[slot].plain().clone());
+                let values = pattern.fields.iter().map(|&(_, slot)| happening.env.vars[slot].identity());
                 let key = (group, happening.instance.clone(), values.collect());
                 concerned.extend(self.index.get(&key).into_iter().flatten().copied());
             }

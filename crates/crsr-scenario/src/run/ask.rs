@@ -13,7 +13,7 @@ use super::{Problem, Purpose};
 use crate::model::{Breach, BreachKind, Call, Decider, Performed, Transition, assignments};
 use crate::policies::{Loaded, names};
 use crate::request::{RequestForm, state_time};
-use crate::suite::{CallStep, DECISION, Expect, Expected};
+use crate::suite::{CallStep, DECISION, Expect, Expected, Returns, Unassignable};
 use crate::value::Value;
 use crate::yaml::At;
 
@@ -80,7 +80,7 @@ impl<'a> Run<'a> {
         expect: &Expect,
         at: &At,
     ) -> Ran {
-        let unmet = expect.unmet(outcome, self.world.env())?;
+        let returns = expect.returns(self.world.env())?;
         self.world.has_asked = true;
         self.world.set(DECISION, outcome.decision.name().into());
         for mock in &self.runner.suite.mocks {
@@ -90,7 +90,7 @@ impl<'a> Run<'a> {
             self.world.vars[mock.slot] =
                 earlier.chain(discharged.map(|returned| assignments(returned, &mock.declared))).collect();
         }
-        let problem = match unmet {
+        let problem = match returns.iter().find(|returns| !returns.is_met_by(outcome)) {
             _ if !expected.allows(outcome.decision) => Problem::mismatch(expected, outcome, Some(at.place())),
             Some(returns) => {
                 Problem::mismatch(format!("{} with {returns}", outcome.decision), outcome, Some(at.place()))
@@ -103,13 +103,25 @@ impl<'a> Run<'a> {
             }
             None => {
                 self.asked.extend(request.filter(|_| self.records()).map(Question::Step));
-                return Ok(());
+                return returns.iter().try_for_each(|returns| self.check_spelling(returns, outcome, at));
             }
         };
         Err(match request {
             Some(request) => problem.about(self.world.policy, request),
             None => problem,
         })
+    }
+
+    /// A misspelt assignment is always empty. One that is like no other may guard against a later change.
+    fn check_spelling(&mut self, returns: &Returns, outcome: &Outcome, at: &At) -> Ran {
+        for Unassignable { message, meant } in returns.unassignable(outcome, &self.model().policies) {
+            if let Some(meant) = meant {
+                let help = format!("did you mean `{meant}`? If not, expect something of that too");
+                return Err(Problem::fail(format!("{message}, so this checks nothing; {help}"), at));
+            }
+            self.notes.remarks.push(message);
+        }
+        Ok(())
     }
 
     pub fn request(&mut self, form: &RequestForm, expect: &Expect, at: &At) -> Ran {

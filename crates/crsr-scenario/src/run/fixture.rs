@@ -7,7 +7,7 @@ use super::steps::{Ran, Run};
 use super::{Problem, Purpose};
 use crate::expr::Env;
 use crate::model::{Breach, BreachKind, Clause, State};
-use crate::suite::{Action, Expected, Scenario, Step};
+use crate::suite::{Action, Expected, Returns, Scenario, Step};
 
 fn during<T>(part: impl ToString, ran: Ran<T>) -> Ran<T> {
     ran.map_err(|mut problem| {
@@ -121,7 +121,10 @@ impl<'a> Run<'a> {
                 expected,
                 named_kinds: if are_distinct { expect.kinds() } else { Vec::new() },
                 checks_more: expect.checks_directives()
-                    && !(are_distinct && expect.checks_only_names(self.world.env())),
+                    && !(are_distinct
+                        && expect
+                            .returns(self.world.env())
+                            .is_ok_and(|all| all.iter().all(Returns::checks_only_names))),
             };
         }
     }

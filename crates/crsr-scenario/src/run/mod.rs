@@ -228,13 +228,13 @@ impl Runner<'_> {
     fn check_coverage(&self) -> Result<(), Box<Problem>> {
         let coverage = self.calls.coverage(&self.suite.model);
         for (criterion, at) in &self.suite.coverage {
-            if let Some(unmet) =
-                coverage.iter().find(|found| found.criterion == *criterion && !found.missing.is_empty())
-            {
-                let message =
-                    format!("{} is not met; missing: {}", criterion.name(), unmet.missing.join(", "));
-                return Err(Problem::fail(message, at));
-            }
+            let cause = match coverage.iter().find(|found| found.criterion == *criterion) {
+                Some(found) if found.missing.is_empty() => continue,
+                Some(found) => format!("missing: {}", found.missing.join(", ")),
+                None if *criterion == Criterion::AllActors => "no model gives it `actors` to cover".into(),
+                None => "no model gives it `operations` to cover".into(),
+            };
+            return Err(Problem::fail(format!("{} is not met; {cause}", criterion.name()), at));
         }
         Ok(())
     }

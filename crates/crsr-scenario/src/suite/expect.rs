@@ -3,13 +3,15 @@
 use std::fmt;
 
 use crsr_xacml::model::DirectiveKind;
+use crsr_xacml::names::last_part;
 use crsr_xacml::response::Returned;
 use crsr_xacml::suite::read_value;
-use crsr_xacml::{Decision, Outcome, Result};
+use crsr_xacml::{Decision, Outcome, Result, nearest};
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 use crate::expr::{Env, Expr, Scope};
-use crate::policies::names;
+use crate::policies::{Policies, names};
 use crate::value::Value;
 use crate::yaml::{At, Fields};
 
@@ -109,13 +111,11 @@ impl Expect {
         self.directives.iter().map(|(kind, _)| *kind).collect()
     }
 
-    pub fn checks_only_names(&self, env: Env<'_>) -> bool {
-        self.directives.iter().all(|(kind, expected)| {
-            let returns = expected.value(env).map(|expected| Returns { kind: *kind, expected });
-            returns.is_ok_and(|returns| {
-                returns.each().iter().all(|(_, assignments)| **assignments == Value::Null)
-            })
-        })
+    /// What it expects of each kind of directive that it checks.
+    pub fn returns(&self, env: Env<'_>) -> Result<SmallVec<[Returns; 2]>> {
+        let returns =
+            |(kind, expected): &(_, Expr)| Ok(Returns { kind: *kind, expected: expected.value(env)? });
+        self.directives.iter().map(returns).collect()
     }
 
     pub fn decisions(&self, env: Env<'_>) -> Result<Option<Expected>> {
@@ -124,23 +124,19 @@ impl Expect {
             .map(|decision| Expected::read(&*decision.evaluate(env)?, decision.at()))
             .transpose()
     }
-
-    /// The first of `obligations` and `advice` that `outcome` does not meet.
-    pub fn unmet(&self, outcome: &Outcome, env: Env<'_>) -> Result<Option<Returns>> {
-        for (kind, expected) in &self.directives {
-            let expected = Returns { kind: *kind, expected: expected.value(env)? };
-            if !expected.is_met_by(outcome) {
-                return Ok(Some(expected));
-            }
-        }
-        Ok(None)
-    }
 }
 
 /// All the obligations, or all the advice, that a response must have.
 pub(crate) struct Returns {
     kind: DirectiveKind,
     expected: Value,
+}
+
+/// An expectation that holds whatever the request is.
+pub(crate) struct Unassignable {
+    pub message: String,
+    /// The assignment that it looks like a misspelling of.
+    pub meant: Option<String>,
 }
 
 impl Returns {
@@ -153,7 +149,37 @@ impl Returns {
         entries.collect()
     }
 
-    fn is_met_by(&self, outcome: &Outcome) -> bool {
+    pub fn checks_only_names(&self) -> bool {
+        self.each().iter().all(|(_, assignments)| **assignments == Value::Null)
+    }
+
+    /// Each assignment that is expected to be empty, and that none of `policies` could make.
+    pub fn unassignable(&self, outcome: &Outcome, policies: &Policies) -> Vec<Unassignable> {
+        let mut found = Vec::new();
+        for (directive, assignments) in self.each() {
+            let Value::Map(assignments) = assignments else { continue };
+            let returned =
+                outcome.directives.iter().filter(|returned| names(&directive.label(), &returned.id));
+            let declared = returned
+                .cartesian_product(policies.all())
+                .filter_map(|(returned, policy)| policy.assigned.get(&returned.id))
+                .flatten();
+            let is_listed = |id: &str| assignments.entries().iter().any(|(name, _)| names(&name.label(), id));
+            for (name, values) in assignments.entries() {
+                let name = name.label();
+                if values.items().is_empty() && !declared.clone().any(|id| names(&name, id)) {
+                    let unlisted = declared.clone().filter(|id| !is_listed(id)).map(|id| last_part(id));
+                    found.push(Unassignable {
+                        message: format!("{} {} never assigns `{name}`", self.kind, directive.label()),
+                        meant: nearest(last_part(&name), unlisted).map(str::to_owned),
+                    });
+                }
+            }
+        }
+        found
+    }
+
+    pub fn is_met_by(&self, outcome: &Outcome) -> bool {
         let (expected, returned) =
             (self.each(), || outcome.directives.iter().filter(|returned| returned.kind == self.kind));
         let fits = |(name, assignments): &(&Value, &Value), returned: &Returned| {

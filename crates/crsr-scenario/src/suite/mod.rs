@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use data::{Data, Rows};
-pub(crate) use expect::{Expect, Expected};
+pub(crate) use expect::{Expect, Expected, Returns, Unassignable};
 pub use write::write_suite;
 
 use crate::expr::Expr;

@@ -244,3 +244,60 @@ fn a_model_that_lists_no_actors_sees_the_one_in_the_trace() {
     let events = "{\"call\": \"Wipe\", \"actor\": \"root\"}\n{\"call\": \"Wipe\", \"actor\": \"guest\"}";
     assert_eq!(findings(&model, events), ["fail 2 precondition is false: actor != 'guest'"]);
 }
+
+#[test]
+fn a_call_by_nobody_fails_where_a_clause_takes_its_actor_for_granted() {
+    let scenario = "trigger: A(actor = first), terminate: 'B[actor != first]'";
+    let model = with_scenario(scenario).unwrap();
+    let events = |actor| {
+        format!("{{\"call\": \"A\", \"x\": 1, \"actor\": \"a\"}}\n{{\"call\": \"B\", \"x\": 1, {actor}}}")
+    };
+    for nobody in ["null", "\" \"", "\"-\"", "false", "[]", r#"{"id": null}"#] {
+        let found = findings(&model, events(format!("\"actor\": {nobody}")));
+        assert!(found[0].starts_with("fail 1 scenario S: no B followed"), "{nobody}: {found:?}");
+        assert!(found[1].starts_with("fail 2 this call has no actor"), "{nobody}: {found:?}");
+    }
+    assert!(findings(&model, events(r#""actor": null, "as": "b""#.into())).is_empty());
+
+    for (text, fails) in [
+        ("contracts: {K: {responsibilities: {A: {pre: actor != 'b'}}}}", true),
+        ("contracts: {K: {responsibilities: {A: {pre: actor == null || actor == 'b'}}}}", false),
+        ("contracts: {K: {instance: x, responsibilities: {A: {}}}}", true),
+        ("operations: {A: {pre: actor != 'b'}}", true),
+        ("operations: {A: {}}, actors: [Admin]", true),
+        ("operations: {A: {}}, actors: [Admin, Clerk]", true),
+        ("operations: {A: {}}", false),
+    ] {
+        let model = read_model(&format!("{{model: M, {text}}}")).unwrap();
+        let found = findings(&model, r#"{"call": "A", "actor": null, "x": null}"#);
+        assert_eq!(found.concat().starts_with("fail 1 this call has no"), fails, "{text}: {found:?}");
+        assert_eq!(found.len(), usize::from(fails), "{text}: {found:?}");
+    }
+}
+
+#[test]
+fn an_id_is_the_same_as_a_number_and_as_text() {
+    let model = read(
+        "K: { instance: x, responsibilities: { A: {}, B: {} }, scenarios: { S: { trigger: A(actor), never: B(actor) } } }",
+    );
+    let events = r#"{"call": "A", "actor": 7, "x": "1"}
+{"call": "B", "actor": "07", "x": 1}
+{"call": "B", "actor": "7", "x": 1.0}"#;
+    let found = findings(&model.unwrap(), events);
+    assert!(found.len() == 1 && found[0].starts_with("fail 3 scenario S: B must not happen"), "{found:?}");
+}
+
+#[test]
+fn an_expression_without_a_value_is_a_finding_and_the_trace_goes_on() {
+    let model = with_scenario("trigger: A(x), terminate: \"B[!(x in ['1'])]\"").unwrap();
+    let found = findings(&model, trace("A1 B1 C1"));
+    assert!(found[0].starts_with("fail 1 scenario S: no B followed"), "{found:?}");
+    assert!(found[1].starts_with("error 2 cannot evaluate this: 1 is a number"), "{found:?}");
+}
+
+#[test]
+fn a_path_of_the_decision_that_no_event_has_gets_a_remark() {
+    let model = read("K: { responsibilities: { A: {} } }\ntrace: { decision: outcme }").unwrap();
+    let report = monitor(&model, r#"{"call": "A", "outcome": "Deny"}"#).unwrap();
+    assert_eq!(report.root.notes().remarks, ["no event gave a `decision` under `outcme`"]);
+}

@@ -85,3 +85,32 @@ fn mistakes_are_errors_even_where_they_are_never_reached() {
         assert_eq!(evaluate(text).unwrap_err().code(), code, "{text}");
     }
 }
+
+#[test]
+fn a_mistake_of_types_never_passes_as_a_difference() {
+    for text in [
+        "7 in ['7']",
+        "'7' in [8, 'a']",
+        "7 in {'7': 1}",
+        "'7' in {7: 1, 'a': 2}",
+        "[7] != ['7']",
+        "{'a': [7]} != {'a': ['7']}",
+        "{7: 1} != {'7': 1}",
+        "without(['7'], 7)",
+        "without({'7': 1}, 7)",
+        "reachable({'7': ['a']}, 7)",
+        "set([7, '7'])",
+        "[7, '7'].distinct()",
+        "sets.intersects([7], ['a', '7'])",
+        "sets.contains(['a', '7'], [7])",
+        "true != 'True'",
+        "timestamp('2024-01-01T00:00:00Z') != '2024-01-01'",
+    ] {
+        assert!(evaluate(text).is_err_and(|error| error.message().contains("is text")), "{text}");
+    }
+    for text in
+        ["7 in ['7', 7]", "!(7 in ['a', 8])", "!('a' in {7: 1})", "1.0 in {1: 2}", "[7] != ['7', '8']"]
+    {
+        assert_eq!(evaluate(text), Ok(Value::Bool(true)), "{text}");
+    }
+}

@@ -381,3 +381,40 @@ scenarios:
     let found = lines(&run_with(text, &[("p.xml", &policy)], &Options::default()));
     assert!(found[..2] == ["two: pass", "three: pass"] && found[2].starts_with("open: fail"), "{found:?}");
 }
+
+#[test]
+fn coverage_of_nothing_is_not_met() {
+    let without_actors = "model: {model: M, operations: {Go: {}}}\nscenarios: {call: Go}";
+    for (text, criterion, lacking) in [
+        ("scenarios: {pre: true}", "all-services", "operations"),
+        ("model: {model: M, actors: [A]}\nscenarios: {pre: true}", "all-services-all-actors", "operations"),
+        (without_actors, "all-actors", "actors"),
+    ] {
+        let expected =
+            format!("s.yaml: fail: {criterion} is not met; no model gives it `{lacking}` to cover");
+        assert_eq!(run(&format!("{text}\ncoverage: {criterion}"))[0], expected);
+    }
+    assert!(report(&format!("{without_actors}\ncoverage: all-services-all-actors")).root.passed());
+}
+
+#[test]
+fn a_misspelt_assignment_does_not_pass_as_empty() {
+    let head =
+        "policy: bank.xml\ngiven: {role: Admin, action-id: assign, held-role: Accountant, new-role: Cashier}";
+    let misspelt =
+        "fail: obligation alert never assigns `wantd`, so this checks nothing; did you mean `wanted`?";
+    check(
+        head,
+        &[
+            ("obligations: {alert: {wantd: []}}", misspelt),
+            ("obligations: {alert: {wantd: null}}", misspelt),
+            ("each: {key: [wantd]}, obligations: {alert: {$key: []}}", misspelt),
+            ("obligations: {alert: {'urn:wrong:wanted': []}}", "fail: obligation alert never assigns"),
+            ("obligations: {alert: {wanted: []}}", "fail: expected Deny with"),
+            ("obligations: {alert: {wantd: [], wanted: Cashier}}", "pass"),
+        ],
+    );
+    let report = report(&format!("{head}\nscenarios: {{obligations: {{alert: {{pin: []}}}}}}"));
+    assert!(report.root.passed());
+    assert_eq!(report.root.children[0].notes().remarks, ["obligation alert never assigns `pin`"]);
+}

@@ -1,0 +1,81 @@
+//! Equality and membership, which refuse to call two values unequal for a mistake of types.
+//!
+//! Otherwise `!=` and `!(… in …)` would hold whatever the values are.
+
+use std::mem::discriminant;
+
+use itertools::Itertools;
+
+use super::eval::Evaluated;
+use crate::value::{Map, Value};
+
+#[inline]
+pub(super) fn equal(a: &Value, b: &Value) -> Evaluated<bool> {
+    match (a, b) {
+        (Value::Text(a), Value::Text(b)) => Ok(a == b),
+        _ if a.equals(b) => Ok(true),
+        _ => check_types(a, b).map(|()| false),
+    }
+}
+
+/// What `value` is, if `text` looks like one of those.
+fn mimicked(value: &Value, text: &str) -> Option<&'static str> {
+    let is_figure = text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic);
+    match value {
+        Value::Int(_) | Value::Double(_) if is_figure => Some("a number"),
+        Value::Bool(_) if matches!(Value::infer(text).plain(), Value::Bool(_)) => Some("a Boolean"),
+        Value::Timestamp(_) | Value::Duration(_) if text.starts_with(char::is_numeric) => Some("a time"),
+        _ => None,
+    }
+}
+
+fn check_types(a: &Value, b: &Value) -> Evaluated<()> {
+    match (a.plain(), b.plain()) {
+        (Value::List(a), Value::List(b)) if a.len() == b.len() => {
+            a.iter().zip(&**b).try_for_each(|(a, b)| check_types(a, b))
+        }
+        (Value::Map(a), Value::Map(b)) if a.entries().len() == b.entries().len() => {
+            let mut entries = a.entries().iter();
+            entries.try_for_each(|(key, a)| entry(b, key)?.map_or(Ok(()), |b| check_types(a, b)))
+        }
+        (value, Value::Text(text)) | (Value::Text(text), value) if let Some(kind) = mimicked(value, text) => {
+            Err(format!(
+                "{value} is {kind} but {text:?} is text; give both one type, for a table under `columns`"
+            ))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Refuses items of `a` and `b` that could not be compared. One of each type in `b` stands for the rest.
+pub(super) fn check_items(a: &[Value], b: &[Value]) -> Evaluated<()> {
+    let mut kinds = b.iter().unique_by(|item| discriminant(item.plain()));
+    kinds.try_for_each(|kind| a.iter().try_for_each(|item| check_types(item, kind)))
+}
+
+/// The index of `wanted` among `items`. As in `exists`, a mistake counts only if no item is equal.
+pub(super) fn position<'a>(
+    items: impl Iterator<Item = &'a Value>,
+    wanted: &Value,
+) -> Evaluated<Option<usize>> {
+    let mut missing = Ok(None);
+    for (index, item) in items.enumerate() {
+        match equal(wanted, item) {
+            Ok(true) => return Ok(Some(index)),
+            Ok(false) => {}
+            Err(mistake) => missing = missing.and(Err(mistake)),
+        }
+    }
+    missing
+}
+
+/// The value of `key` in `map`.
+pub(super) fn entry<'a>(map: &'a Map, key: &Value) -> Evaluated<Option<&'a Value>> {
+    let (found, keys) = (map.get(key), || map.entries().iter().map(|(key, _)| key));
+    // Keys are sorted by type first, so the ends show whether any is of another type.
+    let mut ends = keys().next().into_iter().chain(keys().next_back());
+    if found.is_some() || ends.all(|end| discriminant(end) == discriminant(key)) {
+        return Ok(found);
+    }
+    Ok(position(keys(), key)?.map(|index| &map.entries()[index].1))
+}

@@ -4,11 +4,14 @@
 //! sweep CRSR FOLDER rules SIZE,SIZE… [FILTER]      each shape of policy
 //! sweep CRSR FOLDER requests COUNT,COUNT… [FILTER]  each format of request, on one thread and on all
 //! sweep CRSR FOLDER policies FILE,FILE… [FILTER]    given policies
+//! sweep CRSR FOLDER scenarios SIZE,SIZE… [FILTER]  suites, models and traces
 //! ```
 //!
-//! Only rows whose name holds FILTER are run. The inputs stay in FOLDER, for profiling.
+//! Only rows whose name holds FILTER are run. The inputs stay in FOLDER, for profiling. With `--cpu`
+//! before CRSR, times are user plus system time, to 10 ms, which suits a busy machine.
 
 mod inputs;
+mod scenarios;
 mod timer;
 
 use std::path::{Path, PathBuf};
@@ -18,8 +21,8 @@ use timer::Timer;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Each runs in a folder that [`inputs::beside`] has filled. `repair` and `test` read what `generate` wrote.
-const ON_POLICIES: [(&str, &str); 17] = [
+/// Each runs in a folder that [`inputs::beside`] has filled. `repair`, `test` and `--suite` read what `generate` wrote.
+const ON_POLICIES: [(&str, &str); 22] = [
     ("check", "check POLICY"),
     ("encode", "encode POLICY"),
     ("eval", "eval POLICY requests.jsonl"),
@@ -34,6 +37,11 @@ const ON_POLICIES: [(&str, &str); 17] = [
     ("generate combinatorial", "generate POLICY --strategy combinatorial --out array"),
     ("generate random", "generate POLICY --strategy random --out random"),
     ("test", "test POLICY --requests tests"),
+    ("generate --as suite", "generate POLICY --as suite --out suite"),
+    ("test, YAML suite", "test suite"),
+    ("kill --suite", "kill --suite suite --no-prove --report none --out out"),
+    ("bench", "bench POLICY --seeds 1 --strategy adequate,crsr,random,mcdc --out bench"),
+    ("bench paper", "bench POLICY --seeds 1 --protocol paper --out paper"),
     ("diff", "diff POLICY EDITED"),
     ("repair", "repair EDITED --requests tests"),
     ("show", "show MUTANT --policy POLICY"),
@@ -86,16 +94,37 @@ fn time_requests(timer: &Timer, folder: &Path, counts: &[usize]) -> Result<()> {
     Ok(())
 }
 
+fn time_scenarios(timer: &Timer, folder: &Path, sizes: &[usize]) -> Result<()> {
+    for (name, write, commands) in scenarios::WORKLOADS {
+        if !commands.iter().any(|(command, _)| timer.wants(&format!("{name}: {command}"))) {
+            continue;
+        }
+        let folders: Vec<_> =
+            sizes.iter().map(|size| folder.join(format!("{name} {size}").replace(' ', "-"))).collect();
+        for (folder, &size) in folders.iter().zip(sizes) {
+            std::fs::create_dir_all(folder)?;
+            write(size, folder)?;
+        }
+        for (command, line) in commands {
+            let runs = folders.iter().map(|folder| (&**folder, line.split(' ').map(Into::into).collect()));
+            timer.row(&format!("{name}: {command}"), runs)?;
+        }
+    }
+    Ok(())
+}
+
 fn main() -> Result<()> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let mut arguments = std::env::args().skip(1).peekable();
+    let (counts_cpu, arguments) = (arguments.next_if_eq("--cpu").is_some(), Vec::from_iter(arguments));
     let [crsr, folder, table, columns, filter @ ..] = &arguments[..] else {
-        return Err("use `sweep CRSR FOLDER rules|requests|policies LIST [FILTER]`".into());
+        return Err("use `sweep [--cpu] CRSR FOLDER rules|requests|policies|scenarios LIST [FILTER]`".into());
     };
-    let (timer, folder) = (Timer::new(crsr, filter)?, std::path::absolute(folder)?);
+    let (timer, folder) = (Timer::new(crsr, filter, counts_cpu)?, std::path::absolute(folder)?);
     let numbers = || columns.split(',').map(str::parse).collect::<std::result::Result<Vec<usize>, _>>();
     match table.as_str() {
         "rules" => time_shapes(&timer, &folder, &numbers()?),
         "requests" => time_requests(&timer, &folder, &numbers()?),
+        "scenarios" => time_scenarios(&timer, &folder, &numbers()?),
         "policies" => columns.split(',').try_for_each(|file| {
             let name = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
             time_policies(&timer, &name, &[(folder.join(&*name), std::path::absolute(file)?)])

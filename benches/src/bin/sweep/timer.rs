@@ -16,11 +16,12 @@ const PATIENCE: &str = "150";
 pub struct Timer {
     crsr: PathBuf,
     filters: Vec<String>,
+    counts_cpu: bool,
 }
 
 impl Timer {
-    pub fn new(crsr: &str, filters: &[String]) -> Result<Self> {
-        Ok(Self { crsr: std::path::absolute(crsr)?, filters: filters.to_vec() })
+    pub fn new(crsr: &str, filters: &[String], counts_cpu: bool) -> Result<Self> {
+        Ok(Self { crsr: std::path::absolute(crsr)?, filters: filters.to_vec(), counts_cpu })
     }
 
     pub fn wants(&self, row: &str) -> bool {
@@ -32,13 +33,20 @@ impl Timer {
         let (mut times, mut note) = (Vec::new(), String::new());
         while times.len() < 9 && times.iter().sum::<Duration>() < ENOUGH {
             let mut command = Command::new("time");
-            command.args(["--quiet", "--format", "%M", "timeout", PATIENCE]).arg(&self.crsr).args(arguments);
+            command
+                .args(["--quiet", "--format", "%U %S %M", "timeout", PATIENCE])
+                .arg(&self.crsr)
+                .args(arguments);
             let start = Instant::now();
             let output = command.current_dir(folder).stdout(Stdio::null()).output()?;
-            times.push(start.elapsed());
-            let errors = String::from_utf8_lossy(&output.stderr);
+            let (wall, errors) = (start.elapsed(), String::from_utf8_lossy(&output.stderr));
+            let figures = errors.lines().last().unwrap_or_default().split(' ').flat_map(str::parse);
+            let [user, system, kilobytes] = figures.collect::<Vec<f64>>()[..] else {
+                return Err(format!("GNU `time` gave no figures: {errors}").into());
+            };
+            times.push(if self.counts_cpu { Duration::from_secs_f64(user + system) } else { wall });
             note = match output.status.code() {
-                Some(0 | 1) => format!("{} MB", errors.lines().last().unwrap_or("0").parse::<u64>()? / 1000),
+                Some(0 | 1) => format!("{} MB", kilobytes as u64 / 1000),
                 Some(2) => "refused".to_owned(),
                 _ => "stopped".to_owned(),
             };

@@ -177,6 +177,26 @@ impl Circuit {
         needed
     }
 
+    /// A new circuit of the gates in `cone`, with a wire for each of `wires`, in which the atoms that
+    /// `is_false` are folded away.
+    pub fn without(
+        &self,
+        cone: &[bool],
+        wires: &[Lit],
+        is_false: impl Fn(&Atom) -> bool,
+    ) -> (Self, Vec<Lit>) {
+        let (mut new, mut copies) = (Self::default(), vec![Lit::FALSE; cone.len()]);
+        let copy = |copies: &[Lit], wire: Lit| copies[wire.gate()].negated_if(wire.is_negated());
+        for index in (0..cone.len()).filter(|&index| cone[index]) {
+            copies[index] = match self.gate(index) {
+                Gate::Select(a, b, c) => new.select(copy(&copies, a), copy(&copies, b), copy(&copies, c)),
+                Gate::Input(atom) if !is_false(self.atom(atom)) => new.input(self.atom(atom).clone()),
+                _ => Lit::FALSE,
+            };
+        }
+        (new, wires.iter().map(|&wire| copy(&copies, wire)).collect())
+    }
+
     fn push(&mut self, gate: [Lit; 3]) {
         self.gates.push(gate);
         self.users.push([NO_USER; 3]);

@@ -121,8 +121,8 @@ pub(crate) fn leaves<'a>(
         .iter()
         .flat_map(|leaf| both(leaf.settles, leaf.node, |value| Aim::Settle(leaf.test, value)))
         .collect();
-    for ((goal, &wire), can_show) in goals.iter_mut().zip(&shown).zip(search.can_meet(&shown)?) {
-        goal.wire = if can_show { wire } else { goal.wire };
+    for ((goal, &wire), answer) in goals.iter_mut().zip(&shown).zip(search.find(&shown)?) {
+        goal.wire = if answer.witness().is_some() { wire } else { goal.wire };
     }
     Ok(decisions(&mut search.circuit, wiring).into_iter().chain(goals).collect())
 }

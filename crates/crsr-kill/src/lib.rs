@@ -6,8 +6,10 @@
 //!
 //! - [`Program`] and [`Simulator`] evaluate any wires on one block.
 //! - [`Run`] streams a whole suite through them on every thread, and counts.
+//! - [`meeting`] lists the requests, of many in memory, on which each wire is true.
 
 mod inputs;
+mod meeting;
 mod picture;
 mod plane;
 mod program;
@@ -15,6 +17,7 @@ mod run;
 mod simulator;
 
 pub use inputs::values_in;
+pub use meeting::{Positions, meeting};
 pub use picture::Picture;
 pub use plane::{BLOCK, Plane};
 pub use program::Program;

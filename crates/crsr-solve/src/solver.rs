@@ -6,7 +6,6 @@
 use std::borrow::Cow;
 
 use crsr_circuit::{Circuit, Gate, Lit};
-use crsr_kill::{BLOCK, Plane, Program, Simulator};
 use crsr_xacml::{Environment, Policy, Request};
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
@@ -191,41 +190,14 @@ fn try_requests(
     goals: &[Lit],
     answers: &mut [Answer<usize>],
     hints: &[Cow<'_, Request>],
-    mut start: usize,
+    start: usize,
 ) {
-    let environment = Environment::default();
-    // Each stretch of hints is as long as all before it, and runs only the goals that are still open.
-    while start < hints.len() {
-        let end = hints.len().min(2 * start + 2 * BLOCK);
-        let open: Vec<usize> = open(answers).collect();
-        if open.is_empty() {
-            return;
-        }
-        let program = Program::new(circuit, &open.iter().map(|&at| goals[at]).collect::<Vec<_>>());
-        let blocks: Vec<_> = (start..).step_by(BLOCK).zip(hints[start..end].chunks(BLOCK)).collect();
-        let earliest = blocks.par_chunks(blocks.len().div_ceil(rayon::current_num_threads())).map(|blocks| {
-            let (mut simulator, mut earliest) =
-                (Simulator::new(&program, &environment), vec![None; open.len()]);
-            for (first, block) in blocks {
-                if simulator
-                    .load(&block.iter().map(|hint| &**hint).collect::<Vec<_>>(), !Plane::EMPTY)
-                    .is_ok()
-                {
-                    simulator.run(|goal, rows| {
-                        if earliest[goal].is_none() && !rows.is_empty() {
-                            earliest[goal] = rows.first_row().map(|row| first + row);
-                        }
-                    });
-                }
-            }
-            earliest
-        });
-        for earliest in earliest.collect::<Vec<_>>().into_iter().rev() {
-            open.iter().zip(earliest).for_each(|(&at, hint)| {
-                hint.into_iter().for_each(|hint| answers[at] = Answer::Witness(hint))
-            });
-        }
-        start = end;
+    let (open, wires): (Vec<_>, Vec<_>) = open(answers).map(|at| (at, goals[at])).unzip();
+    let hints: Vec<_> = hints[start..].iter().map(|hint| &**hint).collect();
+    // Only an attribute provider can make it fail, and there is none.
+    let lists = crsr_kill::meeting(circuit, &wires, &hints, 1, &Environment::default()).unwrap_or_default();
+    for (at, list) in open.into_iter().zip(lists) {
+        list.into_iter().for_each(|hint| answers[at] = Answer::Witness(start + hint as usize));
     }
 }
 

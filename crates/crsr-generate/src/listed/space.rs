@@ -34,7 +34,7 @@ impl Space {
             goals.extend(outcomes.map(|outcome| search.circuit.and(present, outcome)));
             goals.extend(&tests.equalities);
         }
-        search.can_meet(&goals)?;
+        search.include(&goals)?;
         let attributes = tests.into_keys().collect_vec();
         let values =
             crsr_kill::values_in(&attributes, &search.pool().iter().collect_vec(), &Environment::default())?;

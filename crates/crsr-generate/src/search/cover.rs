@@ -6,15 +6,17 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use crsr_kill::Positions;
+
 /// The goals that are still open, and how many of them each request meets.
 struct Gains<'a> {
-    lists: &'a [Vec<u32>],
+    lists: &'a [Positions],
     goals_of: Vec<Vec<u32>>,
     gains: Vec<u32>,
     is_open: Vec<bool>,
 }
 
-fn transposed(lists: &[Vec<u32>], requests: usize) -> Vec<Vec<u32>> {
+fn transposed(lists: &[Positions], requests: usize) -> Vec<Vec<u32>> {
     let mut goals_of = vec![Vec::new(); requests];
     for (goal, list) in (0..).zip(lists) {
         list.iter().for_each(|&request| goals_of[request as usize].push(goal));
@@ -23,7 +25,7 @@ fn transposed(lists: &[Vec<u32>], requests: usize) -> Vec<Vec<u32>> {
 }
 
 impl<'a> Gains<'a> {
-    fn new(lists: &'a [Vec<u32>], requests: usize) -> Self {
+    fn new(lists: &'a [Positions], requests: usize) -> Self {
         let goals_of = transposed(lists, requests);
         let gains = goals_of.iter().map(|goals| goals.len() as u32).collect();
         Self { lists, goals_of, gains, is_open: vec![true; lists.len()] }
@@ -40,7 +42,7 @@ impl<'a> Gains<'a> {
 
 /// Requests that meet every goal that has any. The goal with the least choice goes first, and takes
 /// the request that meets most open goals; the earlier request wins a tie.
-pub(super) fn choose(lists: &[Vec<u32>], requests: usize) -> Vec<u32> {
+pub(super) fn choose(lists: &[Positions], requests: usize) -> Vec<u32> {
     let (mut gains, mut chosen) = (Gains::new(lists, requests), Vec::new());
     let mut goals: Vec<usize> = (0..lists.len()).collect();
     goals.sort_by_key(|&goal| lists[goal].len());
@@ -58,9 +60,9 @@ pub(super) fn choose(lists: &[Vec<u32>], requests: usize) -> Vec<u32> {
 
 /// Drops requests, from the last, while every goal keeps one. For each request that stays, the
 /// goals that then list no other.
-pub(super) fn prune(lists: &[Vec<u32>], requests: usize) -> Vec<Vec<u32>> {
+pub(super) fn prune(lists: &[Positions], requests: usize) -> Vec<Vec<u32>> {
     let mut goals_of = transposed(lists, requests);
-    let mut left: Vec<usize> = lists.iter().map(Vec::len).collect();
+    let mut left: Vec<usize> = lists.iter().map(Positions::len).collect();
     for goals in goals_of.iter_mut().rev() {
         if goals.iter().all(|&goal| left[goal as usize] > 1) {
             goals.drain(..).for_each(|goal| left[goal as usize] -= 1);
@@ -71,7 +73,7 @@ pub(super) fn prune(lists: &[Vec<u32>], requests: usize) -> Vec<Vec<u32>> {
 }
 
 /// `count` requests, each of which meets most of the goals that those before it leave open.
-pub(super) fn best(lists: &[Vec<u32>], requests: usize, count: usize) -> Vec<u32> {
+pub(super) fn best(lists: &[Positions], requests: usize, count: usize) -> Vec<u32> {
     let (mut gains, mut chosen) = (Gains::new(lists, requests), Vec::new());
     let mut queue: BinaryHeap<_> = gains.gains.iter().copied().zip((0..).map(Reverse)).collect();
     while chosen.len() < count
@@ -95,7 +97,8 @@ mod tests {
     #[test]
     fn the_goal_with_least_choice_goes_first() {
         // Request 0 meets most goals, but 1 and 2 are needed anyway and leave nothing for it.
-        let lists = [vec![0, 1], vec![0, 1], vec![0, 2], vec![0, 2], vec![1], vec![2], vec![]];
+        let lists =
+            [vec![0, 1], vec![0, 1], vec![0, 2], vec![0, 2], vec![1], vec![2], vec![]].map(Positions::from);
         assert_eq!(choose(&lists, 3), [1, 2]);
         assert_eq!(best(&lists, 3, 2), [0, 1]);
         assert_eq!(prune(&lists, 3), [vec![], vec![0, 1, 4], vec![2, 3, 5]]);

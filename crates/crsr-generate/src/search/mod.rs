@@ -4,23 +4,26 @@
 //! if some goal needs that; no request can be dropped, and there are few.
 
 mod cover;
-mod matrix;
+
 mod near;
 mod plainness;
+mod pool;
 
 use crsr_circuit::{Circuit, Lit, Wiring};
+use crsr_kill::Positions;
 use crsr_solve::{Answer, Settled, Solver};
 use crsr_xacml::logic::Logic;
 use crsr_xacml::{Request, Result};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use itertools::Itertools;
-use matrix::Bench;
+
 pub(crate) use plainness::tests;
 use plainness::{Oddities, Oddness};
+use pool::Pool;
 use rayon::prelude::*;
 
 use crate::Options;
-use crate::name::{fingerprint, tidied};
+use crate::name::tidied;
 
 /// How many requests all goals together may list, and how many each may however many goals there are.
 const LISTED: usize = 1 << 20;
@@ -40,19 +43,11 @@ pub(crate) struct Pick {
     pub alone_meets: Vec<Lit>,
 }
 
-/// What is known of a goal's witness.
-#[derive(Clone, Copy)]
-struct Found {
-    oddness: Oddness,
-    /// Whether it is one of the requests made with the mutants.
-    is_made: bool,
-}
-
 /// The requests of one oddness, and the goals that no plainer request meets.
 struct Tier<'a> {
-    requests: Vec<&'a Request>,
+    requests: &'a [Request],
     goals: Vec<Lit>,
-    lists: Vec<Vec<u32>>,
+    lists: Vec<Positions>,
     cap: usize,
 }
 
@@ -62,12 +57,8 @@ pub(crate) struct Search<'a> {
     pub solver: Solver,
     options: &'a Options,
     oddities: Oddities,
-    /// Without duplicates, the plainest first, and within the domain. Its order hangs on the requests alone.
-    pool: Vec<Request>,
-    /// For each request of the pool.
-    oddness: Vec<Oddness>,
-    /// The pool as it was before the solver added to it.
-    made: Vec<Request>,
+    /// All within the domain.
+    pool: Pool,
 }
 
 impl<'a> Search<'a> {
@@ -75,18 +66,9 @@ impl<'a> Search<'a> {
     pub fn new(mut circuit: Circuit, wiring: &Wiring, options: &'a Options) -> Result<Self> {
         let oddities = Oddities::new(&mut circuit, wiring);
         let solver = Solver::new(&[wiring.policy()], &options.settings);
-        let mut search = Self {
-            circuit,
-            solver,
-            options,
-            oddities,
-            pool: Vec::new(),
-            oddness: Vec::new(),
-            made: Vec::new(),
-        };
+        let mut search = Self { circuit, solver, options, oddities, pool: Pool::default() };
         let requests = search.within_domain(crsr_mutate::requests::made_with(wiring.policy()));
-        search.add(requests)?;
-        search.made = search.pool.clone();
+        search.keep(requests)?;
         Ok(search)
     }
 
@@ -98,18 +80,28 @@ impl<'a> Search<'a> {
         }
         let least = self.solver.solve(&self.circuit, Lit::TRUE).witness().unwrap_or_default();
         requests.retain_mut(|request| {
-            domain.admits(request) || (near::complete(request, &least) && domain.admits(request))
+            domain.admits(request) || {
+                near::complete(request, &least);
+                domain.admits(request)
+            }
         });
         requests
     }
 
-    fn bench(&self) -> Bench<'_> {
-        Bench { circuit: &self.circuit, environment: &self.options.environment }
+    /// For each goal, the positions of the first `cap` of `requests` that meet it.
+    fn meeting<'r>(
+        &self,
+        goals: &[Lit],
+        requests: impl IntoIterator<Item = &'r Request>,
+        cap: usize,
+    ) -> Result<Vec<Positions>> {
+        let requests = requests.into_iter().collect_vec();
+        crsr_kill::meeting(&self.circuit, goals, &requests, cap, &self.options.environment)
     }
 
     /// The requests found so far.
     pub fn pool(&self) -> &[Request] {
-        &self.pool
+        &self.pool.requests
     }
 
     /// Where a request gets no error and has no attribute with several values.
@@ -122,84 +114,106 @@ impl<'a> Search<'a> {
         !self.oddities.has_bag
     }
 
-    /// Adds requests to the pool, and says what is odd about each.
-    fn add(&mut self, requests: Vec<Request>) -> Result<Vec<Oddness>> {
+    /// Adds requests to `pool`, and says what is odd about each.
+    fn add(&self, pool: &mut Pool, requests: Vec<Request>) -> Result<Vec<Oddness>> {
         let requests: Vec<Request> = requests.into_par_iter().map(tidied).collect();
-        let added = self.oddities.of(self.bench(), &requests.iter().collect_vec())?;
-        let old = self.oddness.drain(..).zip(self.pool.drain(..));
-        let mut all = old.chain(added.iter().copied().zip(requests)).collect_vec();
-        let seed = self.options.settings.seed;
-        all.par_sort_by_cached_key(|(oddness, request)| {
-            (*oddness, request.attributes.len(), fingerprint(request, seed))
-        });
-        all.dedup();
-        (self.oddness, self.pool) = all.into_iter().unzip();
-        Ok(added)
+        let lists = self.meeting(&self.oddities.wires(), &requests, usize::MAX)?;
+        let oddness = (0..requests.len() as u32).map(|at| Oddness::of(&lists, at)).collect_vec();
+        pool.add(requests, &oddness, self.options.settings.seed);
+        Ok(oddness)
     }
 
-    /// Settles each goal, and keeps the witnesses in the pool.
-    fn settle(&mut self, goals: &[Lit]) -> Result<Vec<Answer<Found>>> {
-        if goals.is_empty() {
-            return Ok(Vec::new());
-        }
-        let Settled { requests, answers } = self.solver.settle(&mut self.circuit, goals, &self.pool);
-        let made: HashSet<&Request> = self.made.iter().collect();
-        let is_made = requests.iter().map(|request| made.contains(request)).collect_vec();
-        let oddness = self.add(requests)?;
-        let found = |at: usize| Found { oddness: oddness[at], is_made: is_made[at] };
-        Ok(answers.into_iter().map(|answer| answer.map(found)).collect())
+    fn keep(&mut self, requests: Vec<Request>) -> Result<()> {
+        let mut pool = std::mem::take(&mut self.pool);
+        self.add(&mut pool, requests)?;
+        self.pool = pool;
+        Ok(())
     }
 
-    /// For each goal, whether it has a request, which the pool then holds.
-    pub fn can_meet(&mut self, goals: &[Lit]) -> Result<Vec<bool>> {
-        Ok(self.settle(goals)?.into_iter().map(|answer| answer.witness().is_some()).collect())
+    /// Gives the pool a request, plain or not, for each goal that can have one.
+    pub fn include(&mut self, goals: &[Lit]) -> Result<()> {
+        let settled = self.solver.settle(&mut self.circuit, goals, &self.pool.requests);
+        self.keep(settled.requests)
     }
 
-    /// Settles each goal, and where the witness is odd looks for one that is less so.
+    /// For each goal, whether it has a request. The pool then holds one, as plain as could be found.
+    ///
+    /// A [`near`] request is preferred to the solver's, which is kept only if none will do.
     pub fn find(&mut self, goals: &[Lit]) -> Result<Vec<Answer<()>>> {
-        let answers = self.settle(goals)?;
-        let witnessed =
-            goals.iter().zip(&answers).filter_map(|(&goal, answer)| Some((goal, answer.clone().witness()?)));
-        // Most goals have a plain witness among the requests made with the mutants, and need no more.
-        let mut narrowed = witnessed
-            .filter(|(_, found)| !found.is_made || found.oddness.fails || found.oddness.has_bag)
-            .map(|(goal, found)| (goal, found.oddness))
-            .collect_vec();
-        self.avoid(&mut narrowed, self.oddities.fails, |oddness| oddness.fails)?;
-        self.avoid(&mut narrowed, self.oddities.has_bag, |oddness| oddness.has_bag)?;
-        self.steady(narrowed.into_iter().map(|(goal, _)| goal).unique().collect())?;
-        Ok(answers.into_iter().map(|answer| answer.map(drop)).collect())
+        let (mut answers, plain) = (vec![Answer::Witness(()); goals.len()], self.plain());
+        let lists = self.meeting(goals, &self.pool()[..self.pool.plain_count()], 1)?;
+        let open = lists.iter().positions(|list| list.is_empty());
+        let mut open = open.map(|at| (self.circuit.and(goals[at], plain), at)).collect_vec();
+        if open.is_empty() {
+            return Ok(answers);
+        }
+        // These meet most of the goals that are left, for far less than a search.
+        let shortened = self.near(near::shortened);
+        let mut kept = self.take_meeting(&mut open, &shortened, NEAR_EACH)?;
+
+        let (mut found, mut witnessed) = (Pool::default(), Vec::new());
+        let settled = self.settle(&open.iter().map(|&(_, at)| goals[at]).collect_vec(), &mut found)?;
+        for ((_, at), answer) in open.into_iter().zip(settled) {
+            answers[at] = answer.map(|oddness| witnessed.push((goals[at], oddness)));
+        }
+        self.avoid(&mut witnessed, self.oddities.fails, |oddness| oddness.fails, &mut found)?;
+        self.avoid(&mut witnessed, self.oddities.has_bag, |oddness| oddness.has_bag, &mut found)?;
+
+        let mut open = witnessed.into_iter().unique_by(|(goal, _)| *goal).collect_vec();
+        let (mut odd, plain): (Vec<_>, Vec<_>) = open.into_iter().partition(|(_, oddness)| oddness.is_odd());
+        self.take_meeting(&mut odd, &self.pool()[self.pool.plain_count()..], 1)?;
+        kept.extend(self.take_meeting(&mut odd, &shortened, NEAR_EACH)?);
+        open = [odd, plain].concat();
+        for step in [near::completed, near::united] {
+            let requests = if open.is_empty() { Vec::new() } else { self.near(step) };
+            kept.extend(self.take_meeting(&mut open, &requests, NEAR_EACH)?);
+        }
+        kept.extend(self.take_meeting(&mut open, &found.requests, 1)?);
+        self.keep(kept)?;
+        Ok(answers)
     }
 
-    /// Keeps the solver's witnesses in the pool only for the goals that no [`near`] request meets.
-    fn steady(&mut self, mut goals: Vec<Lit>) -> Result<()> {
-        if self.pool.len() == self.made.len() {
-            return Ok(());
-        }
-        let mut kept = self.made.clone();
-        self.take_meeting(&mut goals, &self.made, 1).map(drop)?;
-        for step in near::STEPS {
-            let mut requests = if goals.is_empty() { Vec::new() } else { step(&self.made) };
-            requests.retain(|request| self.options.settings.domain.admits(request));
-            requests.sort_by_key(|request| request.attributes.len());
-            kept.extend(self.take_meeting(&mut goals, &requests, NEAR_EACH)?.cloned());
-        }
-        kept.extend(self.take_meeting(&mut goals, &self.pool, 1)?.cloned());
-        (self.pool, self.oddness) = (Vec::new(), Vec::new());
-        self.add(kept).map(drop)
+    /// The requests of the domain that are one `step` from the pool, the shortest first.
+    fn near(&self, step: fn(&[Request]) -> Vec<Request>) -> Vec<Request> {
+        let mut requests = step(self.pool());
+        requests.retain(|request| self.options.settings.domain.admits(request));
+        requests.sort_by_key(|request| request.attributes.len());
+        requests
     }
 
     /// Takes out the goals that `requests` meet, and gives up to `each` of those for every one.
-    fn take_meeting<'r>(
+    fn take_meeting<T>(
         &self,
-        goals: &mut Vec<Lit>,
-        requests: &'r [Request],
+        goals: &mut Vec<(Lit, T)>,
+        requests: &[Request],
         each: usize,
-    ) -> Result<impl Iterator<Item = &'r Request> + use<'r>> {
-        let lists = self.bench().meeting(goals, &requests.iter().collect_vec(), each)?;
-        *goals =
-            goals.iter().zip(&lists).filter_map(|(&goal, list)| list.is_empty().then_some(goal)).collect();
-        Ok(lists.into_iter().flatten().unique().map(|at| &requests[at as usize]))
+    ) -> Result<Vec<Request>> {
+        let lists = self.meeting(&goals.iter().map(|(goal, _)| *goal).collect_vec(), requests, each)?;
+        let mut are_open = lists.iter().map(|list| list.is_empty());
+        goals.retain(|_| are_open.next() == Some(true));
+        Ok(lists
+            .into_iter()
+            .flatten()
+            .sorted_unstable()
+            .dedup()
+            .map(|at| requests[at as usize].clone())
+            .collect())
+    }
+
+    /// Settles goals that no plain request of the pool meets, and says what is odd about each witness.
+    /// The solver's requests join `found`.
+    fn settle(&mut self, goals: &[Lit], found: &mut Pool) -> Result<Vec<Answer<Oddness>>> {
+        let known = [(&self.pool, self.pool.plain_count()), (&*found, 0)].map(|(pool, start)| {
+            (start..pool.requests.len()).map(|at| (pool.oddness(at), &pool.requests[at]))
+        });
+        let known = known.into_iter().kmerge_by(|(a, _), (b, _)| a < b).collect_vec();
+        let lists = self.meeting(goals, known.iter().map(|(_, request)| *request), 1)?;
+        let met = lists.iter().map(|list| list.first().map(|&at| known[at as usize].0)).collect_vec();
+        let open = goals.iter().zip(&met).filter_map(|(&goal, met)| met.is_none().then_some(goal));
+        let Settled { requests, answers } = self.solver.settle(&mut self.circuit, &open.collect_vec(), &[]);
+        let oddness = self.add(found, requests)?;
+        let mut solved = answers.into_iter().map(|answer| answer.map(|at| oddness[at]));
+        Ok(met.into_iter().filter_map(|met| met.map(Answer::Witness).or_else(|| solved.next())).collect())
     }
 
     /// Narrows each goal to where `oddity` is false, if it has a witness there.
@@ -208,6 +222,7 @@ impl<'a> Search<'a> {
         goals: &mut [(Lit, Oddness)],
         oddity: Lit,
         has_it: fn(Oddness) -> bool,
+        found: &mut Pool,
     ) -> Result<()> {
         let (mut retried, mut narrowed) = (Vec::new(), Vec::new());
         for goal in goals {
@@ -219,9 +234,9 @@ impl<'a> Search<'a> {
                 goal.0 = narrow;
             }
         }
-        let answers = self.settle(&narrowed)?;
+        let answers = self.settle(&narrowed, found)?;
         for ((goal, narrow), answer) in retried.into_iter().zip(narrowed).zip(answers) {
-            *goal = answer.witness().map_or(*goal, |found| (narrow, found.oddness));
+            *goal = answer.witness().map_or(*goal, |oddness| (narrow, oddness));
         }
         Ok(())
     }
@@ -243,9 +258,9 @@ impl<'a> Search<'a> {
 
     fn tiers(&self, goals: &[Lit]) -> Result<Vec<Tier<'_>>> {
         let (mut tiers, mut goals) = (Vec::new(), goals.iter().copied().unique().collect_vec());
-        for (_, alike) in &self.pool.iter().zip(&self.oddness).chunk_by(|(_, oddness)| **oddness) {
-            let (requests, cap) = (alike.map(|(request, _)| request).collect_vec(), listed_each(goals.len()));
-            let lists = self.bench().meeting(&goals, &requests, cap)?;
+        for requests in self.pool.tiers() {
+            let cap = listed_each(goals.len());
+            let lists = self.meeting(&goals, requests, cap)?;
             let mut tier = Tier { requests, goals: Vec::new(), lists: Vec::new(), cap };
             for (goal, list) in std::mem::take(&mut goals).into_iter().zip(lists) {
                 if list.is_empty() {
@@ -267,12 +282,12 @@ impl<'a> Search<'a> {
         let cut_short = tier.lists.iter().positions(|list| list.len() == tier.cap).collect_vec();
         let crowded = cut_short.iter().map(|&goal| tier.goals[goal]).collect_vec();
         loop {
-            let requests = chosen.iter().map(|&at| tier.requests[at as usize]).collect_vec();
+            let requests = chosen.iter().map(|&at| &tier.requests[at as usize]).collect_vec();
             let positions: HashMap<u32, u32> = chosen.iter().copied().zip(0..).collect();
             let among_chosen =
-                |list: &Vec<u32>| list.iter().filter_map(|at| positions.get(at).copied()).collect();
-            let mut lists: Vec<Vec<u32>> = tier.lists.iter().map(among_chosen).collect();
-            let again = self.bench().meeting(&crowded, &requests, tier.cap)?;
+                |list: &Positions| list.iter().filter_map(|at| positions.get(at).copied()).collect();
+            let mut lists: Vec<Positions> = tier.lists.iter().map(among_chosen).collect();
+            let again = self.meeting(&crowded, requests.iter().copied(), tier.cap)?;
             cut_short.iter().zip(again).for_each(|(&goal, list)| lists[goal] = list);
             let alone = cover::prune(&lists, chosen.len());
             if alone.iter().all(|goals| !goals.is_empty()) {
@@ -293,7 +308,7 @@ impl<'a> Search<'a> {
 
     /// The `count` of `picks` that together meet most goals.
     pub fn best(&self, picks: Vec<Pick>, goals: &[Lit], count: usize) -> Result<Vec<Pick>> {
-        let lists = self.bench().meeting(goals, &requests_of(&picks), listed_each(goals.len()))?;
+        let lists = self.meeting(goals, picks.iter().map(|pick| &pick.request), listed_each(goals.len()))?;
         let mut is_kept = vec![false; picks.len()];
         cover::best(&lists, picks.len(), count).into_iter().for_each(|at| is_kept[at as usize] = true);
         Ok(picks.into_iter().zip(is_kept).filter_map(|(pick, is_kept)| is_kept.then_some(pick)).collect())
@@ -301,10 +316,7 @@ impl<'a> Search<'a> {
 
     /// For each goal, whether any of `picks` meets it.
     pub fn are_met(&self, goals: &[Lit], picks: &[Pick]) -> Result<Vec<bool>> {
-        self.bench().are_met(goals, &requests_of(picks))
+        let lists = self.meeting(goals, picks.iter().map(|pick| &pick.request), 1)?;
+        Ok(lists.iter().map(|list| !list.is_empty()).collect())
     }
-}
-
-fn requests_of(picks: &[Pick]) -> Vec<&Request> {
-    picks.iter().map(|pick| &pick.request).collect()
 }

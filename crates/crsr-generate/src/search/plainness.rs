@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use crsr_circuit::{Atom, Circuit, Lit, Test, Wiring};
+use crsr_kill::Positions;
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::{Attribute, NodeId};
-use crsr_xacml::{DataType, Decision, Request, Result};
+use crsr_xacml::{DataType, Decision};
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
-
-use super::matrix::Bench;
 
 /// What is odd about a request, from the least to the most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +17,19 @@ pub(super) struct Oddness {
     pub has_bag: bool,
     /// It has single values, and one is not among those that the policy lists for its attribute.
     invents: bool,
+}
+
+impl Oddness {
+    /// That of the request `at`, given those on which each of [`Oddities::wires`] is true.
+    pub fn of(lists: &[Positions], at: u32) -> Self {
+        let [fails, has_bag, invents] = [0, 1, 2].map(|way| lists[way].binary_search(&at).is_ok());
+        Self { fails, has_bag, invents }
+    }
+
+    /// Whether the request is not plain.
+    pub fn is_odd(self) -> bool {
+        self.fails || self.has_bag
+    }
 }
 
 /// The tests that a policy makes of one attribute.
@@ -75,13 +87,7 @@ impl Oddities {
         Self { fails, has_bag, invents: circuit.and(invents, !has_bag) }
     }
 
-    /// What is odd about each request.
-    pub fn of(self, bench: Bench<'_>, requests: &[&Request]) -> Result<Vec<Oddness>> {
-        let lists = bench.meeting(&[self.fails, self.has_bag, self.invents], requests, usize::MAX)?;
-        let oddness = |at: u32| {
-            let [fails, has_bag, invents] = [0, 1, 2].map(|way| lists[way].binary_search(&at).is_ok());
-            Oddness { fails, has_bag, invents }
-        };
-        Ok((0..requests.len() as u32).map(oddness).collect())
+    pub fn wires(self) -> [Lit; 3] {
+        [self.fails, self.has_bag, self.invents]
     }
 }

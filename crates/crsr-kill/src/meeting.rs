@@ -1,0 +1,204 @@
+//! Which requests meet which goals, when both are many.
+//!
+//! Goals and requests both grow with the policy, so running each on each would cost its square. But
+//! requests about the same few rules leave most atoms false, and without those atoms the other rules
+//! fold away. So the requests are cut into such parts, and each is run on its own smaller circuit.
+
+use crsr_circuit::{Atom, Circuit, Lit};
+use crsr_xacml::{Environment, Request, Result};
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use crate::plane::{BLOCK, Plane};
+use crate::program::Program;
+use crate::simulator::Simulator;
+
+/// Positions of requests, in order.
+pub type Positions = SmallVec<[u32; 4]>;
+
+/// Into how many parts requests are cut at a time.
+const PARTS: usize = 8;
+
+/// For each goal, the positions of the first `cap` requests that meet it. Every test checks everything.
+pub fn meeting(
+    circuit: &Circuit,
+    goals: &[Lit],
+    requests: &[&Request],
+    cap: usize,
+    environment: &Environment,
+) -> Result<Vec<Positions>> {
+    let (most_uncut, fewest_gates, rare) = (32 * BLOCK, 250_000, 512);
+    Job { requests, environment, most_uncut, fewest_gates, rare }.meeting(circuit, goals, cap)
+}
+
+struct Job<'a> {
+    requests: &'a [&'a Request],
+    environment: &'a Environment,
+    /// Cutting pays only for more requests than this, and at least so many gates.
+    most_uncut: usize,
+    fewest_gates: usize,
+    /// An atom is rare if it is true of fewer requests than this.
+    rare: usize,
+}
+
+/// The requests in an order that keeps those with the same rare atom together.
+struct Arrangement<'a> {
+    order: Vec<u32>,
+    /// For each rare atom, the places in that order where it is true.
+    places: HashMap<&'a Atom, Positions>,
+}
+
+impl Job<'_> {
+    fn meeting(&self, circuit: &Circuit, goals: &[Lit], cap: usize) -> Result<Vec<Positions>> {
+        let all = (0..self.requests.len() as u32).collect_vec();
+        if all.len() <= self.most_uncut || self.cone_to_cut(circuit, goals).is_none() {
+            return self.run(circuit, goals, &all, cap);
+        }
+        // A goal that many requests meet is soon done with, and would be met in every part.
+        let (first, rest) = all.split_at(self.most_uncut / 16);
+        let mut lists = self.run(circuit, goals, first, cap)?;
+        let open = lists.iter().positions(|list| list.len() < cap).collect_vec();
+        let goals = open.iter().map(|&at| goals[at]).collect_vec();
+        let later = match self.cone_to_cut(circuit, &goals) {
+            Some(cone) => {
+                let arrangement = self.arrange(circuit, &cone, rest)?;
+                self.run_in_parts(circuit, &goals, &arrangement, 0..rest.len(), cap)?
+            }
+            None => self.run(circuit, &goals, rest, cap)?,
+        };
+        open.into_iter().zip(later).for_each(|(at, later)| merge(&mut lists[at], &later, cap));
+        Ok(lists)
+    }
+
+    /// The gates that `goals` need, if they are many.
+    fn cone_to_cut(&self, circuit: &Circuit, goals: &[Lit]) -> Option<Vec<bool>> {
+        Some(circuit.cone(goals.iter().copied())).filter(|cone| size(cone) >= self.fewest_gates)
+    }
+
+    /// Atoms are numbered as the policy first has them, so requests about neighbouring rules end up close.
+    fn arrange<'c>(&self, circuit: &'c Circuit, cone: &[bool], among: &[u32]) -> Result<Arrangement<'c>> {
+        let (atoms, wires): (Vec<_>, Vec<_>) = circuit.atoms().filter(|(_, wire)| cone[wire.gate()]).unzip();
+        let mut rare = atoms.into_iter().zip(self.run(circuit, &wires, among, self.rare)?).collect_vec();
+        rare.retain(|(_, list)| list.len() < self.rare);
+        let mut rarest = vec![(usize::MAX, usize::MAX); self.requests.len()];
+        for (atom, (_, list)) in rare.iter().enumerate() {
+            list.iter().for_each(|&at| rarest[at as usize] = rarest[at as usize].min((list.len(), atom)));
+        }
+        let (mut order, mut place_of) = (among.to_vec(), vec![0; self.requests.len()]);
+        order.sort_by_cached_key(|&at| rarest[at as usize].1);
+        (0..).zip(&order).for_each(|(place, &at)| place_of[at as usize] = place);
+        let places = |list: Positions| list.into_iter().map(|at| place_of[at as usize]).collect();
+        Ok(Arrangement { places: rare.into_iter().map(|(atom, list)| (atom, places(list))).collect(), order })
+    }
+
+    /// Runs the requests at some `places` of the arrangement.
+    fn run_in_parts(
+        &self,
+        circuit: &Circuit,
+        goals: &[Lit],
+        arrangement: &Arrangement<'_>,
+        places: std::ops::Range<usize>,
+        cap: usize,
+    ) -> Result<Vec<Positions>> {
+        let uncut = || {
+            let among = arrangement.order[places.clone()].iter().copied().sorted_unstable().collect_vec();
+            self.run(circuit, goals, &among, cap)
+        };
+        let Some(cone) = (places.len() > self.most_uncut).then(|| self.cone_to_cut(circuit, goals)).flatten()
+        else {
+            return uncut();
+        };
+        let part = |number: usize| {
+            let [start, end] = [number, number + 1].map(|cut| places.start + places.len() * cut / PARTS);
+            let is_elsewhere =
+                |held: &Positions| held.iter().all(|&at| !(start..end).contains(&(at as usize)));
+            let is_false = |atom: &Atom| arrangement.places.get(atom).is_some_and(is_elsewhere);
+            (circuit.without(&cone, goals, is_false), start..end)
+        };
+        let first = part(0);
+        if 2 * first.0.0.gate_count() > size(&cone) {
+            return uncut();
+        }
+        let parts = rayon::iter::once(first).chain((1..PARTS).into_par_iter().map(part));
+        let found = parts.with_max_len(1).map(|((circuit, wires), places)| {
+            let mut distinct = IndexSet::<Lit, FixedState>::default();
+            let live = wires.into_iter().enumerate().filter(|(_, wire)| *wire != Lit::FALSE);
+            let goals =
+                live.map(|(goal, wire)| (goal as u32, distinct.insert_full(wire).0 as u32)).collect_vec();
+            let wires = distinct.into_iter().collect_vec();
+            Ok((goals, self.run_in_parts(&circuit, &wires, arrangement, places, cap)?))
+        });
+        let mut lists = vec![Positions::new(); goals.len()];
+        for (goals, found) in found.collect::<Result<Vec<_>>>()? {
+            for (goal, wire) in goals {
+                merge(&mut lists[goal as usize], &found[wire as usize], cap);
+            }
+        }
+        Ok(lists)
+    }
+
+    /// Runs every goal on the requests `among`, a block to a thread.
+    fn run(&self, circuit: &Circuit, goals: &[Lit], among: &[u32], cap: usize) -> Result<Vec<Positions>> {
+        let mut lists = vec![Positions::new(); goals.len()];
+        if goals.is_empty() || among.is_empty() {
+            return Ok(lists);
+        }
+        let program = Program::new(circuit, goals);
+        let threads = rayon::current_num_threads().min(among.len().div_ceil(BLOCK));
+        let mut simulators = (0..threads).map(|_| Simulator::new(&program, self.environment)).collect_vec();
+        let mut is_full = vec![false; goals.len()];
+        for wave in among.chunks(threads * BLOCK) {
+            let blocks = simulators.par_iter_mut().zip(wave.par_chunks(BLOCK));
+            let found: Vec<_> =
+                blocks.map(|(simulator, block)| self.cells(simulator, block, &is_full, cap)).collect();
+            for cells in found {
+                for (goal, at) in cells?.into_iter().map(|(goal, at)| (goal as usize, at)) {
+                    if !is_full[goal] {
+                        lists[goal].push(at);
+                        is_full[goal] = lists[goal].len() == cap;
+                    }
+                }
+            }
+            if !is_full.contains(&false) {
+                break;
+            }
+        }
+        Ok(lists)
+    }
+
+    /// The goals that are not full, each with its first `cap` requests in one block.
+    fn cells(
+        &self,
+        simulator: &mut Simulator<'_>,
+        block: &[u32],
+        is_full: &[bool],
+        cap: usize,
+    ) -> Result<Vec<(u32, u32)>> {
+        let mut cells = Vec::new();
+        simulator.load(&block.iter().map(|&at| self.requests[at as usize]).collect_vec(), !Plane::EMPTY)?;
+        simulator.run(
+            #[inline(always)]
+            |goal, plane| {
+                if !plane.is_empty() && !is_full[goal] {
+                    cells.extend(plane.rows().take(cap).map(|row| (goal as u32, block[row])));
+                }
+            },
+        );
+        Ok(cells)
+    }
+}
+
+fn size(cone: &[bool]) -> usize {
+    cone.iter().filter(|&&is_needed| is_needed).count()
+}
+
+/// Keeps the first `cap` of both lists.
+fn merge(list: &mut Positions, more: &[u32], cap: usize) {
+    if !more.is_empty() {
+        *list = list.iter().merge(more).copied().take(cap).collect();
+    }
+}

@@ -167,6 +167,13 @@ impl<'a> Faults<'a> {
         with_changed(circuit, wiring, edits, |circuit, changed| world.root_with(circuit, changed).verdict)
     }
 
+    /// The unedited policy's decision, folded around one node as those of its mutants are. A proof about
+    /// both can then stay near that node.
+    pub fn verdict_around(&mut self, circuit: &mut Circuit, id: NodeId) -> Verdict<Lit> {
+        let unedited = Parts::unedited(self.wiring, id, false);
+        self.world(circuit, false).root_with(circuit, &[(id, unedited)]).verdict
+    }
+
     fn world(&mut self, circuit: &mut Circuit, flipped: bool) -> &mut World<'a> {
         let directives = self.follows_directives.then_some(Followed { added: &[], focus: self.focus });
         self.worlds[usize::from(flipped)]

@@ -132,6 +132,12 @@ impl Circuit {
         &self.atoms[index]
     }
 
+    /// The index of the atom that is this wire's gate, if it is one.
+    #[inline]
+    pub fn atom_of(&self, wire: Lit) -> Option<usize> {
+        if let Gate::Input(atom) = self.gate(wire.gate()) { Some(atom) } else { None }
+    }
+
     /// Every atom with its wire, in order of index.
     pub fn atoms(&self) -> impl ExactSizeIterator<Item = (&Atom, Lit)> {
         self.atoms.iter().zip(self.inputs.iter().copied())
@@ -163,38 +169,6 @@ impl Circuit {
     /// Whether all of `wires` are true.
     pub fn all(&mut self, wires: &[Lit]) -> Lit {
         !self.any(&wires.iter().map(|&wire| !wire).collect::<Vec<_>>())
-    }
-
-    /// For each gate, by index, whether any of `outputs` depends on it.
-    pub fn cone(&self, outputs: impl IntoIterator<Item = Lit>) -> Vec<bool> {
-        let mut needed = vec![false; self.gates.len()];
-        outputs.into_iter().for_each(|output| needed[output.gate()] = true);
-        for index in (1..self.gates.len()).rev() {
-            if let (true, Gate::Select(a, b, c)) = (needed[index], self.gate(index)) {
-                [a, b, c].into_iter().for_each(|operand| needed[operand.gate()] = true);
-            }
-        }
-        needed
-    }
-
-    /// A new circuit of the gates in `cone`, with a wire for each of `wires`, in which the atoms that
-    /// `is_false` are folded away.
-    pub fn without(
-        &self,
-        cone: &[bool],
-        wires: &[Lit],
-        is_false: impl Fn(&Atom) -> bool,
-    ) -> (Self, Vec<Lit>) {
-        let (mut new, mut copies) = (Self::default(), vec![Lit::FALSE; cone.len()]);
-        let copy = |copies: &[Lit], wire: Lit| copies[wire.gate()].negated_if(wire.is_negated());
-        for index in (0..cone.len()).filter(|&index| cone[index]) {
-            copies[index] = match self.gate(index) {
-                Gate::Select(a, b, c) => new.select(copy(&copies, a), copy(&copies, b), copy(&copies, c)),
-                Gate::Input(atom) if !is_false(self.atom(atom)) => new.input(self.atom(atom).clone()),
-                _ => Lit::FALSE,
-            };
-        }
-        (new, wires.iter().map(|&wire| copy(&copies, wire)).collect())
     }
 
     fn push(&mut self, gate: [Lit; 3]) {

@@ -10,6 +10,7 @@
 mod atom;
 mod chain;
 mod cofactor;
+mod cone;
 mod directives;
 mod faults;
 mod formula;
@@ -23,6 +24,7 @@ mod world;
 
 pub use atom::{Atom, Joint, Term, Test, equal_means_identical};
 pub use cofactor::Cofactors;
+pub use cone::Cone;
 pub use directives::DirectiveClass;
 pub use faults::{Difference, Faults, MAX_GATES};
 pub use gates::{Circuit, Gate, Lit};

@@ -121,7 +121,8 @@ pub(crate) fn leaves<'a>(
         .iter()
         .flat_map(|leaf| both(leaf.settles, leaf.node, |value| Aim::Settle(leaf.test, value)))
         .collect();
-    for ((goal, &wire), answer) in goals.iter_mut().zip(&shown).zip(search.find(&shown)?) {
+    let answers = search.find(shown.iter().zip(&goals).map(|(&wire, goal)| (wire, goal.node)))?;
+    for ((goal, &wire), answer) in goals.iter_mut().zip(&shown).zip(answers) {
         goal.wire = if answer.witness().is_some() { wire } else { goal.wire };
     }
     Ok(decisions(&mut search.circuit, wiring).into_iter().chain(goals).collect())

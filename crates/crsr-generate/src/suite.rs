@@ -178,7 +178,7 @@ impl<'a> Job<'a> {
         let counts = self.run_existing(&goals.iter().map(|goal| goal.noticed).collect_vec())?;
         let open =
             goals.iter().zip(counts).filter_map(|(goal, count)| (count == 0).then_some(goal)).collect_vec();
-        let answers = self.search.find(&open.iter().map(|goal| goal.wire).collect_vec())?;
+        let answers = self.search.find(open.iter().map(|goal| (goal.wire, goal.node)))?;
         let possible = open.iter().zip(&answers).filter(|(_, answer)| **answer != Answer::Impossible);
         let (wires, possible): (Vec<Lit>, Vec<_>) =
             possible.map(|(goal, answer)| (goal.wire, (goal, answer))).unzip();

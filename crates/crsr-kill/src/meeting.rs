@@ -4,7 +4,7 @@
 //! requests about the same few rules leave most atoms false, and without those atoms the other rules
 //! fold away. So the requests are cut into such parts, and each is run on its own smaller circuit.
 
-use crsr_circuit::{Atom, Circuit, Lit};
+use crsr_circuit::{Atom, Circuit, Cone, Lit};
 use crsr_xacml::{Environment, Request, Result};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
@@ -31,8 +31,8 @@ pub fn meeting(
     cap: usize,
     environment: &Environment,
 ) -> Result<Vec<Positions>> {
-    let (most_uncut, fewest_gates, rare) = (32 * BLOCK, 250_000, 512);
-    Job { requests, environment, most_uncut, fewest_gates, rare }.meeting(circuit, goals, cap)
+    Job { requests, environment, most_uncut: 32 * BLOCK, fewest_gates: 250_000, most_kept: 0.5, rare: 512 }
+        .meeting(circuit, goals, cap)
 }
 
 struct Job<'a> {
@@ -41,6 +41,8 @@ struct Job<'a> {
     /// Cutting pays only for more requests than this, and at least so many gates.
     most_uncut: usize,
     fewest_gates: usize,
+    /// Nor does it unless a part keeps at most this share of the gates.
+    most_kept: f64,
     /// An atom is rare if it is true of fewer requests than this.
     rare: usize,
 }
@@ -75,13 +77,14 @@ impl Job<'_> {
     }
 
     /// The gates that `goals` need, if they are many.
-    fn cone_to_cut(&self, circuit: &Circuit, goals: &[Lit]) -> Option<Vec<bool>> {
-        Some(circuit.cone(goals.iter().copied())).filter(|cone| size(cone) >= self.fewest_gates)
+    fn cone_to_cut(&self, circuit: &Circuit, goals: &[Lit]) -> Option<Cone> {
+        Some(circuit.cone(goals.iter().copied())).filter(|cone| cone.size() >= self.fewest_gates)
     }
 
     /// Atoms are numbered as the policy first has them, so requests about neighbouring rules end up close.
-    fn arrange<'c>(&self, circuit: &'c Circuit, cone: &[bool], among: &[u32]) -> Result<Arrangement<'c>> {
-        let (atoms, wires): (Vec<_>, Vec<_>) = circuit.atoms().filter(|(_, wire)| cone[wire.gate()]).unzip();
+    fn arrange<'c>(&self, circuit: &'c Circuit, cone: &Cone, among: &[u32]) -> Result<Arrangement<'c>> {
+        let (atoms, wires): (Vec<_>, Vec<_>) =
+            circuit.atoms().filter(|(_, wire)| cone.contains(wire.gate())).unzip();
         let mut rare = atoms.into_iter().zip(self.run(circuit, &wires, among, self.rare)?).collect_vec();
         rare.retain(|(_, list)| list.len() < self.rare);
         let mut rarest = vec![(usize::MAX, usize::MAX); self.requests.len()];
@@ -116,15 +119,20 @@ impl Job<'_> {
             let [start, end] = [number, number + 1].map(|cut| places.start + places.len() * cut / PARTS);
             let is_elsewhere =
                 |held: &Positions| held.iter().all(|&at| !(start..end).contains(&(at as usize)));
-            let is_false = |atom: &Atom| arrangement.places.get(atom).is_some_and(is_elsewhere);
-            (circuit.without(&cone, goals, is_false), start..end)
+            let fixed = |wire| {
+                let held = arrangement.places.get(circuit.atom(circuit.atom_of(wire)?))?;
+                is_elsewhere(held).then_some(false)
+            };
+            let mut part = Circuit::default();
+            let wires = part.import(circuit, &cone, goals, fixed);
+            (part, wires, start..end)
         };
         let first = part(0);
-        if 2 * first.0.0.gate_count() > size(&cone) {
+        if first.0.gate_count() as f64 > self.most_kept * cone.size() as f64 {
             return uncut();
         }
         let parts = rayon::iter::once(first).chain((1..PARTS).into_par_iter().map(part));
-        let found = parts.with_max_len(1).map(|((circuit, wires), places)| {
+        let found = parts.with_max_len(1).map(|(circuit, wires, places)| {
             let mut distinct = IndexSet::<Lit, FixedState>::default();
             let live = wires.into_iter().enumerate().filter(|(_, wire)| *wire != Lit::FALSE);
             let goals =
@@ -192,13 +200,52 @@ impl Job<'_> {
     }
 }
 
-fn size(cone: &[bool]) -> usize {
-    cone.iter().filter(|&&is_needed| is_needed).count()
-}
-
 /// Keeps the first `cap` of both lists.
 fn merge(list: &mut Positions, more: &[u32], cap: usize) {
     if !more.is_empty() {
         *list = list.iter().merge(more).copied().take(cap).collect();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crsr_circuit::{Faults, Wiring};
+    use crsr_mutate::requests::made_with;
+    use crsr_mutate::{Mutant, Mutants};
+    use crsr_testkit::random::{self, Shape};
+    use crsr_xacml::response::Compare;
+
+    use super::*;
+
+    #[test]
+    fn cutting_the_requests_into_parts_changes_no_list() {
+        let environment = Environment::default();
+        for seed in crsr_testkit::seeds(12) {
+            let (policy, mut circuit) = (random::policy(seed, Shape::varied(seed)), Circuit::default());
+            let (wiring, mutants) = (
+                Wiring::new(&mut circuit, &policy),
+                Mutants::generate(&policy, &Default::default()).unwrap(),
+            );
+            let mut faults = Faults::new(&wiring, Compare::Response);
+            let differences = faults.differences(&mut circuit, mutants.iter().map(Mutant::edits)).unwrap();
+            let goals = differences.iter().map(|difference| difference.any(&mut circuit)).collect_vec();
+            let held = [random::requests(seed, 60), made_with(&policy)].concat();
+            let requests = held.iter().take(200).collect_vec();
+            let planes =
+                Simulator::new(&Program::new(&circuit, &goals), &environment).planes(&requests).unwrap();
+            for (cap, rare) in [(1, 8), (3, 200), (usize::MAX, 40)] {
+                let job = Job {
+                    requests: &requests,
+                    environment: &environment,
+                    most_uncut: 16,
+                    fewest_gates: 0,
+                    most_kept: 1.0,
+                    rare,
+                };
+                let first = |plane: &Plane| plane.rows().take(cap).map(|row| row as u32).collect();
+                let expected: Vec<Positions> = planes.iter().map(first).collect();
+                assert_eq!(job.meeting(&circuit, &goals, cap).unwrap(), expected, "seed {seed}, cap {cap}");
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The gates that some wires need, as a straight line of steps over as few planes as will do.
 
-use crsr_circuit::{Circuit, Gate, Lit};
+use crsr_circuit::{Circuit, Cone, Gate, Lit};
 
 use crate::inputs::Inputs;
 
@@ -52,20 +52,15 @@ pub struct Program {
     output_count: usize,
 }
 
-/// Marks a gate that no output needs.
-const UNUSED: u32 = 0;
-
-/// For each gate that `outputs` need, the last gate that reads it: itself if only an output does.
-fn last_uses(circuit: &Circuit, outputs: &[Lit]) -> Vec<u32> {
-    let mut last_use = vec![UNUSED; circuit.gate_count()];
-    outputs.iter().for_each(|output| last_use[output.gate()] = output.gate() as u32);
-    for index in (1..circuit.gate_count()).rev() {
-        if let (true, Gate::Select(a, b, c)) = (last_use[index] != UNUSED, circuit.gate(index)) {
-            for operand in [a, b, c] {
-                last_use[operand.gate()] = last_use[operand.gate()].max(index as u32);
-            }
+/// For each gate of `cone`, the last that reads it: itself if only an output does.
+fn last_uses(circuit: &Circuit, cone: &Cone) -> Vec<u32> {
+    let mut last_use = cone.table(0);
+    cone.gates().for_each(|index| {
+        last_use[cone.place(index)] = index as u32;
+        if let Gate::Select(a, b, c) = circuit.gate(index) {
+            [a, b, c].into_iter().for_each(|operand| last_use[cone.place(operand.gate())] = index as u32);
         }
-    }
+    });
     last_use
 }
 
@@ -125,13 +120,16 @@ impl Scheduler {
 impl Program {
     /// Compiles `outputs`. Only the gates and atoms that they need are evaluated.
     pub fn new(circuit: &Circuit, outputs: &[Lit]) -> Self {
-        let last_use = last_uses(circuit, outputs);
-        let atoms: Vec<_> = circuit.atoms().filter(|(_, wire)| last_use[wire.gate()] != UNUSED).collect();
-        let mut held = vec![Operand::default(); circuit.gate_count()];
-        (1..).zip(&atoms).for_each(|(slot, (_, wire))| held[wire.gate()] = Operand::new(slot, false));
+        let cone = circuit.cone(outputs.iter().copied());
+        let last_use = last_uses(circuit, &cone);
+        let atoms: Vec<_> = circuit.atoms().filter(|(_, wire)| cone.contains(wire.gate())).collect();
+        let mut held = cone.table(Operand::default());
+        (1..)
+            .zip(&atoms)
+            .for_each(|(slot, (_, wire))| held[cone.place(wire.gate())] = Operand::new(slot, false));
         let mut program = Self {
             inputs: Inputs::new((1..).zip(atoms.iter().map(|&(atom, _)| atom))),
-            steps: Vec::with_capacity(last_use.iter().filter(|&&last| last != UNUSED).count()),
+            steps: Vec::with_capacity(cone.size()),
             outputs: Vec::with_capacity(outputs.len()),
             ready: Vec::new(),
             slots: 0,
@@ -142,14 +140,15 @@ impl Program {
         waiting.sort_unstable_by_key(|(lit, _)| *lit);
         let mut waiting = waiting.into_iter().peekable();
         let mut scheduler = Scheduler { readable_in: vec![0; atoms.len() + 1], ..Scheduler::default() };
-        for (index, &last) in last_use.iter().enumerate() {
-            let value = |held: &[Operand], lit: Lit| held[lit.gate()].negated_if(lit.is_negated());
-            if let (true, Gate::Select(a, b, c)) = (last != UNUSED, circuit.gate(index)) {
-                held[index] = scheduler.push([value(&held, a), value(&held, b), value(&held, c)]);
+        cone.gates().for_each(|index| {
+            let value =
+                |held: &[Operand], lit: Lit| held[cone.place(lit.gate())].negated_if(lit.is_negated());
+            if let Gate::Select(a, b, c) = circuit.gate(index) {
+                held[cone.place(index)] = scheduler.push([value(&held, a), value(&held, b), value(&held, c)]);
                 // The two branches of an exclusive or are one gate, whose slot is freed once.
                 for gate in [a.gate(), b.gate(), if c.gate() == b.gate() { 0 } else { c.gate() }, index] {
-                    if gate != 0 && last_use[gate] == index as u32 {
-                        scheduler.freed.push(held[gate].slot() as u32);
+                    if gate != 0 && last_use[cone.place(gate)] == index as u32 {
+                        scheduler.freed.push(held[cone.place(gate)].slot() as u32);
                     }
                 }
             }
@@ -159,7 +158,7 @@ impl Program {
             if scheduler.waiting == STAGE {
                 scheduler.end_stage(&mut program);
             }
-        }
+        });
         scheduler.end_stage(&mut program);
         program
     }

@@ -3,7 +3,7 @@
 //! Such an attribute is in nearly every rule, so to learn "without it no rule applies" from clauses
 //! takes all of them. Here that is worked out once, in one pass, and serves every search.
 
-use crsr_circuit::{Atom, Lit};
+use crsr_circuit::{Atom, Circuit, Lit};
 
 use crate::theory::{Scope, Subject};
 
@@ -39,9 +39,8 @@ impl<'a> Cases<'a> {
         }
         // With every attribute there, "may match" and "matches" are one wire, which only sharing gates shows.
         let complete = cases.attributes.len();
-        let is_needed = vec![true; cases.possible.len()];
-        let (_, copies) = scope.cone.copy(&is_needed, |wire| cases.rule_out(wire, complete));
-        for (gate, copy) in copies.into_iter().enumerate() {
+        let wires: Vec<_> = (0..scope.cone.gate_count()).map(Lit::of_gate).collect();
+        for (gate, copy) in cases.folded(&wires, complete).into_iter().enumerate() {
             if copy.gate() == 0 {
                 cases.possible[gate][usize::from(copy == Lit::FALSE)] &= !(1 << complete);
             }
@@ -83,6 +82,14 @@ impl<'a> Cases<'a> {
     ///
     /// That shows two combining algorithms alike where they differ only about errors.
     pub fn fold_away(&self, goal: Lit, case: usize) -> bool {
-        self.scope.cone.copy_of(goal, |wire| self.rule_out(wire, case)).1 == Lit::FALSE
+        self.folded(&[goal], case) == [Lit::FALSE]
+    }
+
+    /// Copies of `wires`, in a circuit of their own, as they are in a case.
+    fn folded(&self, wires: &[Lit], case: usize) -> Vec<Lit> {
+        let fixed =
+            |wire: Lit| [false, true].into_iter().find(|&value| self.rule_out(wire.negated_if(value), case));
+        let circuit = &self.scope.cone.circuit;
+        Circuit::default().import(circuit, &circuit.cone(wires.iter().copied()), wires, fixed)
     }
 }

@@ -109,7 +109,11 @@ impl<'a> Searcher<'a> {
             if self.has_opened(SPLIT_AFTER << self.ground.failed_splits.get().min(16))
                 && std::mem::take(&mut self.attempt.may_split)
             {
-                match self.by_parts(split::parts) {
+                let (circuit, goal) = (&self.ground.scope.cone.circuit, self.attempt.goal);
+                let local = split::local_terms(circuit, goal, SPLIT_AFTER / 4);
+                let answer = local.and_then(|terms| self.by_parts(split::parts, &terms));
+                let proof = answer.filter(|answer| *answer == Answer::Impossible);
+                match proof.or_else(|| self.by_parts(split::parts, &[goal])) {
                     Some(Answer::Witness(request)) => return Ok(request),
                     Some(Answer::Impossible) => return Err(Answer::Impossible),
                     Some(Answer::Undecided(_)) => {}
@@ -118,7 +122,7 @@ impl<'a> Searcher<'a> {
             }
             if self.has_opened(SAMPLE_AFTER)
                 && std::mem::take(&mut self.attempt.may_sample)
-                && let Some(Answer::Witness(request)) = self.by_parts(split::samples)
+                && let Some(Answer::Witness(request)) = self.by_parts(split::samples, &[self.attempt.goal])
             {
                 return Ok(request);
             }
@@ -136,11 +140,10 @@ impl<'a> Searcher<'a> {
         self.ground.aim == Aim::Settle && self.clauses.opened - self.attempt.opened_before > gates
     }
 
-    /// What the parts that `cut` makes of the goal come to, if there are any.
-    fn by_parts(&self, cut: fn(&mut Circuit, Lit) -> Option<Vec<[Lit; 2]>>) -> Option<Answer> {
+    /// What the parts that `cut` makes of the conjunction of `terms` come to, if there are any.
+    fn by_parts(&self, cut: fn(&Circuit, &[Lit]) -> Option<split::Parts>, terms: &[Lit]) -> Option<Answer> {
         let Ground { scope, settings, .. } = self.ground;
-        let (mut circuit, goal) = scope.cone.copy_of(self.attempt.goal, |_| false);
-        let mut parts = cut(&mut circuit, goal)?;
+        let split::Parts { circuit, wires: mut parts, .. } = cut(&scope.cone.circuit, terms)?;
         let settings = Settings { budget: self.attempt.budget.min(PLAIN_EFFORT.1), ..settings.clone() };
         let settle = |goals: Vec<&[Lit]>| {
             // The goal has the domain in it already.
@@ -182,8 +185,8 @@ impl<'a> Searcher<'a> {
                 // A guess near the goal is the likeliest to be wrong, but a proof needs none at all.
                 self.attempt.disturbed.push(guesses.remove(latest));
                 guesses.retain(|_| failures < 4);
-            } else if let Some(wish) = wishes.iter().find(|wish| self.clauses.leant_on(**wish)) {
-                self.attempt.waived.iter_mut().for_each(|waived| waived.push(*wish));
+            } else if let Some(wish) = self.clauses.to_waive(&wishes) {
+                self.attempt.waived.iter_mut().for_each(|waived| waived.push(wish));
                 self.attempt.disturbed.clear();
                 guesses = self.clauses.undisturbed();
             } else {

@@ -4,15 +4,13 @@
 //! is either below a pivot or not, and on each side half the rules fold away. What is left after
 //! doing that again and again is many small goals.
 
-use std::sync::Arc;
-
-use crsr_circuit::{Atom, Circuit, Cofactors, Lit, Test};
+use crsr_circuit::{Atom, Circuit, Cone, Gate, Lit, Test};
 use crsr_xacml::DataType;
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::Attribute;
 use crsr_xacml::value::Key;
-use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 /// A goal with fewer gates is not split further.
@@ -20,6 +18,9 @@ const SMALL: usize = 200;
 
 /// How many attributes, the most tested, are tried.
 const MAX_ATTRIBUTES: usize = 6;
+
+/// Into how many terms a conjunction is taken apart.
+const MAX_TERMS: usize = 8;
 
 /// How many tests of an attribute a sample keeps.
 const SAMPLED: usize = 16;
@@ -35,7 +36,7 @@ enum Position {
 }
 
 /// The attribute that an atom tests, and where a value must lie to pass.
-fn span(atom: &Atom) -> Option<(&Arc<Attribute>, Span)> {
+fn span(atom: &Atom) -> Option<(&Attribute, Span)> {
     let Atom::Any(attribute, test) = atom else { return None };
     let span = match test {
         Test::Equal(constant) => match constant.key() {
@@ -54,89 +55,185 @@ fn is_wholly_below((start, is_prefix): &Span, pivot: &Position) -> bool {
     start < pivot && !(*is_prefix && reaches)
 }
 
-/// For each attribute that has one value at most, its atoms' spans by their wires.
-type Spans = Vec<HashMap<Lit, Span>>;
+/// For one attribute, the spans of its atoms, by their indexes in the whole.
+type Spans = HashMap<usize, Span>;
 
-/// Each attribute with its atoms' spans, the most tested first.
-fn tested(circuit: &Circuit, goal: &Cofactors) -> IndexMap<Arc<Attribute>, HashMap<Lit, Span>, FixedState> {
-    let mut tested = IndexMap::<_, HashMap<_, _>, _>::default();
-    for &(atom, wire) in goal.atoms() {
-        if let Some((attribute, span)) = span(circuit.atom(atom)) {
-            tested.entry(attribute.clone()).or_default().insert(wire, span);
-        }
+/// A goal, or what it comes to where some atoms are fixed, in a circuit of its own.
+struct Part {
+    circuit: Circuit,
+    wire: Lit,
+    cone: Cone,
+    /// For each atom, its index in the whole.
+    origins: Vec<usize>,
+}
+
+impl Part {
+    /// Where all of `wires` are true.
+    fn whole(other: &Circuit, wires: &[Lit]) -> Self {
+        let mut circuit = Circuit::default();
+        let wires = circuit.import(other, &other.cone(wires.iter().copied()), wires, |_| None);
+        let (wire, origins) = (circuit.all(&wires), (0..circuit.atoms().len()).collect());
+        Self { cone: circuit.cone([wire]), circuit, wire, origins }
     }
-    tested.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
-    tested
-}
 
-fn single_valued(circuit: &mut Circuit, goal: &Cofactors) -> Spans {
-    let tested = tested(circuit, goal);
-    let forbids_several = |(attribute, spans): (Arc<Attribute>, _)| {
-        let several =
-            [circuit.input(Atom::Present(attribute.clone())), !circuit.input(Atom::Single(attribute))];
-        (goal.given(circuit, several) == Lit::FALSE).then_some(spans)
-    };
-    tested.into_iter().take(MAX_ATTRIBUTES).filter_map(forbids_several).collect()
-}
+    /// Itself where the atoms have the values that `fixed` gives for their indexes in the whole.
+    fn given(&self, fixed: impl Fn(usize) -> Option<bool>) -> Self {
+        let (mut circuit, mut origins) = (Circuit::default(), Vec::new());
+        let wire = circuit.import(&self.circuit, &self.cone, &[self.wire], |wire| {
+            let origin = self.origins[self.circuit.atom_of(wire)?];
+            fixed(origin).or_else(|| {
+                origins.push(origin);
+                None
+            })
+        })[0];
+        Self { cone: circuit.cone([wire]), circuit, wire, origins }
+    }
 
-/// Two sets of atoms, of which one is false throughout.
-fn sides(spans: &HashMap<Lit, Span>, goal: &Cofactors) -> [Vec<Lit>; 2] {
-    let mut live: Vec<_> =
-        goal.atoms().iter().filter_map(|(_, wire)| Some((spans.get(wire)?, *wire))).collect();
-    live.sort();
-    let Some(((pivot, _), _)) = live.get(live.len() / 2) else { return Default::default() };
-    let below = live.iter().filter(|(span, _)| is_wholly_below(span, pivot));
-    let above = live.iter().filter(|((start, _), _)| start >= pivot);
-    [below.map(|(_, wire)| *wire).collect(), above.map(|(_, wire)| *wire).collect()]
-}
+    fn without(&self, atoms: &[usize]) -> Self {
+        let atoms: HashSet<_> = atoms.iter().collect();
+        self.given(|atom| atoms.contains(&atom).then_some(false))
+    }
 
-/// The goal on each side of a pivot, with the atoms that are false there; none if that would gain little.
-fn halves(circuit: &mut Circuit, spans: &Spans, goal: &Cofactors) -> Option<[(Cofactors, Vec<Lit>); 2]> {
-    let mut choices: Vec<_> = spans.iter().map(|spans| sides(spans, goal)).collect();
-    choices.retain(|sides| sides.iter().all(|side| !side.is_empty()));
-    choices.sort_by_key(|[below, above]| std::cmp::Reverse(below.len().min(above.len())));
-    choices.into_iter().find_map(|sides| {
-        let halves = sides.map(|side| {
-            let half = goal.given(circuit, side.iter().map(|&atom| !atom));
-            (Cofactors::new(circuit, half), side)
+    /// The atoms that it depends on, each with its index in the whole.
+    fn atoms(&self) -> impl Iterator<Item = (&Atom, usize)> {
+        let atoms = self.circuit.atoms().zip(&self.origins);
+        atoms.filter_map(|((atom, wire), &origin)| self.cone.contains(wire.gate()).then_some((atom, origin)))
+    }
+
+    /// Each attribute with its atoms' spans, the most tested first.
+    fn tested(&self) -> IndexMap<&Attribute, Spans, FixedState> {
+        let mut tested = IndexMap::<_, Spans, _>::default();
+        for ((attribute, span), origin) in
+            self.atoms().filter_map(|(atom, origin)| Some((span(atom)?, origin)))
+        {
+            tested.entry(attribute).or_default().insert(origin, span);
+        }
+        tested.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
+        tested
+    }
+
+    /// Whether a whole is false wherever `attribute` has several values.
+    fn forbids_several(&self, attribute: &Attribute) -> bool {
+        let several = self.given(|atom| match self.circuit.atom(atom) {
+            Atom::Present(other) if **other == *attribute => Some(true),
+            Atom::Single(other) if **other == *attribute => Some(false),
+            _ => None,
         });
-        // A solver's work grows as the square of a goal's size.
-        let work = |goal: &Cofactors| goal.size().pow(2);
-        (4 * (work(&halves[0].0) + work(&halves[1].0)) <= 3 * work(goal)).then_some(halves)
-    })
+        several.wire == Lit::FALSE
+    }
+
+    /// Two sets of atoms, of which one is false throughout.
+    fn sides(&self, spans: &Spans) -> [Vec<usize>; 2] {
+        let mut live: Vec<_> = self.atoms().filter_map(|(_, atom)| Some((spans.get(&atom)?, atom))).collect();
+        live.sort();
+        let Some(((pivot, _), _)) = live.get(live.len() / 2) else { return Default::default() };
+        let below = live.iter().filter(|(span, _)| is_wholly_below(span, pivot));
+        let above = live.iter().filter(|((start, _), _)| start >= pivot);
+        [below.map(|(_, atom)| *atom).collect(), above.map(|(_, atom)| *atom).collect()]
+    }
+
+    /// Itself on each side of a pivot, with the atoms that are false there; none if that would gain little.
+    fn halves(&self, spans: &[Spans]) -> Option<[(Self, Vec<usize>); 2]> {
+        let mut choices: Vec<_> = spans.iter().map(|spans| self.sides(spans)).collect();
+        choices.retain(|sides| sides.iter().all(|side| !side.is_empty()));
+        choices.sort_by_key(|[below, above]| std::cmp::Reverse(below.len().min(above.len())));
+        choices.into_iter().find_map(|sides| {
+            let halves = sides.map(|side| (self.without(&side), side));
+            // A solver's work grows as the square of a goal's size.
+            let work = |part: &Self| part.cone.size().pow(2);
+            (4 * (work(&halves[0].0) + work(&halves[1].0)) <= 3 * work(self)).then_some(halves)
+        })
+    }
 }
 
-/// Each part of `goal`: where it lies, and what the goal comes to there. None if it cannot be split.
-pub(crate) fn parts(circuit: &mut Circuit, goal: Lit) -> Option<Vec<[Lit; 2]>> {
-    let whole = Cofactors::new(circuit, goal);
-    let spans = single_valued(circuit, &whole);
-    let (mut parts, mut pending) = (Vec::new(), vec![(whole, Lit::TRUE)]);
+/// Parts of a goal in one circuit: for each, where it lies and what the goal comes to there.
+pub(crate) struct Parts {
+    pub circuit: Circuit,
+    pub wires: Vec<[Lit; 2]>,
+    /// The wire of each atom of the whole.
+    atoms: Vec<Lit>,
+}
+
+impl Parts {
+    fn of(whole: &Part) -> Self {
+        let mut circuit = Circuit::default();
+        let atoms = whole.circuit.atoms().map(|(atom, _)| circuit.input(atom.clone())).collect();
+        Self { circuit, wires: Vec::new(), atoms }
+    }
+
+    /// Where `within` is true and all of `atoms` are false.
+    fn narrowed(&mut self, within: Lit, atoms: &[usize]) -> Lit {
+        let excluded = self.circuit.any(&atoms.iter().map(|&atom| self.atoms[atom]).collect::<Vec<_>>());
+        self.circuit.and(within, !excluded)
+    }
+
+    fn add(&mut self, within: Lit, part: &Part) {
+        let wire = self.circuit.import(&part.circuit, &part.cone, &[part.wire], |_| None)[0];
+        self.wires.extend((wire != Lit::FALSE).then_some([within, wire]));
+    }
+}
+
+/// The parts of the goal that all of `wires` are true. None if it cannot be split.
+pub(crate) fn parts(circuit: &Circuit, wires: &[Lit]) -> Option<Parts> {
+    let whole = Part::whole(circuit, wires);
+    let tested = whole.tested().into_iter().take(MAX_ATTRIBUTES);
+    let spans: Vec<_> =
+        tested.filter_map(|(one, spans)| whole.forbids_several(one).then_some(spans)).collect();
+    let (mut parts, mut pending) = (Parts::of(&whole), vec![(whole, Lit::TRUE)]);
     while let Some((part, within)) = pending.pop() {
-        match (part.size() > SMALL).then(|| halves(circuit, &spans, &part)).flatten() {
+        match (part.cone.size() > SMALL).then(|| part.halves(&spans)).flatten() {
             None if within == Lit::TRUE => return None,
-            None => parts.extend((part.wire() != Lit::FALSE).then_some([within, part.wire()])),
-            Some(halves) => pending.extend(halves.map(|(half, excluded)| {
-                let excluded = circuit.any(&excluded);
-                (half, circuit.and(within, !excluded))
-            })),
+            None => parts.add(within, &part),
+            Some(halves) => {
+                pending.extend(halves.map(|(half, excluded)| (half, parts.narrowed(within, &excluded))))
+            }
         }
     }
     Some(parts)
 }
 
-/// A few parts of `goal`, in each of which only some neighbouring tests of one attribute can hold.
+/// A few parts of that goal, in each of which only some neighbouring tests of one attribute can hold.
 ///
 /// They prove nothing. But a goal that almost any two rules can meet is met in one of them.
-pub(crate) fn samples(circuit: &mut Circuit, goal: Lit) -> Option<Vec<[Lit; 2]>> {
-    let whole = Cofactors::new(circuit, goal);
-    let mut atoms: Vec<Lit> = tested(circuit, &whole).into_values().next()?.into_keys().collect();
+pub(crate) fn samples(circuit: &Circuit, wires: &[Lit]) -> Option<Parts> {
+    let whole = Part::whole(circuit, wires);
+    let mut atoms: Vec<usize> = whole.tested().into_values().next()?.into_keys().collect();
     atoms.sort_unstable();
-    let last = atoms.len().checked_sub(SAMPLED).filter(|&last| last > SAMPLED)?;
-    let sample = |start: usize| {
+    let (last, mut parts) =
+        (atoms.len().checked_sub(SAMPLED).filter(|&last| last > SAMPLED)?, Parts::of(&whole));
+    for start in [0, last / 2, last] {
         let others = [&atoms[..start], &atoms[start + SAMPLED..]].concat();
-        [!circuit.any(&others), whole.given(circuit, others.iter().map(|&atom| !atom))]
-    };
-    Some([0, last / 2, last].map(sample).into())
+        let within = parts.narrowed(Lit::TRUE, &others);
+        parts.add(within, &whole.without(&others));
+    }
+    Some(parts)
+}
+
+/// The wires whose conjunction is `goal`, but for those far larger than the smallest that has `size` gates.
+/// None if that leaves out none.
+///
+/// A mutant must change its own policy and then the whole, and mostly the first is what cannot be done.
+pub(crate) fn local_terms(circuit: &Circuit, goal: Lit, mut size: usize) -> Option<Vec<Lit>> {
+    let (mut terms, mut pending) = (Vec::new(), vec![goal]);
+    while let Some(wire) = pending.pop() {
+        match circuit.gate(wire.gate()) {
+            Gate::Select(a, b, Lit::FALSE)
+                if !wire.is_negated() && terms.len() + pending.len() < MAX_TERMS =>
+            {
+                pending.extend([a, b])
+            }
+            _ => terms.push(wire),
+        }
+    }
+    let is_small = |size: usize| move |&term: &Lit| !circuit.depends_on_more(term, size);
+    let (mut local, mut large): (Vec<_>, Vec<_>) = terms.into_iter().partition(is_small(size));
+    let small = local.len();
+    while local.len() == small && large.len() > 1 {
+        size *= 2;
+        let is_small = is_small(size);
+        local.extend(large.extract_if(.., |term| is_small(term)));
+    }
+    (local.len() > small && !large.is_empty()).then_some(local)
 }
 
 #[cfg(test)]
@@ -172,11 +269,14 @@ mod tests {
             });
             let (several, differ) = (circuit.has_at_least(&attribute("x"), 2), circuit.xor(these, those));
             let goal = circuit.and(differ, !several);
-            let mut parts = parts(&mut circuit, goal).expect("the goal is split");
-            // These add nothing, unless they hold where the goal does not.
-            parts.extend(samples(&mut circuit, goal).expect("the goal is sampled"));
-            let wires: Vec<_> =
-                [goal].into_iter().chain(parts.iter().map(|part| circuit.all(part))).collect();
+            let mut wires = vec![goal];
+            // Samples add nothing, unless they hold where the goal does not.
+            for cut in [parts, samples] {
+                let Parts { circuit: own, wires: parts, .. } =
+                    cut(&circuit, &[goal]).expect("the goal is cut");
+                let copies = circuit.import(&own, &own.cone(parts.concat()), &parts.concat(), |_| None);
+                wires.extend(copies.chunks(2).map(|part| circuit.all(part)));
+            }
             let request = |_| {
                 let held = ["x", "y", "y", "x"].into_iter().take(rng.random_range(1..=4));
                 held.fold(Request::default(), |request, id| {
@@ -188,7 +288,7 @@ mod tests {
             let (program, environment) = (Program::new(&circuit, &wires), Environment::default());
             let planes =
                 Simulator::new(&program, &environment).planes(&requests.iter().collect::<Vec<_>>()).unwrap();
-            assert!(parts.len() > 2 && planes[0].count() > 50);
+            assert!(wires.len() > 5 && planes[0].count() > 50);
             assert_eq!(planes[1..].iter().fold(Plane::EMPTY, |any, &part| any | part), planes[0]);
         }
     }

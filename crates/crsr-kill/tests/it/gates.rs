@@ -97,8 +97,9 @@ fn fixing_atoms_gives_the_wire_as_it_is_where_they_are_so() {
     let (mut circuit, wires, expected) = random(1, 200);
     for (&wire, table) in wires.iter().zip(&expected) {
         let (cofactors, cone) = (Cofactors::new(&circuit, wire), circuit.cone([wire]));
-        assert_eq!(cofactors.size(), cone[1..].iter().filter(|&&is_needed| is_needed).count().max(1));
-        let atoms: Vec<_> = (0..6).zip(wires.iter().copied()).filter(|(_, atom)| cone[atom.gate()]).collect();
+        assert_eq!(cofactors.size(), (cone.size() - 1).max(1));
+        let atoms: Vec<_> =
+            (0..6).zip(wires.iter().copied()).filter(|(_, atom)| cone.contains(atom.gate())).collect();
         assert_eq!((cofactors.atoms(), cofactors.wire()), (&atoms[..], wire));
         let given = cofactors.given(&mut circuit, [wires[0], !wires[2]]);
         let as_fixed = (0..64).fold(0, |all, row| all | (table >> (row & !4 | 1) & 1) << row);

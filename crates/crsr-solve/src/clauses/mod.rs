@@ -343,6 +343,15 @@ impl<'a> Clauses<'a> {
         (result != lbool::UNDEF).then(|| result == lbool::TRUE)
     }
 
+    /// The first of `wishes` that the last search, which found no model, leant on. But an attribute that
+    /// may not have exactly one value is left out, which is plainer than a bag.
+    pub fn to_waive(&self, wishes: &[Literal]) -> Option<Literal> {
+        let mut leant_on = wishes.iter().copied().filter(|&wish| self.leant_on(wish));
+        let first = leant_on.next()?;
+        let column = self.columns.values().find(|column| !column.several == first);
+        Some(leant_on.find(|&wish| column.is_some_and(|column| column.present == wish)).unwrap_or(first))
+    }
+
     /// Whether the last search, which found no model, leant on this assumption.
     pub fn leant_on(&self, assumption: Literal) -> bool {
         self.sat.unsat_core_contains_lit(!assumption)

@@ -73,7 +73,8 @@ impl<'a> Scope<'a> {
             let entry = attributes.entry(attribute);
             (entry.index(), entry.or_insert(need)).0
         };
-        let reads = cone.atoms().map(|atom| atom.attributes().into_iter().map(&mut index).collect());
+        let reads =
+            cone.circuit.atoms().map(|(atom, _)| atom.attributes().into_iter().map(&mut index).collect());
         let reads = std::iter::once(SmallVec::new()).chain(reads).collect();
         let is_narrow = |(_, one): &(usize, &Arc<Attribute>)| one.issuer.is_some() || one.selector.is_some();
         let narrow: Vec<_> = attributes.keys().enumerate().filter(is_narrow).collect();

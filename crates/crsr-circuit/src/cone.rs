@@ -1,0 +1,105 @@
+//! The gates that some wires depend on, and copies of them in another circuit.
+
+use crsr_xacml::logic::Logic;
+
+use crate::gates::{Circuit, Gate, Lit};
+
+const BITS: usize = u64::BITS as usize;
+
+/// Some gates of a circuit, with all that they read and gate 0. It costs a bit for each other gate.
+pub struct Cone {
+    words: Vec<u64>,
+    /// For each word that has a gate, the place of its first bit.
+    starts: Vec<u32>,
+    size: usize,
+    places: usize,
+}
+
+impl Cone {
+    /// The number of its gates.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Whether it has the gate with this index.
+    #[inline]
+    pub fn contains(&self, gate: usize) -> bool {
+        self.words.get(gate / BITS).is_some_and(|word| word >> (gate % BITS) & 1 == 1)
+    }
+
+    /// The index of each of its gates, in order.
+    pub fn gates(&self) -> impl Iterator<Item = usize> {
+        self.words.iter().enumerate().flat_map(|(at, &word)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| at * BITS + rest.trailing_zeros() as usize)
+        })
+    }
+
+    /// A list with `value` at the [`place`](Self::place) of each gate.
+    pub fn table<T: Clone>(&self, value: T) -> Vec<T> {
+        vec![value; self.places]
+    }
+
+    /// Where a [`table`](Self::table) has one of its gates.
+    #[inline]
+    pub fn place(&self, gate: usize) -> usize {
+        self.starts[gate / BITS] as usize + gate % BITS
+    }
+}
+
+impl Circuit {
+    /// The gates that `outputs` depend on.
+    pub fn cone(&self, outputs: impl IntoIterator<Item = Lit>) -> Cone {
+        self.cone_cut_at(outputs, usize::MAX)
+    }
+
+    /// Whether `wire` depends on more than `count` gates, which takes no longer than counting that far.
+    pub fn depends_on_more(&self, wire: Lit, count: usize) -> bool {
+        self.cone_cut_at([wire], count).size > count
+    }
+
+    fn cone_cut_at(&self, outputs: impl IntoIterator<Item = Lit>, limit: usize) -> Cone {
+        let mut words = vec![0_u64; self.gate_count().div_ceil(BITS)];
+        let add = |words: &mut [u64], wire: Lit| words[wire.gate() / BITS] |= 1 << (wire.gate() % BITS);
+        outputs.into_iter().chain([Lit::FALSE]).for_each(|output| add(&mut words, output));
+        let (mut starts, mut size, mut places) = (vec![0; words.len()], 0, 0);
+        for word in (0..words.len()).rev() {
+            let mut left = if size > limit { 0 } else { u64::MAX };
+            while let Some(bit) = (words[word] & left).checked_ilog2() {
+                (left, size) = ((1 << bit) - 1, size + 1);
+                if let Gate::Select(a, b, c) = self.gate(word * BITS + bit as usize) {
+                    [a, b, c].into_iter().for_each(|operand| add(&mut words, operand));
+                }
+            }
+        }
+        for (start, _) in starts.iter_mut().zip(&words).filter(|(_, word)| **word != 0) {
+            (*start, places) = (places as u32, places + BITS);
+        }
+        Cone { words, starts, size, places }
+    }
+
+    /// Copies a cone of `other` into this circuit, and gives the copies of `wires`, which are in that cone.
+    ///
+    /// A gate for whose wire `fixed` gives a value becomes that constant, and what it settles folds away.
+    pub fn import(
+        &mut self,
+        other: &Self,
+        cone: &Cone,
+        wires: &[Lit],
+        mut fixed: impl FnMut(Lit) -> Option<bool>,
+    ) -> Vec<Lit> {
+        let mut copies = cone.table(Lit::FALSE);
+        let copy = |copies: &[Lit], wire: Lit| copies[cone.place(wire.gate())].negated_if(wire.is_negated());
+        cone.gates().for_each(|gate| {
+            copies[cone.place(gate)] = match (fixed(Lit::of_gate(gate)), other.gate(gate)) {
+                (_, Gate::False) => Lit::FALSE,
+                (Some(value), _) => value.into(),
+                (None, Gate::Input(atom)) => self.input(other.atom(atom).clone()),
+                (None, Gate::Select(a, b, c)) => {
+                    self.select(copy(&copies, a), copy(&copies, b), copy(&copies, c))
+                }
+            };
+        });
+        wires.iter().map(|&wire| copy(&copies, wire)).collect()
+    }
+}

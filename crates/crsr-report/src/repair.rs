@@ -16,7 +16,8 @@ const FAILURES_SHOWN: usize = 5;
 /// What turns `source` into `text`, in the form that `patch` reads.
 pub fn unified_diff(source: &Source, text: &str) -> String {
     let name = source.path().to_string_lossy();
-    similar::TextDiff::from_lines(source.text(), text).unified_diff().header(&name, &name).to_string()
+    let [old, new] = [source.text(), text].map(|text| source.as_saved(text));
+    similar::TextDiff::from_lines(&*old, &*new).unified_diff().header(&name, &name).to_string()
 }
 
 /// A repair, with what is needed to tell of it.

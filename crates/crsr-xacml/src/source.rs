@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use crate::xml::Saved;
+
 /// Index of a file in [`Policy::sources`](crate::Policy::sources).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SourceId(pub u32);
@@ -46,6 +48,7 @@ fn count_characters(bytes: &[u8]) -> usize {
 pub struct Source {
     path: PathBuf,
     text: String,
+    pub(crate) saved: Saved,
     line_starts: OnceLock<Vec<usize>>,
     /// How many characters come before each [`STRIDE`]th byte, since a whole policy may be on one line.
     characters: OnceLock<Vec<usize>>,
@@ -57,6 +60,7 @@ impl Source {
         Self {
             path: path.into(),
             text: text.into(),
+            saved: Saved::default(),
             line_starts: OnceLock::new(),
             characters: OnceLock::new(),
         }

@@ -42,7 +42,9 @@ pub(crate) fn lowered(source: &Source, nodes: &[Node]) -> Option<Source> {
         text.extend([&source.text()[copied..range.start], with]);
         copied = range.end;
     }
-    (copied > 0).then(|| Source::new(source.path(), text + &source.text()[copied..]))
+    let mut lowered = Source::new(source.path(), text + &source.text()[copied..]);
+    lowered.saved = source.saved.clone();
+    (copied > 0).then_some(lowered)
 }
 
 fn prefix(element: &Element<'_>) -> String {

@@ -7,7 +7,7 @@ use crsr_mutate::{Mutant, Mutants, requests, xml};
 use crsr_report::mutants::{counts_json, counts_text, write_mutants};
 use crsr_report::summary::counted;
 use crsr_xacml::model::Dialect;
-use crsr_xacml::{Pdp, Policy, Result};
+use crsr_xacml::{Pdp, Policy, Result, SourceId};
 use rayon::prelude::*;
 
 use super::Exit;
@@ -134,8 +134,11 @@ fn is_small(policy: &Policy, mutants: &[Mutant]) -> bool {
 }
 
 fn write_mutant(output: &Output, policy: &Policy, mutant: &Mutant, names: &[String]) -> Result<()> {
-    xml::apply(policy, mutant.edits()).into_iter().try_for_each(|(source, text)| match names {
-        [_] => output.write(&format!("mutants/{}.xml", mutant.id()), text),
-        _ => output.write(&format!("mutants/{}/{}", mutant.id(), names[source.0 as usize]), text),
+    xml::apply(policy, mutant.edits()).into_iter().try_for_each(|(SourceId(source), text)| {
+        let name = match names {
+            [_] => format!("mutants/{}.xml", mutant.id()),
+            _ => format!("mutants/{}/{}", mutant.id(), names[source as usize]),
+        };
+        output.write(&name, policy.sources()[source as usize].encode(&text))
     })
 }

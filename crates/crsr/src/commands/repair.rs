@@ -1,5 +1,6 @@
 //! `crsr repair`: ranks the elements behind failing requests, and proposes a patch.
 
+use std::borrow::Cow;
 use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -81,8 +82,8 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
 
 /// Writes the patch wherever the arguments ask, and says what was done.
 fn write(args: &Args, app: &App, policy: &Policy, patch: &Patch) -> Result<String> {
-    let changed: Vec<(&Path, &str)> =
-        patch.files.iter().map(|(id, text)| (policy.sources()[id.0 as usize].path(), &**text)).collect();
+    let files = patch.files.iter().map(|(id, text)| (&policy.sources()[id.0 as usize], text));
+    let changed: Vec<_> = files.map(|(source, text)| (source.path(), source.encode(text))).collect();
     let names_folder = |out: &Path| out.is_dir() || out.to_string_lossy().ends_with(std::path::is_separator);
     match (args.out.as_deref(), &changed[..]) {
         (None, _) if args.in_place => replace(&changed).map(|()| "The policy has been patched.".to_owned()),
@@ -90,19 +91,19 @@ fn write(args: &Args, app: &App, policy: &Policy, patch: &Patch) -> Result<Strin
             Ok("Nothing was written. Review the patch, then add --out FILE or --in-place.".to_owned())
         }
         (Some(out), _) if names_folder(out) => {
-            write_folder(app, out, patch.policy.sources())?;
+            write_folder(app, out, policy.sources(), patch.policy.sources())?;
             Ok(format!("All the files of the patched policy are in {}.", out.display()))
         }
-        (Some(out), &[(original, text)]) => {
+        (Some(out), [(original, bytes)]) => {
             let holds_other_text =
-                out.is_file() && !fs::read(out).is_ok_and(|old| old.is_empty() || old == text.as_bytes());
+                out.is_file() && !fs::read(out).is_ok_and(|old| old.is_empty() || old == **bytes);
             if holds_other_text && resolved(out) != resolved(original) {
                 let message = format!("this file is in the way of the patched {}", original.display());
                 return Err(Diagnostic::error("wrong-output", message)
                     .with_help("move or delete it, or choose another --out")
                     .at_place(Place::file(out)));
             }
-            replace(&[(out, text)])
+            replace(&[(out, bytes.clone())])
                 .map(|()| format!("{} is {} with the patch.", out.display(), original.display()))
         }
         (Some(out), _) => {
@@ -116,8 +117,8 @@ fn write(args: &Args, app: &App, policy: &Policy, patch: &Patch) -> Result<Strin
 }
 
 /// Writes every file beside its place before it moves any there, so that none is left half written.
-fn replace(files: &[(&Path, &str)]) -> Result<()> {
-    let stage = |&(path, text): &(&Path, &str)| {
+fn replace(files: &[(&Path, Cow<'_, [u8]>)]) -> Result<()> {
+    let stage = |(path, bytes): &(&Path, Cow<'_, [u8]>)| {
         let write = || {
             // Through a link, and with the permissions of the file that is replaced.
             let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -125,7 +126,7 @@ fn replace(files: &[(&Path, &str)]) -> Result<()> {
             let mut staged = tempfile::Builder::new()
                 .prefix(".crsr")
                 .make_in(path.parent().unwrap_or(&path), &mut open)?;
-            std::io::Write::write_all(&mut staged, text.as_bytes())?;
+            std::io::Write::write_all(&mut staged, bytes)?;
             match fs::metadata(&path) {
                 Ok(old) if old.is_file() => staged.as_file().set_permissions(old.permissions())?,
                 Ok(_) => return Err(std::io::Error::other("this is not an ordinary file")),
@@ -141,13 +142,12 @@ fn replace(files: &[(&Path, &str)]) -> Result<()> {
     })
 }
 
-/// Writes `sources` under `folder`, laid out as they are under the nearest folder that holds them all.
-fn write_folder(app: &App, folder: &Path, sources: &[Source]) -> Result<()> {
+/// Writes `patched` under `folder`, saved and laid out as `originals` are under the nearest folder that holds them all.
+fn write_folder(app: &App, folder: &Path, originals: &[Source], patched: &[Source]) -> Result<()> {
     let output = Output::open(folder, "repair")?;
-    names_in_folder(sources)
-        .iter()
-        .zip(sources)
-        .try_for_each(|(name, source)| output.write(name, source.text()))?;
+    for ((name, original), patched) in names_in_folder(originals).iter().zip(originals).zip(patched) {
+        output.write(name, original.encode(patched.text()))?;
+    }
     output.commit(&["repair"])?.iter().for_each(|warning| app.warn(warning));
     Ok(())
 }

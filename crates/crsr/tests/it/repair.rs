@@ -95,3 +95,34 @@ fn out_replaces_no_file_that_holds_other_text() {
         assert_eq!(sandbox.read("patched.xml"), correct);
     }
 }
+
+#[test]
+fn patches_and_mutants_are_saved_as_the_policy_is() {
+    type Encode = fn(&str) -> Vec<u8>;
+    let forms: [(&str, &str, Encode); 5] = [
+        ("\u{feff}", "UTF-8", |text| text.into()),
+        ("\u{feff}", "UTF-16", |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("\u{feff}", "utf-16", |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+        ("", "ISO-8859-1", |text| text.chars().map(|character| character as u8).collect()),
+        ("", "utf8", |text| text.into()),
+    ];
+    for (mark, label, encode) in forms {
+        let (sandbox, correct) = faulty();
+        // On one line, so that the diff shows the start of the file.
+        let body = |text: String| text[text.find("<Policy").unwrap()..].replace('\n', "");
+        let [wrong, correct] = [sandbox.read(POLICY), correct].map(|text| {
+            format!("{mark}<?xml version='1.0' encoding='{label}'?><!-- é -->{}\r\n", body(text))
+        });
+        sandbox.write(POLICY, encode(&wrong));
+        sandbox.crsr("mutate policies/univ.xml --operators CRE").exits(0);
+        assert!(
+            sandbox.files("crsr.out/mutants").values().any(|bytes| *bytes == encode(&correct)),
+            "{label}"
+        );
+        for (option, file) in [("--out a.xml", "a.xml"), ("--out b/", "b/univ.xml"), ("--in-place", POLICY)] {
+            let ran = sandbox.crsr(&format!("repair policies/univ.xml -r requests/univ {option}")).exits(0);
+            ran.prints(&format!("\n-{wrong}+{correct}"));
+            assert!(std::fs::read(sandbox.path(file)).unwrap() == encode(&correct), "{label} {option}");
+        }
+    }
+}

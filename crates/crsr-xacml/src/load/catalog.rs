@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -22,6 +23,9 @@ const LEDGER: &str = ".crsr-files";
 
 /// Enough for the root's start tag in nearly every file.
 const HEAD_BYTES: usize = 1024;
+
+/// Fewer files than this are not worth starting threads for.
+const MANY_FILES: usize = 1000;
 
 /// What a policy's root element says of it.
 struct Header {
@@ -94,7 +98,7 @@ fn search(top: &Path, excluded: &[PathBuf]) -> Vec<(PathBuf, Result<Header>)> {
             || (entry.file_type().is_dir() && is_output(entry.path()))
     };
     let walk = WalkDir::new(start).follow_links(true).into_iter();
-    let (mut found, mut written) = (Vec::new(), HashSet::default());
+    let (mut files, mut found, mut written) = (Vec::new(), Vec::new(), HashSet::default());
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_excluded(entry)) {
         match entry {
             // What crsr wrote in `top` itself was asked for, as a patched policy is.
@@ -102,18 +106,22 @@ fn search(top: &Path, excluded: &[PathBuf]) -> Vec<(PathBuf, Result<Header>)> {
                 written.extend(written_in(entry.path()));
             }
             Ok(entry) if may_be_policy(&entry) && !written.contains(entry.path()) => {
-                let path = if start == top {
-                    entry.path()
-                } else {
-                    entry.path().strip_prefix(start).unwrap_or(entry.path())
-                };
-                found.extend(header_of_file(path).transpose().map(|header| (path.to_owned(), header)));
+                let relative = Some(entry.path())
+                    .filter(|_| start != top)
+                    .and_then(|path| path.strip_prefix(start).ok());
+                files.push(relative.unwrap_or(entry.path()).to_owned());
             }
             Err(ref error) if let Some((path, cause)) = error.path().zip(error.io_error()) => {
                 found.push((path.to_owned(), Err(Diagnostic::io(path, cause))));
             }
             _ => {}
         }
+    }
+    // Any of them may hold a later version of a policy, so none can be left unopened.
+    let read = |path: PathBuf| header_of_file(&path).transpose().map(|header| (path, header));
+    match files.len() < MANY_FILES {
+        true => found.extend(files.into_iter().filter_map(read)),
+        false => found.par_extend(files.into_par_iter().filter_map(read)),
     }
     found.sort_by(|a, b| a.0.cmp(&b.0));
     found

@@ -50,9 +50,10 @@ proptest! {
     #![proptest_config(seeded(4000))]
 
     #[test]
-    fn the_fast_path_agrees_with_the_full_reader(request in request(), format in format(), damage in damage(), prefixes: bool) {
+    fn the_fast_path_agrees_with_the_full_reader(request in request(), format in format(), damage in damage(), prefixes in 0..3) {
         let text = write_request(&request, format);
-        let text = String::from_utf8_lossy(&damage.apply(&if prefixes { prefixed(&text) } else { text })).into_owned();
+        let text = [text.clone(), prefixed(&text), mixed(&text)];
+        let text = String::from_utf8_lossy(&damage.apply(&text[prefixes as usize])).into_owned();
         if let Some(fast) = read_plain_request(&text) {
             prop_assert_eq!(xml::request::read(&Source::new("r", text), &|_| false), Ok(vec![fast]));
         }
@@ -62,6 +63,30 @@ proptest! {
 fn prefixed(xml: &str) -> String {
     let xml = xml.replace('<', "<ns2:").replace("<ns2:/", "</ns2:").replace("<ns2:?", "<?");
     xml.replacen("xmlns=", "xmlns:ns2=", 1)
+}
+
+/// With a prefix for the values, and none or another for the rest.
+fn mixed(xml: &str) -> String {
+    xml.replace("AttributeValue", "v:AttributeValue")
+        .replace("<Content", "<c:Content")
+        .replace("</Content", "</c:Content")
+}
+
+#[test]
+fn the_fast_path_reads_content_with_the_namespaces_around_it() {
+    let read = |content: &str| {
+        let text = format!(
+            "<Request xmlns:a='1'><Attributes xmlns:b='2' Category='c'>{content}</Attributes></Request>"
+        );
+        let fast = read_plain_request(&text)?;
+        assert_eq!(xml::request::read(&Source::new("r", text), &|_| false), Ok(vec![fast.clone()]));
+        Some(fast.contents[0].xml.clone())
+    };
+    let declared = r#"<a:x xmlns:a="1" xmlns:b="2" xmlns:c="3" b:y='' c:z=''/>"#;
+    assert_eq!(read("<b:Content xmlns:c='3'><a:x b:y='' c:z=''/></b:Content>").unwrap(), declared);
+    let others = ["<Content><Content></Content></Content>", "<Content><!--</Content>--></Content>"];
+    assert_eq!(others.map(read), [None, None]);
+    assert_eq!(read(&"<Content></Content>".repeat(2)), None);
 }
 
 #[test]
@@ -75,6 +100,7 @@ fn the_fast_path_takes_what_the_writer_writes() {
         let text = write_request(&request, Format::Xml(dialect));
         assert_eq!(read_plain_request(&text), Some(request.clone()));
         assert_eq!(read_plain_request(&prefixed(&text)), Some(request.clone()));
+        assert_eq!(read_plain_request(&mixed(&text)), Some(request.clone()));
         assert_eq!(read_plain_request(&text.replace("oasis:names:tc:xacml", "oasis:names:tc:SAML")), None);
     }
 }

@@ -1,7 +1,6 @@
 //! The fast path for the XML requests that nearly every tool writes.
 //!
-//! It takes a UTF-8 request for one decision, without Content and with one prefix at most, and gives none
-//! for anything else, errors included. Where it gives a request,
+//! It takes a UTF-8 request for one decision, and gives none for anything else, errors included. Where it gives a request,
 //! [`request::read`](super::request::read) gives the same.
 
 use std::borrow::Cow;
@@ -14,37 +13,42 @@ use smallvec::SmallVec;
 use super::LEGACY_SECTIONS;
 use crate::message::draft::{Heading, may_multiply};
 use crate::name::names;
-use crate::request::{Request, RequestAttribute};
+use crate::request::{Content, Request, RequestAttribute};
+use crate::source::Source;
 use crate::value::{DataType, Value};
+use crate::xml::Cursor;
 
 pub(crate) fn request(text: &str) -> Option<Request> {
-    let mut scanner = Scanner { text, at: 0, prefix: "" };
+    let mut scanner = Scanner { text, at: 0 };
     scanner.eat("\u{feff}");
     if scanner.eat("<?xml") {
         let [_, encoding, _] = scanner.fields(["version=", "encoding=", "standalone="])?;
         (encoding.is_none_or(|label| label.eq_ignore_ascii_case("UTF-8")) && scanner.eat("?>"))
             .then_some(())?;
     }
-    scanner.root()?;
+    scanner.skip_space_and_comments();
+    let root_start = scanner.at;
+    let root_prefix = scanner.child().filter(|_| scanner.eat("Request"))?;
     let [policy_ids, combined, _] =
         scanner.fields(["ReturnPolicyIdList=", "CombinedDecision=", "xsi:schemaLocation="])?;
     flag(combined)?;
     scanner.eat(">").then_some(())?;
-    let (mut attributes, mut categories) = (Vec::with_capacity(4), SmallVec::<[&str; 8]>::new());
-    while !scanner.next_tag("</", "Request>") {
+    let (root_tag, mut categories) = (scanner.since(root_start), SmallVec::<[&str; 8]>::new());
+    let (attributes, return_policy_ids) = (Vec::with_capacity(4), flag(policy_ids)?);
+    let mut request = Request { attributes, contents: Vec::new(), return_policy_ids };
+    while let Some(prefix) = scanner.child() {
+        let start = scanner.at - "<".len() - prefix.len();
         let (category, name) = scanner.section()?;
         (categories.len() < categories.inline_size() && !categories.contains(&category)).then_some(())?;
         categories.push(category);
         if !scanner.eat("/>") {
             scanner.eat(">").then_some(())?;
-            while scanner.next_tag("<", "Attribute") {
-                scanner.attribute(category, &mut attributes)?;
-            }
-            (scanner.tag("</", name) && scanner.eat(">")).then_some(())?;
+            scanner.members(category, [root_tag, scanner.since(start)], &mut request)?;
+            scanner.close(prefix, name)?;
         }
     }
+    scanner.close(root_prefix, "Request")?;
     scanner.skip_space_and_comments();
-    let request = Request { attributes, contents: Vec::new(), return_policy_ids: flag(policy_ids)? };
     scanner.rest().is_empty().then_some(request)
 }
 
@@ -70,8 +74,6 @@ fn is_literal(bytes: &[u8]) -> bool {
 struct Scanner<'a> {
     text: &'a str,
     at: usize,
-    /// That of every element, with its colon.
-    prefix: &'a str,
 }
 
 impl<'a> Scanner<'a> {
@@ -108,39 +110,32 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    /// Eats `opener`, the prefix and `name`, or nothing.
+    fn since(&self, start: usize) -> &'a str {
+        &self.text[start..self.at]
+    }
+
+    /// Reads a start tag up to its name, and gives its prefix with the colon; none at an end tag.
     #[inline(always)]
-    fn tag(&mut self, opener: &str, name: &str) -> bool {
+    fn child(&mut self) -> Option<&'a str> {
+        self.skip_space_and_comments();
+        (!self.rest().starts_with(b"</") && self.eat("<")).then_some(())?;
         let start = self.at;
-        let found = self.eat(opener) && (self.prefix.is_empty() || self.eat(self.prefix)) && self.eat(name);
-        self.at = if found { self.at } else { start };
-        found
+        if self.rest().starts_with(b"Attribute") || self.name()?.is_empty() || !self.eat(":") {
+            self.at = start;
+        }
+        Some(self.since(start))
     }
 
     #[inline(always)]
-    fn next_tag(&mut self, opener: &str, name: &str) -> bool {
-        self.skip_space_and_comments();
-        self.tag(opener, name)
+    fn close(&mut self, prefix: &str, name: &str) -> Option<()> {
+        (self.eat("</") && (prefix.is_empty() || self.eat(prefix)) && self.eat(name) && self.eat(">"))
+            .then_some(())
     }
 
     /// Reads what may be a prefix, up to its colon.
     fn name(&mut self) -> Option<&'a str> {
-        self.take(
-            self.rest()
-                .iter()
-                .take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
-                .count(),
-        )
-    }
-
-    /// Reads the root's name, and takes its prefix for that of every element.
-    fn root(&mut self) -> Option<()> {
-        self.next_tag("<", "").then_some(())?;
-        let (start, mut name) = (self.at, self.name()?);
-        if !name.is_empty() && self.eat(":") {
-            (self.prefix, name) = (&self.text[start..self.at], self.name()?);
-        }
-        (name == "Request").then_some(())
+        let is_of_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.');
+        self.take(self.rest().iter().take_while(is_of_name).count())
     }
 
     /// Reads the rest of a namespace declaration. SAML's `Request` is no XACML request.
@@ -180,20 +175,49 @@ impl<'a> Scanner<'a> {
         is_literal(value.as_bytes()).then_some(value)
     }
 
-    /// Reads a category's start tag up to its end, and gives the category and the element's name.
+    /// Reads a category's start tag from its name to its end, and gives the category and the element's name.
     fn section(&mut self) -> Option<(&'a str, &'static str)> {
-        if self.tag("<", "Attributes") {
+        if self.eat("Attributes") {
             return Some((self.fields(["Category="])?[0]?.trim_ascii(), "Attributes"));
         }
-        if self.tag("<", "Subject") {
+        if self.eat("Subject") {
             return Some((
                 self.fields(["SubjectCategory="])?[0].map_or(names::SUBJECT, str::trim_ascii),
                 "Subject",
             ));
         }
-        let section = LEGACY_SECTIONS.into_iter().find(|(_, name)| self.tag("<", name));
+        let section = LEGACY_SECTIONS.into_iter().find(|(_, name)| self.eat(name));
         self.skip_space();
         section
+    }
+
+    /// Reads what a category holds. `open` has the start tags of the request and the category.
+    fn members(&mut self, category: &str, open: [&str; 2], request: &mut Request) -> Option<()> {
+        while let Some(prefix) = self.child() {
+            if self.eat("Attribute") {
+                self.attribute(category, &mut request.attributes)?;
+                self.close(prefix, "Attribute")?;
+            } else {
+                request.contents.last().is_none_or(|last| last.category != category).then_some(())?;
+                request
+                    .contents
+                    .push(Content { category: category.into(), xml: self.content(prefix, open)? });
+            }
+        }
+        Some(())
+    }
+
+    /// Leaves Content to the full reader, under the `open` tags, whose namespaces it may use.
+    fn content(&mut self, prefix: &str, open: [&str; 2]) -> Option<String> {
+        let start = self.at - "<".len() - prefix.len();
+        let name = ["Content", "ResourceContent"].into_iter().find(|name| self.eat(name))?;
+        (self.fields([]).is_some() && self.eat(">")).then_some(())?;
+        let end_tag = ["</", prefix, name, ">"].concat();
+        self.at += memmem::find(self.rest(), end_tag.as_bytes())? + end_tag.len();
+        let source = Source::new("", [open[0], open[1], self.since(start)].concat());
+        let (mut cursor, _) = Cursor::open(&source).ok()?;
+        cursor.child().and_then(|_category| cursor.child()).ok()?;
+        cursor.inner_xml().ok().filter(|_| cursor.position() == source.text().len())
     }
 
     fn attribute(&mut self, category: &str, attributes: &mut Vec<RequestAttribute>) -> Option<()> {
@@ -207,10 +231,12 @@ impl<'a> Scanner<'a> {
             position: attributes.len(),
         };
         (!may_multiply(heading.id) && self.eat(">")).then_some(())?;
-        while self.next_tag("<", "AttributeValue") {
+        while let Some(prefix) = self.child() {
+            self.eat("AttributeValue").then_some(())?;
             heading.add(attributes, self.value(shared_type)?);
+            self.close(prefix, "AttributeValue")?;
         }
-        self.tag("</", "Attribute>").then_some(())
+        Some(())
     }
 
     #[inline]
@@ -227,7 +253,6 @@ impl<'a> Scanner<'a> {
             self.at += memchr2(b'<', b'\r', self.rest())?;
             text = quick_xml::escape::unescape(&self.text[start..self.at]).ok()?;
         }
-        self.tag("</", "AttributeValue>").then_some(())?;
         Value::parse(&data_type, &text).ok()
     }
 }

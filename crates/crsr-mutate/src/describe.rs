@@ -16,21 +16,23 @@ const MAX_SHOWN: usize = 120;
 
 /// The start of what `item` displays, on one line. The rest is never formatted, so a wide list costs little.
 fn brief(item: impl Display) -> String {
-    struct Line(String, usize);
-    impl Write for Line {
+    struct Start(String);
+    impl Write for Start {
         fn write_str(&mut self, text: &str) -> fmt::Result {
-            for character in text.chars() {
-                self.1 = self.1.checked_sub(1).ok_or(fmt::Error)?;
-                self.0.push(if character.is_control() { ' ' } else { character });
-            }
-            Ok(())
+            // A character takes four bytes at most, so this is room for more than are shown.
+            let kept = text.ceil_char_boundary((4 * MAX_SHOWN + 1).saturating_sub(self.0.len()));
+            self.0.push_str(&text[..kept]);
+            if kept < text.len() { Err(fmt::Error) } else { Ok(()) }
         }
     }
-    let mut line = Line(String::new(), MAX_SHOWN);
-    if write!(line, "{item}").is_err() {
-        line.0.push('…');
+    let mut start = Start(String::with_capacity(MAX_SHOWN));
+    let _cut_short = write!(start, "{item}");
+    let Start(mut line) = start;
+    if let Some((end, _)) = line.char_indices().take_while(|_| line.len() > MAX_SHOWN).nth(MAX_SHOWN) {
+        line.replace_range(end.., "…");
     }
-    line.0
+    let is_printable = line.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
+    if is_printable { line } else { line.replace(char::is_control, " ") }
 }
 
 /// `Rule nurses-read`, with the last part of a long identifier.

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Component, Path};
 
 use crsr_analyse::score::{Fate, Score};
-use crsr_xacml::{Diagnostic, Place, Severity};
+use crsr_xacml::{Diagnostic, Severity};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -100,9 +100,8 @@ impl Message {
 }
 
 impl<'a> Location<'a> {
-    fn new(uri: &'a str, place: &Place) -> Self {
-        let region =
-            (place.line > 0).then_some(Region { start_line: place.line, start_column: place.column });
+    fn new(uri: &'a str, (line, column): (usize, usize)) -> Self {
+        let region = (line > 0).then_some(Region { start_line: line, start_column: column });
         Self { physical_location: PhysicalLocation { artifact_location: Artifact { uri }, region } }
     }
 }
@@ -113,13 +112,15 @@ pub fn write_score(out: impl Write, score: &Score<'_>) -> io::Result<()> {
     let uris: Vec<String> = policy.sources().iter().map(|source| uri(source.path())).collect();
     let finding = |index: usize, kind, level| {
         let mutant = &score.mutants[index];
-        let location = |place| [Location::new(&uris[mutant.span.source.0 as usize], &place)];
+        let (file, start) = (mutant.span.source.0 as usize, mutant.span.start as usize);
         Finding {
             rule_id: mutant.operator.name(),
             kind,
             level,
             message: Message::new(accounts.in_full(index)),
-            locations: policy.place(mutant.span).map(location),
+            locations: policy
+                .source(mutant.span)
+                .map(|source| [Location::new(&uris[file], source.position(start))]),
             partial_fingerprints: Fingerprints { identity: mutant.id() },
         }
     };
@@ -154,7 +155,7 @@ pub fn write_diagnostics(out: impl Write, diagnostics: &[Diagnostic]) -> io::Res
             kind: "fail",
             level: if found.severity() == Severity::Error { "error" } else { "warning" },
             message: Message::new(format!("{}{help}", found.message())),
-            locations: found.place().map(|place| [Location::new(uri, place)]),
+            locations: found.place().map(|place| [Location::new(uri, (place.line, place.column))]),
             partial_fingerprints: Fingerprints { identity },
         }
     });

@@ -16,7 +16,9 @@ pub mod names {
 
     /// The last part of an identifier: `role` for `urn:oasis:names:tc:xacml:2.0:subject:role`.
     pub fn last_part(identifier: &str) -> &str {
-        identifier.rsplit([':', '/', '#']).find(|part| !part.is_empty()).unwrap_or(identifier)
+        let trimmed = identifier.trim_end_matches([':', '/', '#']);
+        let start = memchr::memrchr3(b':', b'/', b'#', trimmed.as_bytes()).map_or(0, |at| at + 1);
+        if trimmed.is_empty() { identifier } else { &trimmed[start..] }
     }
 
     /// A category as people say it: `subject`, `resource`, `recipient-subject`.

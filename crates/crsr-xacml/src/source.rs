@@ -37,7 +37,7 @@ impl Span {
     }
 }
 
-const STRIDE: usize = 1024;
+const STRIDE: usize = 256;
 
 fn count_characters(bytes: &[u8]) -> usize {
     bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
@@ -49,21 +49,40 @@ pub struct Source {
     path: PathBuf,
     text: String,
     pub(crate) saved: Saved,
-    line_starts: OnceLock<Vec<usize>>,
-    /// How many characters come before each [`STRIDE`]th byte, since a whole policy may be on one line.
-    characters: OnceLock<Vec<usize>>,
+    index: OnceLock<Index>,
+}
+
+/// Finds a place without searching, since a report asks for many and a whole policy may be on one line.
+#[derive(Debug)]
+struct Index {
+    line_starts: Vec<usize>,
+    /// How many lines start before each [`STRIDE`]th byte.
+    lines: Vec<usize>,
+    /// How many characters come before each such byte; empty if the text is ASCII.
+    characters: Vec<usize>,
+}
+
+impl Index {
+    fn new(bytes: &[u8]) -> Self {
+        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
+            .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
+        let line_starts: Vec<_> = std::iter::once(0).chain(ends.map(|at| at + 1)).collect();
+        let mut lines = vec![0];
+        for (earlier, start) in line_starts.iter().chain([&(bytes.len() + STRIDE)]).enumerate() {
+            lines.resize(start / STRIDE + 1, earlier);
+        }
+        let counts =
+            if bytes.is_ascii() { None } else { Some(bytes.chunks(STRIDE).map(count_characters).chain([0])) };
+        let before = |total: &mut usize, count| Some(std::mem::replace(total, *total + count));
+        let characters = counts.into_iter().flatten().scan(0, before).collect();
+        Self { line_starts, lines, characters }
+    }
 }
 
 impl Source {
     /// Wraps text that was read from `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self {
-            path: path.into(),
-            text: text.into(),
-            saved: Saved::default(),
-            line_starts: OnceLock::new(),
-            characters: OnceLock::new(),
-        }
+        Self { path: path.into(), text: text.into(), saved: Saved::default(), index: OnceLock::new() }
     }
 
     /// The path, as the user gave it.
@@ -76,49 +95,36 @@ impl Source {
         &self.text
     }
 
-    fn line_starts(&self) -> &[usize] {
-        self.line_starts.get_or_init(|| {
-            let bytes = self.text.as_bytes();
-            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-                .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
-            std::iter::once(0).chain(ends.map(|at| at + 1)).collect()
-        })
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::new(self.text.as_bytes()))
     }
 
     /// The line that holds `offset`, counted from 1.
     pub fn line(&self, offset: usize) -> usize {
-        self.line_starts().partition_point(|&start| start <= offset)
+        let (Index { line_starts, lines, .. }, block) = (self.index(), offset.min(self.text.len()) / STRIDE);
+        lines[block] + line_starts[lines[block]..lines[block + 1]].partition_point(|&start| start <= offset)
     }
 
     /// The offsets of the line that holds `offset`, without its line ending.
     pub fn line_range(&self, offset: usize) -> Range<usize> {
-        let (starts, line) = (self.line_starts(), self.line(offset));
+        let (starts, line) = (&self.index().line_starts, self.line(offset));
         let whole = &self.text[starts[line - 1]..starts.get(line).copied().unwrap_or(self.text.len())];
         starts[line - 1]..starts[line - 1] + whole.trim_end_matches(['\r', '\n']).len()
     }
 
     fn characters_before(&self, offset: usize) -> usize {
-        let bytes = self.text.as_bytes();
-        let marks = self.characters.get_or_init(|| {
-            let mut total = 0;
-            let after_each = bytes.chunks(STRIDE).map(|chunk| {
-                total += count_characters(chunk);
-                total
-            });
-            std::iter::once(0).chain(after_each).collect()
-        });
-        marks[offset / STRIDE] + count_characters(&bytes[offset - offset % STRIDE..offset])
+        let Some(marked) = self.index().characters.get(offset / STRIDE) else { return offset };
+        marked + count_characters(&self.text.as_bytes()[offset - offset % STRIDE..offset])
     }
 
     /// The line and column of `offset`, each counted from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.line(offset);
-        let before = match self.line_starts()[line - 1] {
-            start if offset - start <= STRIDE => self.text[start..offset].chars().count(),
-            start => self.characters_before(offset) - self.characters_before(start),
-        };
-        (line, before + 1)
+        (
+            line,
+            self.characters_before(offset) - self.characters_before(self.index().line_starts[line - 1]) + 1,
+        )
     }
 
     /// The place of `offset`.
@@ -172,6 +178,16 @@ mod tests {
         assert_eq!(source.place(5).to_string(), "p.xml:3:1");
         assert_eq!(source.place(9).to_string(), "p.xml:4:2");
         assert_eq!(source.line_range(0), 0..1);
+    }
+
+    #[test]
+    fn every_offset_is_on_the_line_that_counting_gives() {
+        let text: String = [0, 254, 0, 255, 700, 3, 62].map(|length| "a".repeat(length) + "\n").concat();
+        let source = Source::new("p.xml", &*text);
+        for offset in 0..=text.len() {
+            let column = offset + 1 - text[..offset].rfind('\n').map_or(0, |end| end + 1);
+            assert_eq!(source.position(offset), (text[..offset].matches('\n').count() + 1, column));
+        }
     }
 
     #[test]

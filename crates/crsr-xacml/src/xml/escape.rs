@@ -7,28 +7,32 @@ use crate::value::Value;
 
 /// Whether XML 1.0 has a way to write every character of `text`.
 pub fn can_hold(text: &str) -> bool {
-    text.chars().all(|c| matches!(c, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..))
+    // Without a branch, so that it is vectorised.
+    text.bytes().fold(true, |all, byte| all & (b' '..0xEF).contains(&byte))
+        || text.chars().all(|c| matches!(c, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..))
 }
 
 /// `text` for an element's content or an attribute in double quotes.
 ///
 /// Tabs and line endings become references, since a parser would otherwise normalise them.
 pub fn escape(text: &str) -> Cow<'_, str> {
-    if !text.bytes().any(|byte| matches!(byte, b'<' | b'>' | b'&' | b'"' | ..b' ')) {
+    let is_special = |byte| (byte == b'<') | (byte == b'>') | (byte == b'&') | (byte == b'"') | (byte < b' ');
+    if !text.bytes().fold(false, |any, byte| any | is_special(byte)) {
         return Cow::Borrowed(text);
     }
-    let mut escaped = String::with_capacity(text.len() + 16);
-    for character in text.chars() {
-        match character {
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '&' => escaped.push_str("&amp;"),
-            '"' => escaped.push_str("&quot;"),
-            ..' ' => drop(write!(escaped, "&#{};", u32::from(character))),
-            _ => escaped.push(character),
+    let (mut escaped, mut copied) = (String::with_capacity(text.len() + 32), 0);
+    for (at, byte) in text.bytes().enumerate().filter(|&(_, byte)| is_special(byte)) {
+        escaped.push_str(&text[copied..at]);
+        copied = at + 1;
+        match byte {
+            b'<' => escaped.push_str("&lt;"),
+            b'>' => escaped.push_str("&gt;"),
+            b'&' => escaped.push_str("&amp;"),
+            b'"' => escaped.push_str("&quot;"),
+            _ => drop(write!(escaped, "&#{byte};")),
         }
     }
-    Cow::Owned(escaped)
+    Cow::Owned(escaped + &text[copied..])
 }
 
 /// Declarations of these prefixes, each after a space.

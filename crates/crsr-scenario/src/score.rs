@@ -8,7 +8,7 @@
 //!    those are run again, on only the tests that saw it. It kills those under which these do not pass.
 //! 3. Each `always` goes to the solver for each mutant.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::Arc;
 
 use crsr_analyse::score::Scorer;
@@ -25,7 +25,7 @@ use rayon::prelude::*;
 
 use crate::run::deferred::Deferred;
 use crate::run::prove::{Property, unexpected};
-use crate::run::record::Question;
+use crate::run::record::{Check, Question};
 use crate::run::{Options, Purpose, Report, Tested};
 use crate::suite::{Expected, Member, Suite};
 
@@ -35,9 +35,6 @@ struct Unit<'s> {
     name: Arc<str>,
     positions: Vec<usize>,
 }
-
-/// The decisions that pass a test, and the kinds of directive whose names it checks.
-type Check = (Expected, Vec<DirectiveKind>);
 
 /// Requests whose tests make the same check.
 #[derive(Default)]
@@ -140,33 +137,21 @@ impl<'s> Questions<'s> {
             unit = Some(self.open_unit(suite, shown, positions));
         }
         for question in tested.record.asked {
-            let (request, check) = match question {
-                Question::Rows(rows) => {
-                    self.exact.push(Exact::Rows(suite, shown.to_owned(), rows));
-                    continue;
+            match question {
+                Question::Rows(rows) => self.exact.push(Exact::Rows(suite, shown.to_owned(), rows)),
+                Question::Always(property) => self.properties.push((shown.into(), *property)),
+                Question::Exact(request, decision) if unit.is_none() => {
+                    self.add_exact(case(shown, request, Some(Expectation::decision(decision))))
                 }
-                Question::Always(property) => {
-                    self.properties.push((shown.into(), *property));
-                    continue;
+                Question::Alone { request, check, checks_more } if unit.is_none() => {
+                    unit = checks_more.then(|| self.open_unit(suite, shown, positions));
+                    self.add_loose(shown, request, check, unit);
                 }
-                Question::Alone { request, expected, named_kinds: kinds, checks_more: false }
-                    if unit.is_none() =>
-                {
-                    match expected.single().filter(|_| kinds.is_empty()).map(Expectation::decision) {
-                        None => self.add_loose(shown, request, (expected, kinds), None),
-                        decision => self.add_exact(case(shown, request, decision)),
-                    }
-                    continue;
+                Question::Exact(request, _) | Question::Alone { request, .. } | Question::Step(request) => {
+                    unit.get_or_insert_with(|| self.open_unit(suite, shown, positions));
+                    self.add_loose(shown, request, Check::NOTHING, unit);
                 }
-                Question::Alone { request, expected, named_kinds, .. } if unit.is_none() => {
-                    (request, (expected, named_kinds))
-                }
-                Question::Alone { request, .. } | Question::Step(request) => {
-                    (request, (Expected::ANY, Vec::new()))
-                }
-            };
-            unit.get_or_insert_with(|| self.open_unit(suite, shown, positions));
-            self.add_loose(shown, request, check, unit);
+            }
         }
         for child in tested.children {
             positions.push(child.record.position);
@@ -196,6 +181,7 @@ impl<'s> Questions<'s> {
             wiring: &wiring,
             faults,
             criteria,
+            known: BTreeMap::new(),
             pdp,
             mutants,
             kills: Kills { tally, watcher, hidden: scorer.blind_spots().keys().copied().collect() },
@@ -246,6 +232,8 @@ struct Hunt<'a, 'w> {
     wiring: &'a Wiring,
     faults: Faults<'a>,
     criteria: Criteria,
+    /// What [`Self::differences`] has built.
+    known: BTreeMap<(Vec<DirectiveKind>, bool), Vec<Difference>>,
     pdp: &'a Pdp,
     mutants: &'a [Mutant],
     kills: Kills<'w>,
@@ -254,6 +242,9 @@ struct Hunt<'a, 'w> {
 impl Hunt<'_, '_> {
     /// For each mutant, where its decision is not expected.
     fn unexpected(&mut self, expected: Expected) -> Vec<Lit> {
+        if expected == Expected::ANY {
+            return vec![Lit::FALSE; self.mutants.len()];
+        }
         let wire = |mutant: &Mutant| {
             let verdict = self.faults.verdict(&mut self.circuit, mutant.edits());
             unexpected(&mut self.circuit, verdict, expected)
@@ -261,10 +252,10 @@ impl Hunt<'_, '_> {
         self.mutants.iter().map(wire).collect()
     }
 
-    fn by_requests(&mut self, (expected, kinds): &Check, asked: &Asked, units: &[Unit<'_>]) -> Result<()> {
-        let (mut wires, mutants) = (self.failing(*expected, kinds)?, self.mutants);
+    fn by_requests(&mut self, check: &Check, asked: &Asked, units: &[Unit<'_>]) -> Result<()> {
+        let (mut wires, mutants) = (self.failing(check)?, self.mutants);
         if asked.units.iter().any(Option::is_some) {
-            wires.extend(self.worth_replaying(kinds)?);
+            wires.extend(self.worth_replaying(&check.kinds)?);
         }
         let (kills, last) = (&mut self.kills, vec![None; mutants.len()]);
         let mut replays = Replays { mutants, units, coming: &asked.units, last, kills };
@@ -277,34 +268,43 @@ impl Hunt<'_, '_> {
         Ok(())
     }
 
-    fn differences(&mut self, mut faults: Faults<'_>) -> Result<Vec<Difference>> {
-        faults.differences(&mut self.circuit, self.mutants.iter().map(Mutant::edits))
+    /// For each mutant, where it changes the decision, and the names of directives of `kinds` or their values too.
+    fn differences(&mut self, kinds: &[DirectiveKind], with_values: bool) -> Result<Vec<Difference>> {
+        let Entry::Vacant(entry) = self.known.entry((kinds.to_vec(), with_values)) else {
+            return Ok(self.known[&(kinds.to_vec(), with_values)].clone());
+        };
+        let mut faults = match (kinds, with_values) {
+            ([], false) => Faults::new(self.wiring, Compare::Decision),
+            ([], true) => Faults::new(self.wiring, Compare::Response),
+            (_, false) => Faults::by_id(self.wiring, kinds),
+            (_, true) => Faults::of_kinds(self.wiring, kinds),
+        };
+        Ok(entry
+            .insert(faults.differences(&mut self.circuit, self.mutants.iter().map(Mutant::edits))?)
+            .clone())
     }
 
     /// For each mutant, where it changes what is left to check: the values in directives of `kinds`, or
     /// with no kinds, anything.
     fn worth_replaying(&mut self, kinds: &[DirectiveKind]) -> Result<Vec<Lit>> {
-        if kinds.is_empty() {
-            let differences = self.differences(Faults::new(self.wiring, Compare::Response))?;
-            return Ok(differences.into_iter().map(|difference| difference.any(&mut self.circuit)).collect());
-        }
-        let differences = self.differences(Faults::of_kinds(self.wiring, kinds))?;
-        Ok(differences.into_iter().map(|difference| difference.directives).collect())
+        let differences = self.differences(kinds, true)?.into_iter();
+        Ok(differences
+            .map(|found| if kinds.is_empty() { found.any(&mut self.circuit) } else { found.directives })
+            .collect())
     }
 
     /// For each mutant, where it fails a check that the policy passes.
-    fn failing(&mut self, expected: Expected, kinds: &[DirectiveKind]) -> Result<Vec<Lit>> {
-        if kinds.is_empty() {
-            return Ok(self.unexpected(expected));
-        }
-        let differences = self.differences(Faults::by_id(self.wiring, kinds))?;
-        let wrong = match expected.single() {
-            Some(_) => differences.iter().map(|difference| difference.decision).collect(),
-            None => self.unexpected(expected),
+    fn failing(&mut self, Check { kinds, allowed }: &Check) -> Result<Vec<Lit>> {
+        let mut differences = match allowed {
+            Some(expected) if kinds.is_empty() => return Ok(self.unexpected(*expected)),
+            _ => self.differences(kinds, false)?,
         };
-        let either =
-            |(wrong, difference): (Lit, Difference)| self.circuit.any(&[wrong, difference.directives]);
-        Ok(wrong.into_iter().zip(differences).map(either).collect())
+        for (difference, wire) in
+            differences.iter_mut().zip(allowed.map(|any| self.unexpected(any)).unwrap_or_default())
+        {
+            difference.decision = wire;
+        }
+        Ok(differences.into_iter().map(|difference| difference.any(&mut self.circuit)).collect())
     }
 
     /// A request that breaks the property counts only once the PDP has confirmed it.

@@ -16,6 +16,8 @@ const MAX_DEPTH: u16 = 32;
 /// Unoptimised, the generated parser needs more at that depth than a thread usually has.
 const PARSER_STACK: usize = 16 << 20;
 const MAX_BYTES: usize = 20_000;
+const SHALLOW_BYTES: usize = 80;
+const SHALLOW_BRACKETS: usize = 3;
 
 static FUNCTIONS: LazyLock<Arc<cel::Env>> = LazyLock::new(|| {
     let mut env = cel::Env::stdlib();
@@ -30,14 +32,18 @@ pub(super) fn parse(text: &str) -> Result<IdedExpr, String> {
     if text.len() > MAX_BYTES {
         return Err(format!("it is longer than {MAX_BYTES} bytes"));
     }
-    std::thread::scope(|scope| {
-        let parsing =
-            std::thread::Builder::new().stack_size(PARSER_STACK).spawn_scoped(scope, || parse_here(text));
-        parsing
+    // Starting a thread costs several times what parsing does, so a shallow expression gets none.
+    let parsed =
+        if text.len() <= SHALLOW_BYTES && text.matches(['(', '[', '{', '?']).count() <= SHALLOW_BRACKETS {
+            std::panic::catch_unwind(|| parse_here(text))
+        } else {
+            let thread = std::thread::Builder::new().stack_size(PARSER_STACK);
+            std::thread::scope(|scope| {
+                thread.spawn_scoped(scope, || parse_here(text)).map(|parsing| parsing.join())
+            })
             .map_err(|error| error.to_string())?
-            .join()
-            .unwrap_or_else(|_| Err("the parser gave up".to_owned()))
-    })
+        };
+    parsed.unwrap_or_else(|_| Err("the parser gave up".to_owned()))
 }
 
 fn parse_here(text: &str) -> Result<IdedExpr, String> {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::record::Question;
+use super::record::{Check, Question};
 use super::steps::{Ran, Run};
 use super::{Problem, Purpose};
 use crate::expr::Env;
@@ -107,26 +107,26 @@ impl<'a> Run<'a> {
             return;
         };
         let (fixture, model) = (&scenario.fixture, &self.runner.suite.model);
-        if self.world.policy == 0
-            && fixture.post.is_empty()
-            && fixture.cleanup.is_empty()
-            && model.handlers.is_empty()
-        {
-            let expected = expect.decisions(self.world.env()).ok().flatten().unwrap_or(Expected::ANY);
-            // Where two ids have one short name, a test may pass with either.
-            let are_distinct =
-                model.policies.all().first().is_some_and(|first| first.has_distinct_directive_names);
-            self.asked[0] = Question::Alone {
-                request: std::mem::take(request),
-                expected,
-                named_kinds: if are_distinct { expect.kinds() } else { Vec::new() },
-                checks_more: expect.checks_directives()
-                    && !(are_distinct
-                        && expect
-                            .returns(self.world.env())
-                            .is_ok_and(|all| all.iter().all(Returns::checks_only_names))),
-            };
+        let sees_more = !fixture.post.is_empty() || !fixture.cleanup.is_empty() || !model.handlers.is_empty();
+        if self.world.policy != 0 || sees_more {
+            return;
         }
+        let (request, env) = (std::mem::take(request), self.world.env());
+        let expected = expect.decisions(env).ok().flatten().unwrap_or(Expected::ANY);
+        // Where two ids have one short name, a test may pass with either.
+        let are_distinct = model.policies.all()[0].has_distinct_directive_names;
+        let is_plain = |returns: &Returns| are_distinct && returns.checks_only_names();
+        self.asked[0] = match expected.single() {
+            Some(decision) if !expect.checks_directives() => Question::Exact(request, decision),
+            single => Question::Alone {
+                request,
+                check: Check {
+                    allowed: single.is_none().then_some(expected),
+                    kinds: if are_distinct { expect.kinds() } else { Vec::new() },
+                },
+                checks_more: !expect.returns(env).is_ok_and(|all| all.iter().all(is_plain)),
+            },
+        };
     }
 
     /// Ends the last of `count` runs of a scenario.

@@ -1,7 +1,7 @@
 //! What a run asked of the policy under test, kept so that mutants can be put the same questions.
 
-use crsr_xacml::Request;
 use crsr_xacml::model::DirectiveKind;
+use crsr_xacml::{Decision, Request};
 
 use super::deferred::Deferred;
 use super::prove::Property;
@@ -15,14 +15,27 @@ pub(crate) struct Record {
     pub asked: Vec<Question>,
 }
 
+/// What a test requires of a response. Requests with the same check are put to mutants together.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Check {
+    /// The decisions that pass it; none if only the one that the policy gives does.
+    pub allowed: Option<Expected>,
+    /// The kinds of directive of which any other set of ids fails it.
+    pub kinds: Vec<DirectiveKind>,
+}
+
+impl Check {
+    pub const NOTHING: Self = Self { allowed: Some(Expected::ANY), kinds: Vec::new() };
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Question {
-    /// A request that is the whole of its test, with the decisions that pass it.
+    /// A request that is the whole of its test, which passes on this decision.
+    Exact(Request, Decision),
+    /// Any other request that is the whole of its test.
     Alone {
         request: Request,
-        expected: Expected,
-        /// The kinds of directive of which any other set of ids fails it.
-        named_kinds: Vec<DirectiveKind>,
+        check: Check,
         /// Whether it can fail in other ways, as on the value of an assignment.
         checks_more: bool,
     },

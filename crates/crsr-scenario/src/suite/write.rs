@@ -24,14 +24,15 @@ pub fn write_suite(name: &str, policy_path: &str, policy: &Policy, cases: &[Case
     let rows: Vec<_> = rows.try_collect().map_err(|error| Diagnostic::error("io", error.to_string()))?;
     let mut text = format!("suite: {}\npolicy: {}\nscenarios:\n", quote_text(name), quote_text(policy_path));
     let width = rows[0].len() - 1 - usize::from(cases.iter().any(|case| case.expected.is_some()));
-    let ids = directives(policy).map(|directive| (directive.kind, &*directive.id)).unique().collect_vec();
+    let kinds = directives(policy).map(|directive| directive.kind).unique().collect_vec();
+    let names = shortest(directives(policy).map(|directive| &*directive.id));
     for (case, row) in cases.iter().zip(&rows[1..]) {
         let cells = rows[0].iter().zip(row).skip(1).take(width).filter(|(_, cell)| !cell.is_empty());
         let attributes = cells
             .map(|(name, cell)| format!("{}: {}", quote_text(&bag(name).label()), quote(&bag(cell))))
             .join(", ");
         let _ = writeln!(text, "  - scenario: {}\n    request: {{{}}}", quote_text(&case.id), attributes);
-        text.extend(case.expected.as_ref().map(|expected| expectation(expected, &ids)));
+        text.extend(case.expected.as_ref().map(|expected| expectation(expected, &kinds, &names)));
     }
     Ok(text)
 }
@@ -52,34 +53,38 @@ fn bag(cell: &str) -> Value {
     if cell.starts_with("[{") { values.collect() } else { compact(values) }
 }
 
-fn expectation(expected: &Expectation, ids: &[(DirectiveKind, &str)]) -> String {
+fn expectation(expected: &Expectation, kinds: &[DirectiveKind], names: &Names<'_>) -> String {
     let mut text = format!("    expect: {}\n", expected.outcome.decision);
     for (key, kind) in DIRECTIVE_KEYS {
-        if expected.checks == Compare::Response && ids.iter().any(|(known, _)| *known == kind) {
+        if expected.checks == Compare::Response && kinds.contains(&kind) {
             let returned = expected.outcome.directives.iter().filter(|returned| returned.kind == kind);
-            let returned = returned.map(|returned| directive(returned, ids)).unique().collect();
+            let returned = returned.map(|returned| directive(returned, names)).unique().collect();
             let _ = writeln!(text, "    {key}: {}", quote(&returned));
         }
     }
     text
 }
 
-/// The last part of `id`, unless another of `all` ends the same.
-fn shortest<'a>(id: &str, mut all: impl Iterator<Item = &'a str>) -> Value {
-    if all.any(|other| other != id && last_part(other) == last_part(id)) { id } else { last_part(id) }.into()
+/// Each id with its last part, or with itself if another ends the same.
+type Names<'a> = foldhash::HashMap<&'a str, Value>;
+
+fn shortest<'a>(ids: impl Iterator<Item = &'a str>) -> Names<'a> {
+    let endings = ids.unique().into_group_map_by(|id| last_part(id));
+    let named = endings.iter().flat_map(|(ending, ids)| {
+        ids.iter().map(|id| (*id, if ids.len() > 1 { *id } else { *ending }.into()))
+    });
+    named.collect()
 }
 
-fn directive(returned: &Returned, ids: &[(DirectiveKind, &str)]) -> Value {
-    let (name, assigned) = (shortest(&returned.id, ids.iter().map(|(_, id)| *id)), &returned.assignments);
-    if assigned.is_empty() {
+fn directive(returned: &Returned, names: &Names<'_>) -> Value {
+    let name = names.get(&*returned.id).cloned().unwrap_or_else(|| (*returned.id).into());
+    if returned.assignments.is_empty() {
         return name;
     }
-    let assignments = assigned.iter().map(|assignment| {
-        let values = assigned
-            .iter()
-            .filter(|other| other.id == assignment.id)
-            .map(|other| Value::infer(&other.value.to_string()));
-        (shortest(&assignment.id, assigned.iter().map(|other| &*other.id)), compact(values))
-    });
+    let assignments =
+        shortest(returned.assignments.iter().map(|assigned| &*assigned.id)).into_iter().map(|(id, name)| {
+            let assigned = returned.assignments.iter().filter(|assigned| *assigned.id == *id);
+            (name, compact(assigned.map(|assigned| Value::infer(&assigned.value.to_string()))))
+        });
     Value::Map([(name, Value::Map(assignments.collect()))].into_iter().collect())
 }

@@ -114,3 +114,17 @@ fn a_mistake_of_types_never_passes_as_a_difference() {
         assert_eq!(evaluate(text), Ok(Value::Bool(true)), "{text}");
     }
 }
+
+#[test]
+fn the_deepest_short_expressions_parse_on_an_ordinary_stack() {
+    for text in [
+        "1+".repeat(36),
+        "!".repeat(72),
+        "-".repeat(72),
+        "1.".to_owned() + &"a.".repeat(35),
+        "1||".repeat(24),
+    ] {
+        let code = evaluate(&format!("[[[{text}1]]]")).err().map(|error| error.code());
+        assert!(matches!(code, None | Some("expression" | "expression-syntax")), "{text}: {code:?}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crsr_xacml::model::{Attribute, Directive};
 use crsr_xacml::names::last_part;
@@ -11,6 +11,7 @@ use crsr_xacml::value::DateTime;
 use crsr_xacml::{Environment, Pdp, Policy, Result};
 use itertools::Itertools;
 
+use crate::lock;
 use crate::yaml::Node;
 
 /// What reading a suite or model needs from outside its files.
@@ -96,12 +97,12 @@ impl Policies {
     }
 
     pub(crate) fn add_header(&self, names: Vec<String>) {
-        self.headers.lock().unwrap_or_else(PoisonError::into_inner).insert(names);
+        lock(&self.headers).insert(names);
     }
 
     /// Each list of attribute names that a request or `given` has.
     pub fn headers(&self) -> Vec<Vec<String>> {
-        self.headers.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+        lock(&self.headers).iter().cloned().collect()
     }
 
     /// The time at which they decide.

@@ -1,6 +1,7 @@
 //! Inheritance: something as the mappings that it is made of, ancestors first and each only once.
 
 use crsr_xacml::Result;
+use itertools::Itertools;
 
 use crate::yaml::{Entry, Form, Node};
 
@@ -34,19 +35,14 @@ impl<'a> Layers<'a> {
 
     /// The names under `key`, in the order in which they first appear.
     pub fn members(&self, key: &'static str) -> Result<Vec<Member<'a>>> {
-        let mut members = Vec::<Member<'a>>::new();
-        for node in self.each(key) {
-            for entry in node.entries()? {
-                match members.iter_mut().find(|held| held.entry.name == entry.name) {
-                    Some(held) => {
-                        held.entry = entry;
-                        held.layers.0.push(&entry.value);
-                    }
-                    None => members.push(Member { entry, layers: Self::of(&entry.value) }),
-                }
-            }
+        let mut members = indexmap::IndexMap::new();
+        for entry in self.each(key).map(Node::entries).flatten_ok() {
+            let entry = entry?;
+            let member = members.entry(&entry.name).or_insert(Member { entry, layers: Self::default() });
+            member.entry = entry;
+            member.layers.0.push(&entry.value);
         }
-        Ok(members)
+        Ok(members.into_values().collect())
     }
 
     /// Checks the keys of every layer.

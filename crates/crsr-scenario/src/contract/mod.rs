@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use crsr_xacml::Place;
 pub(crate) use grammar::{Pattern, Positions, each_position};
+use indexmap::IndexSet;
 pub(crate) use scenario::Scenario;
 
 use crate::expr::{Expr, Scope};
@@ -69,10 +70,10 @@ pub(crate) struct Contract {
     /// The tally of calls on instances that exist.
     pub lifetime: usize,
     /// The events that responsibilities fire. They are numbered after the responsibilities.
-    pub fired: Vec<Arc<str>>,
+    pub fired: IndexSet<Arc<str>>,
     pub invariants: Vec<Rule>,
     pub scenarios: Vec<Scenario>,
-    pub metrics: Vec<Arc<str>>,
+    pub metrics: IndexSet<Arc<str>>,
     /// Conditions on `operations` and `bindings`.
     pub structure: Vec<Rule>,
     /// Conditions on the metrics, and values computed from them.

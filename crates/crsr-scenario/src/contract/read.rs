@@ -36,14 +36,6 @@ impl Contracts {
     }
 }
 
-/// The index of `name`, which is added if it is new.
-fn intern(names: &mut Vec<Arc<str>>, name: &str) -> usize {
-    names.iter().position(|held| **held == *name).unwrap_or_else(|| {
-        names.push(name.into());
-        names.len() - 1
-    })
-}
-
 impl<'a> Reader<'a> {
     fn new(model: &'a Model, entry: &Entry, layers: Layers<'a>, tallies: &'a mut Vec<Tally>) -> Result<Self> {
         let handle = |node: &Node| node.text().map(|name| Parameter::new(name, Type::Any, &node.at));
@@ -218,12 +210,12 @@ impl<'a> Reader<'a> {
         let post = self.rules(layers, "post", BreachKind::Post, &scope.clone().with_before(), &prefix)?;
         let fired = layers.each("fire").flat_map(Node::items);
         let fires = fired
-            .map(|node| Ok(count + intern(&mut self.contract.fired, node.text()?)))
+            .map(|node| Ok(count + self.contract.fired.insert_full(node.text()?.into()).0))
             .collect::<Result<_>>()?;
         let mut meters = Vec::new();
         for (meter, key) in [(Meter::Stop, "stop"), (Meter::Start, "start"), (Meter::Measure, "measure")] {
             for Member { entry, .. } in layers.members(key)? {
-                let metric = intern(&mut self.contract.metrics, &entry.name);
+                let (metric, _) = self.contract.metrics.insert_full(entry.name.clone());
                 meters.push((meter, metric, Expr::template(&entry.value, &scope)?));
             }
         }
@@ -285,7 +277,7 @@ impl<'a> Reader<'a> {
 
     /// Reads what is about all instances at once, and so cannot read the variables of one.
     fn read_summaries(&mut self) -> Result<()> {
-        let metrics = self.contract.metrics.clone();
+        let metrics = self.contract.metrics.iter().cloned().collect_vec();
         self.contract.structure =
             self.own_rules("structure", BreachKind::Check, &["operations".into(), "bindings".into()])?;
         self.contract.goals = self.own_rules("goals", BreachKind::Check, &metrics)?;

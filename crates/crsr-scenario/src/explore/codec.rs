@@ -13,7 +13,7 @@ use crate::expr::VarSet;
 use crate::lock;
 use crate::model::State;
 use crate::value::{Map, Value};
-use crate::yaml::{Content, Node};
+use crate::yaml::Node;
 
 /// The most bytes, and the deepest nesting, of one state.
 const MAX_BYTES: usize = 1 << 20;
@@ -43,18 +43,6 @@ pub(super) struct Codec {
 pub(super) struct Unpacked<'a> {
     pub state: State,
     parts: Vec<&'a [u8]>,
-}
-
-fn collect_words(node: &Node, words: &mut IndexSet<CompactString, RandomState>) {
-    match &node.content {
-        Content::Null => {}
-        Content::Scalar { text, .. } => _ = words.insert((**text).into()),
-        Content::List(items) => items.iter().for_each(|item| collect_words(item, words)),
-        Content::Map(entries) => entries
-            .iter()
-            .flat_map(|entry| [&entry.key, &entry.value])
-            .for_each(|node| collect_words(node, words)),
-    }
 }
 
 #[inline]
@@ -91,7 +79,7 @@ fn has_same_keys(a: &Map, b: &Map) -> bool {
 impl Codec {
     pub fn new(first: &State, document: &Node) -> Self {
         let mut words = IndexSet::default();
-        collect_words(document, &mut words);
+        document.each_text(&mut |text| _ = words.insert(text.into()));
         Self { first: first.clone(), words, rare: Mutex::default() }
     }
 

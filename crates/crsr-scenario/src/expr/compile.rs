@@ -25,20 +25,26 @@ fn is_identifier(text: &str) -> bool {
         && !matches!(text, "true" | "false" | "null")
 }
 
-fn constant(term: &Term) -> Option<Value> {
-    match term {
-        Term::Constant(value) => Some(value.clone()),
-        _ => None,
-    }
+/// The parts of `text` that could be names.
+pub(crate) fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+pub(super) fn constant(term: &Term) -> Option<&Value> {
+    if let Term::Constant(value) = term { Some(value) } else { None }
 }
 
 fn list(items: Vec<Term>) -> Term {
-    items.iter().map(constant).collect::<Option<Value>>().map_or(Term::List(items), Term::Constant)
+    items
+        .iter()
+        .map(|item| constant(item).cloned())
+        .collect::<Option<Value>>()
+        .map_or(Term::List(items), Term::Constant)
 }
 
 fn map(entries: Vec<(Term, Term)>) -> Term {
     let constants: Option<_> =
-        entries.iter().map(|(key, value)| constant(key).zip(constant(value))).collect();
+        entries.iter().map(|(key, value)| constant(key).cloned().zip(constant(value).cloned())).collect();
     constants.map_or(Term::Map(entries), |map| Term::Constant(Value::Map(map)))
 }
 
@@ -84,10 +90,9 @@ impl<'a> Compiler<'a> {
     ///
     /// One name alone, and what could be a path or an address, such as `user/home` or `user.name`, is text.
     fn is_unmarked(&self, text: &str) -> bool {
-        let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
         let mut trial = Self::new(self.scope, self.at);
         text.contains([' ', '[', '(', '!', '+'])
-            && words.any(|word| !word.is_empty() && self.scope.names().any(|name| name == word))
+            && identifiers(text).any(|word| self.scope.names().any(|name| name == word))
             && trial.source(text).is_ok()
             && !(trial.reads | trial.slots).is_empty()
     }
@@ -156,10 +161,12 @@ impl<'a> Compiler<'a> {
         }
         self.reads |= definition.reads;
         let arguments = self.terms(arguments)?;
-        Ok(Some(
-            constant(&definition.body)
-                .map_or_else(|| Term::Apply(definition.body.clone(), arguments), Term::Constant),
-        ))
+        let body = &definition.body;
+        Ok(Some(if constant(body).is_some() {
+            (**body).clone()
+        } else {
+            Term::Apply(body.clone(), arguments)
+        }))
     }
 
     fn terms<'t>(&mut self, asts: impl IntoIterator<Item = &'t IdedExpr>) -> Result<Vec<Term>> {

@@ -15,6 +15,7 @@ mod target;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+pub(crate) use compile::identifiers;
 use crsr_xacml::{Diagnostic, Result};
 use itertools::Itertools;
 pub use scope::{Scope, VarSet};
@@ -154,10 +155,7 @@ impl Expr {
 
     /// Its value, if it was written as a plain value.
     pub fn constant(&self) -> Option<&Value> {
-        match &*self.term {
-            Term::Constant(value) => Some(value),
-            _ => None,
-        }
+        compile::constant(&self.term)
     }
 
     /// The state variables that it may read.

@@ -13,6 +13,12 @@ pub trait Decider {
     fn decide(&mut self, form: &RequestForm, values: &[Value]) -> Result<Arc<Outcome>>;
 }
 
+impl<F: FnMut(&RequestForm, &[Value]) -> Result<Arc<Outcome>>> Decider for F {
+    fn decide(&mut self, form: &RequestForm, values: &[Value]) -> Result<Arc<Outcome>> {
+        self(form, values)
+    }
+}
+
 /// The built-in PDP, asked once for each distinct request. Give each thread its own.
 pub struct Remembered<'a> {
     pdp: Option<&'a Pdp>,

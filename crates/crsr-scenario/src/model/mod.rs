@@ -145,6 +145,12 @@ impl Clause {
         }
         Ok(clauses)
     }
+
+    /// Itself if it is false in `env`, or the error that it has no value.
+    #[inline]
+    pub(crate) fn if_false(&self, env: Env<'_>) -> Option<Result<&Self>> {
+        self.test.holds(env).map(|holds| (!holds).then_some(self)).transpose()
+    }
 }
 
 /// What discharging an obligation, or following advice, does to the state.

@@ -177,12 +177,7 @@ impl Operation {
     pub fn unmet(&self, env: Env<'_>) -> Result<Option<&Clause>> {
         let memberships =
             self.inputs.iter().filter_map(|input| input.among.as_ref().map(|(_, clause)| clause));
-        for clause in memberships.chain(&self.pre) {
-            if !clause.test.holds(env)? {
-                return Ok(Some(clause));
-            }
-        }
-        Ok(None)
+        memberships.chain(&self.pre).find_map(|clause| clause.if_false(env)).transpose()
     }
 }
 
@@ -318,15 +313,11 @@ impl Model {
     ///
     /// Given `written`, only those that read one of its variables are checked.
     pub fn broken(&self, state: &State, written: Option<VarSet>) -> Result<Vec<usize>> {
-        let mut broken = Vec::new();
-        for (index, Clause { test, .. }) in self.invariants.iter().enumerate() {
-            if written.is_none_or(|written| written.meets(test.reads()))
-                && !test.holds(Env::new(state, &[]))?
-            {
-                broken.push(index);
-            }
-        }
-        Ok(broken)
+        let is_affected = |clause: &Clause| written.is_none_or(|written| written.meets(clause.test.reads()));
+        let affected = self.invariants.iter().enumerate().filter(|(_, clause)| is_affected(clause));
+        affected
+            .filter_map(|(index, clause)| Some(clause.if_false(Env::new(state, &[]))?.and(Ok(index))))
+            .collect()
     }
 
     /// The invariants that are false in `after`. Given `written`, those false already in `before` are left
@@ -363,11 +354,6 @@ pub(crate) fn call_in_words(name: &str, inputs: &[Parameter], frame: &[Value]) -
 }
 
 fn false_postconditions(operation: &Operation, env: Env<'_>) -> Result<Vec<Breach>> {
-    let mut breaches = Vec::new();
-    for clause in &operation.post {
-        if !clause.test.holds(env)? {
-            breaches.push(Breach::of(BreachKind::Post, clause));
-        }
-    }
-    Ok(breaches)
+    let broken = operation.post.iter().filter_map(|clause| clause.if_false(env));
+    broken.map_ok(|clause| Breach::of(BreachKind::Post, clause)).collect()
 }

@@ -252,10 +252,10 @@ impl<'a> Event<'a> {
     }
 
     /// The observabilities that it records.
-    pub fn observed(self) -> Result<Option<Map>> {
+    pub fn observed(self) -> Result<Map> {
         match self.usual("observed").map(Value::from) {
-            None | Some(Value::Null) => Ok(None),
-            Some(Value::Map(map)) => Ok(Some(map)),
+            None | Some(Value::Null) => Ok(Map::default()),
+            Some(Value::Map(map)) => Ok(map),
             Some(other) => {
                 Err(wrong(format!("`observed` cannot be {other}"), r#"write it like {"Size": 2}"#))
             }

@@ -30,24 +30,6 @@ pub(super) struct Replay<'m> {
     has_started: bool,
 }
 
-/// Answers as the trace does, and keeps the policy's answer where only one of the two permits.
-struct AsRecorded<'a, 'm> {
-    policy: &'a mut Remembered<'m>,
-    recorded: Decision,
-    disagreement: Option<Arc<Outcome>>,
-}
-
-impl Decider for AsRecorded<'_, '_> {
-    fn decide(&mut self, form: &RequestForm, values: &[Value]) -> Result<Arc<Outcome>> {
-        let outcome = self.policy.decide(form, values)?;
-        if (outcome.decision == Decision::Permit) == (self.recorded == Decision::Permit) {
-            return Ok(outcome);
-        }
-        self.disagreement = Some(outcome);
-        Ok(Arc::new(Outcome { decision: self.recorded, ..Outcome::default() }))
-    }
-}
-
 fn breached(breach: &Breach) -> Box<Problem> {
     Problem::breaching(vec![breach.clone()], None)
 }
@@ -102,6 +84,20 @@ impl<'m> Replay<'m> {
         }
     }
 
+    /// Performs `call` as the trace decided it. The policy's answer comes too if only one of the two permits.
+    fn perform(&mut self, call: &Call, recorded: Decision) -> Result<(Performed<'m>, Option<Arc<Outcome>>)> {
+        let mut disagreement = None;
+        let mut as_recorded = |form: &RequestForm, values: &[Value]| {
+            let outcome = self.policy.decide(form, values)?;
+            if (outcome.decision == Decision::Permit) == (recorded == Decision::Permit) {
+                return Ok(outcome);
+            }
+            disagreement = Some(outcome);
+            Ok(Arc::new(Outcome { decision: recorded, ..Outcome::default() }))
+        };
+        Ok((self.model.perform(&self.state, call, &mut as_recorded)?, disagreement))
+    }
+
     pub fn step(
         &mut self,
         index: usize,
@@ -121,8 +117,7 @@ impl<'m> Replay<'m> {
             return Ok(());
         };
         let call = Call { operation: index, frame: event.frame(actor, &operation.inputs)? };
-        let mut decider = AsRecorded { policy: &mut self.policy, recorded, disagreement: None };
-        let performed = model.perform(&self.state, &call, &mut decider)?;
+        let (performed, disagreement) = self.perform(&call, recorded)?;
         let (before, pre) =
             (self.state.clone(), self.first_tally + model.invariants.len() + index * PARTS.len());
         let mut judge = |tally: usize, after: &State, problem: Option<Box<Problem>>| match problem {
@@ -144,8 +139,7 @@ impl<'m> Replay<'m> {
         judge(pre, &before, None);
         if operation.authorize.is_some() {
             let message = |outcome| format!("the trace has {recorded}, but the policy gives {outcome}");
-            let problem =
-                decider.disagreement.map(|outcome| Problem::new(Verdict::Fail, message(outcome), None));
+            let problem = disagreement.map(|outcome| Problem::new(Verdict::Fail, message(outcome), None));
             judge(pre + 1, &before, problem);
         }
         if recorded == Decision::Permit {

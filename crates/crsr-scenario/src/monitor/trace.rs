@@ -16,7 +16,6 @@ use super::{Evaluation, Mark, Supplied};
 use crate::contract::{Meter, Responsibility};
 use crate::model::Model;
 use crate::run::{Level, Notes, Report, Tested};
-use crate::value::Map;
 
 /// The most names of ignored events that are counted apart.
 const MAX_IGNORED_NAMES: usize = 50;
@@ -56,7 +55,6 @@ struct Monitoring<'m> {
     replay: Replay<'m>,
     is_timed: bool,
     is_strict: bool,
-    nothing_observed: Map,
     events: u64,
     ignored: BTreeMap<String, u64>,
     /// The latest time so far, and the first line whose time is before that.
@@ -159,7 +157,6 @@ impl<'m> Monitoring<'m> {
             checker,
             is_timed: is_timed(model),
             is_strict: reading.is_strict,
-            nothing_observed: Map::default(),
             events: 0,
             ignored: BTreeMap::new(),
             latest: i64::MIN,
@@ -191,8 +188,7 @@ impl<'m> Monitoring<'m> {
             ledger.absorb(stepped, &self.model.name, &self.model.operations[operation].at, mark)?;
         }
         let duties = if decision == Decision::Permit { &route.duties[..] } else { &[] };
-        let observed = event.observed()?;
-        let observed = observed.as_ref().unwrap_or(&self.nothing_observed);
+        let observed = &event.observed()?;
         for &duty in duties {
             let Responsibility { signature, needs_actor, .. } =
                 &self.model.contracts.all[duty.0].responsibilities[duty.1];

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crsr_xacml::Result;
+use indexmap::IndexSet;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
@@ -52,7 +53,7 @@ pub(super) struct Watch {
     open: BTreeMap<u64, Monitor>,
     started: u64,
     /// Each list of variables that monitors are looked up by.
-    groups: Vec<Vec<usize>>,
+    groups: IndexSet<Vec<usize>>,
     /// For each pattern that is no trigger, its index and its group.
     lookups: Vec<(usize, usize)>,
     /// The group without variables, if something concerns every monitor of an instance.
@@ -62,7 +63,7 @@ pub(super) struct Watch {
     deadlines: BTreeSet<(i64, u64)>,
 }
 
-fn keys<'a>(groups: &'a [Vec<usize>], monitor: &'a Monitor) -> impl Iterator<Item = Key> {
+fn keys<'a>(groups: &'a IndexSet<Vec<usize>>, monitor: &'a Monitor) -> impl Iterator<Item = Key> {
     groups.iter().enumerate().map(|(group, variables)| {
         (
             group,
@@ -127,21 +128,15 @@ impl Watch {
         let mut watch = Self::default();
         for (position, pattern) in scenario.patterns.iter().enumerate() {
             if scenario.triggers >> position & 1 == 0 {
-                let group = watch.group(pattern.fields.iter().map(|field| field.0).collect());
+                let (group, _) =
+                    watch.groups.insert_full(pattern.fields.iter().map(|field| field.0).collect());
                 watch.lookups.push((position, group));
             }
         }
         watch.is_atomic = scenario.patterns.iter().any(|pattern| pattern.next != pattern.next_if_interrupted);
         let ends = contract.new.or(contract.finalize).is_some();
-        watch.whole = (watch.is_atomic || ends).then(|| watch.group(Vec::new()));
+        watch.whole = (watch.is_atomic || ends).then(|| watch.groups.insert_full(Vec::new()).0);
         watch
-    }
-
-    fn group(&mut self, variables: Vec<usize>) -> usize {
-        self.groups.iter().position(|held| *held == variables).unwrap_or_else(|| {
-            self.groups.push(variables);
-            self.groups.len() - 1
-        })
     }
 
     pub fn open(&self) -> usize {

@@ -10,30 +10,12 @@ use super::prove::{Proof, Property};
 use super::record::Question;
 use super::steps::{Ran, Run};
 use super::{Problem, Purpose};
-use crate::model::{Breach, BreachKind, Call, Decider, Performed, Transition, assignments};
+use crate::model::{Breach, BreachKind, Call, Performed, Transition, assignments};
 use crate::policies::{Loaded, names};
 use crate::request::{RequestForm, state_time};
 use crate::suite::{CallStep, DECISION, Expect, Expected, Returns, Unassignable};
 use crate::value::Value;
 use crate::yaml::At;
-
-/// Decides an operation's request with the attributes that its scenario is `given`.
-struct Guard<'r, 'a> {
-    run: &'r Run<'a>,
-    given: &'r RequestForm,
-    at: &'r At,
-    request: Option<Request>,
-}
-
-impl Decider for Guard<'_, '_> {
-    fn decide(&mut self, form: &RequestForm, values: &[Value]) -> Result<Arc<Outcome>> {
-        let (world, mut bags) = (&self.run.world, Bags::default());
-        form.add(world.policy, values, &mut bags)?;
-        self.given.add(world.policy, &self.given.values(world.env())?, &mut bags)?;
-        let request = self.request.insert(self.run.complete(bags, self.at)?);
-        self.run.decide(request, self.at).map(Arc::new)
-    }
-}
 
 impl<'a> Run<'a> {
     /// The policy that decides now.
@@ -158,9 +140,14 @@ impl<'a> Run<'a> {
         let model = self.model();
         let expected = step.expect.decisions(self.world.env())?.unwrap_or(Expected::only(Decision::Permit));
         let account = step.account.as_ref().map(|account| (account, &self.world.vars[..]));
-        let mut guard = Guard { run: self, given: &step.given, at, request: None };
+        let mut request = None;
+        let mut guard = |form: &RequestForm, values: &[Value]| {
+            let (world, mut bags) = (&self.world, Bags::default());
+            form.add(world.policy, values, &mut bags)?;
+            step.given.add(world.policy, &step.given.values(world.env())?, &mut bags)?;
+            self.decide(request.insert(self.complete(bags, at)?), at).map(Arc::new)
+        };
         let performed = model.perform_as_told(&self.world.state, call, account, &mut guard)?;
-        let request = guard.request;
         step.outputs.iter().for_each(|&slot| self.world.set(slot, Value::Null));
         let Transition { outcome, after, written, outputs, breaches } = match performed {
             Performed::Made(transition) => transition,

@@ -19,42 +19,38 @@ fn during<T>(part: impl ToString, ran: Ran<T>) -> Ran<T> {
 impl<'a> Run<'a> {
     /// Runs `body` inside the fixture. It says whether it got to its end, so that the postconditions apply.
     pub fn within(&mut self, body: impl FnOnce(&mut Self) -> Ran<bool>) {
-        let fixture = self.fixture;
-        let main = || -> Ran {
-            if std::mem::take(&mut self.world.may_be_broken) {
-                let state = self.world.state.clone();
-                during("start", self.check_invariants(&state, None, Vec::new(), &fixture.at))?;
-            }
-            during("setup", self.steps(&fixture.setup))?;
-            let start = self.world.state.clone();
-            during("pre", self.conditions(BreachKind::Pre, &fixture.pre, &start))?;
-            if body(self)? {
-                during("post", self.conditions(BreachKind::Post, &fixture.post, &start))
-            } else {
-                Ok(())
-            }
-        };
-        let main = main();
-        self.notes.problems.extend(main.err().map(|problem| *problem));
+        let ran = self.up_to_cleanup(body);
+        self.notes.problems.extend(ran.err().map(|problem| *problem));
         self.is_excused = self.has_breached || !self.notes.problems.is_empty();
         // One step of a cleanup that fails is no reason to leave the rest undone.
-        for step in &fixture.cleanup {
+        for step in &self.fixture.cleanup {
             let ran = during("cleanup", self.step(step));
             self.notes.problems.extend(ran.err().map(|problem| *problem));
         }
     }
 
+    fn up_to_cleanup(&mut self, body: impl FnOnce(&mut Self) -> Ran<bool>) -> Ran {
+        let fixture = self.fixture;
+        if std::mem::take(&mut self.world.may_be_broken) {
+            let state = self.world.state.clone();
+            during("start", self.check_invariants(&state, None, Vec::new(), &fixture.at))?;
+        }
+        during("setup", self.steps(&fixture.setup))?;
+        let start = self.world.state.clone();
+        during("pre", self.conditions(BreachKind::Pre, &fixture.pre, &start))?;
+        let post = if body(self)? { &fixture.post[..] } else { &[] };
+        during("post", self.conditions(BreachKind::Post, post, &start))
+    }
+
     fn conditions(&self, kind: BreachKind, clauses: &[Clause], start: &State) -> Ran {
         let env = Env { before: start, ..self.world.env() };
-        for clause in clauses {
-            if !clause.test.holds(env)? {
-                let mut problem = Problem::fail(Breach::of(kind, clause).to_string(), clause.test.at());
-                problem.got = clause.test.as_evaluated(env);
-                problem.changes = start.changes(&self.world.state, &self.model().scope);
-                return Err(problem);
-            }
-        }
-        Ok(())
+        let Some(broken) = clauses.iter().find_map(|clause| clause.if_false(env)).transpose()? else {
+            return Ok(());
+        };
+        let mut problem = Problem::fail(Breach::of(kind, broken).to_string(), broken.test.at());
+        problem.got = broken.test.as_evaluated(env);
+        problem.changes = start.changes(&self.world.state, &self.model().scope);
+        Err(problem)
     }
 
     /// Runs a scenario, and says whether its steps broke what it claims that they do.

@@ -8,7 +8,7 @@ use crsr_xacml::{DataType, Result};
 use itertools::Itertools;
 
 use super::data::Axis;
-use crate::expr::{Env, Expr, Scope};
+use crate::expr::{Env, Expr, Scope, identifiers};
 use crate::model::{Model, Type};
 use crate::value::Value;
 use crate::yaml::{At, Content, Fields, Node};
@@ -80,8 +80,7 @@ impl Sheet {
 }
 
 fn read_file(node: &Node, fields: Fields<'_>, model: &Model, scope: &mut Scope) -> Result<Axis> {
-    let (path, mut words) = (node.path()?, foldhash::HashSet::from_iter(["id".to_owned()]));
-    collect_words(fields.node, &mut words);
+    let (path, words) = (node.path()?, words(fields.node));
     let mut table = Table::open(&path, |name| words.contains(&fold_name(name)))?;
     let names: Vec<String> = table.header().cells().map(str::to_owned).collect();
     let (width, mut sheet) = (names.len(), Sheet::new(names, &node.at, fields, model, scope)?);
@@ -93,19 +92,14 @@ fn read_file(node: &Node, fields: Fields<'_>, model: &Model, scope: &mut Scope) 
 }
 
 /// The words of a scenario's expressions, which tell its table's header from a title above that.
-fn collect_words(node: &Node, words: &mut foldhash::HashSet<String>) {
-    match &node.content {
-        Content::Scalar { text, .. } if text.starts_with('$') || text.contains(['=', '<', '>']) => {
-            words.extend(
-                text.split(|c: char| !c.is_alphanumeric() && c != '_')
-                    .filter(|word| !word.is_empty())
-                    .map(fold_name),
-            );
+fn words(scenario: &Node) -> foldhash::HashSet<String> {
+    let mut words = foldhash::HashSet::from_iter(["id".to_owned()]);
+    scenario.each_text(&mut |text| {
+        if text.starts_with('$') || text.contains(['=', '<', '>']) {
+            words.extend(identifiers(text).map(fold_name));
         }
-        Content::List(items) => items.iter().for_each(|item| collect_words(item, words)),
-        Content::Map(entries) => entries.iter().for_each(|entry| collect_words(&entry.value, words)),
-        _ => {}
-    }
+    });
+    words
 }
 
 /// Nothing, a list written as JSON, a number as people write one, or text.

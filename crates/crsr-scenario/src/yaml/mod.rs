@@ -200,6 +200,19 @@ impl Node {
         entries.iter().find(|entry| *entry.name == *key).map(|entry| &entry.value)
     }
 
+    /// Shows `visit` the text of each scalar and key at or under it.
+    pub(crate) fn each_text(&self, visit: &mut impl FnMut(&str)) {
+        match &self.content {
+            Content::Null => {}
+            Content::Scalar { text, .. } => visit(text),
+            Content::List(items) => items.iter().for_each(|item| item.each_text(visit)),
+            Content::Map(entries) => entries.iter().for_each(|entry| {
+                visit(&entry.name);
+                entry.value.each_text(visit);
+            }),
+        }
+    }
+
     /// Whether it is a mapping.
     pub fn is_map(&self) -> bool {
         matches!(self.content, Content::Map(_))

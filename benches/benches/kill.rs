@@ -1,4 +1,4 @@
-//! The kill engine: its kernel, a whole run beside the bare reading of its input, and how it scales.
+//! The kill engine: its kernel, and a whole run beside the bare reading of its input.
 
 use std::hint::black_box;
 use std::path::Path;
@@ -6,7 +6,6 @@ use std::process::Stdio;
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use crsr_analyse::score::Scorer;
-use crsr_benches::shape::Shape;
 use crsr_benches::workload::{reaching_requests, write_request_files};
 use crsr_kill::BLOCK;
 use crsr_mutate::{Mutants, Options};
@@ -51,7 +50,7 @@ fn read_and_tokenise(folder: &Path) -> usize {
     paths.par_iter().map(events).sum()
 }
 
-fn kill(policy: &Path, requests: &Path, options: &[&str]) {
+fn kill(policy: &Path, requests: &Path, operators: &str) {
     let mut command = crsr_benches::crsr();
     command
         .arg("kill")
@@ -60,8 +59,10 @@ fn kill(policy: &Path, requests: &Path, options: &[&str]) {
         .arg(requests)
         .arg("--out")
         .arg(requests.with_extension("out"));
-    let status =
-        command.args(["--no-prove", "--report", "none"]).args(options).stdout(Stdio::null()).status();
+    let status = command
+        .args(["--no-prove", "--report", "none", "--operators", operators])
+        .stdout(Stdio::null())
+        .status();
     assert!(status.is_ok_and(|status| status.success()));
 }
 
@@ -69,37 +70,17 @@ fn kill(policy: &Path, requests: &Path, options: &[&str]) {
 fn whole_run(criterion: &mut Criterion) {
     let (scratch, mut group) =
         (tempfile::tempdir().expect("a scratch folder"), criterion.benchmark_group("kill"));
-    for (name, operators, count) in
-        [("itrust3", "xpa", REQUESTS), ("itrust3-40", "all", REQUESTS), ("itrust3-40", "all", 10 * REQUESTS)]
-    {
-        let (path, folder) = (benchmark_policy(name), scratch.path().join(format!("{name}-{count}")));
-        write_request_files(&Policy::from_file(&path).expect("the policy loads"), count, &folder)
+    for (name, operators) in [("itrust3", "xpa"), ("itrust3-40", "all")] {
+        let (path, folder) = (benchmark_policy(name), scratch.path().join(name));
+        write_request_files(&Policy::from_file(&path).expect("the policy loads"), REQUESTS, &folder)
             .expect("requests are written");
-        let label = format!("{name}, {operators} operators, {count} requests");
+        let label = format!("{name}, {operators} operators");
         group.bench_function(BenchmarkId::new("read and tokenise", &label), |bencher| {
             bencher.iter(|| read_and_tokenise(&folder))
         });
         group.bench_function(BenchmarkId::new("crsr kill", &label), |bencher| {
-            bencher.iter(|| kill(&path, &folder, &["--operators", operators]))
+            bencher.iter(|| kill(&path, &folder, operators))
         });
-    }
-}
-
-/// Ten times the rules, for each shape of rule.
-fn more_rules(criterion: &mut Criterion) {
-    let (scratch, mut group) =
-        (tempfile::tempdir().expect("a scratch folder"), criterion.benchmark_group("kill by rules"));
-    for extra in [Shape::Targets, Shape::Conditions, Shape::Directives] {
-        for rules in [2_500, 25_000] {
-            let folder = scratch.path().join(format!("{extra:?}-{rules}"));
-            let (path, xml) = (folder.with_extension("xml"), extra.xml(rules));
-            write_request_files(&Policy::from_xml(&xml).expect("the policy loads"), REQUESTS, &folder)
-                .expect("requests are written");
-            std::fs::write(&path, xml).expect("the policy is written");
-            group.bench_function(BenchmarkId::new(format!("{extra:?}"), rules), |bencher| {
-                bencher.iter(|| kill(&path, &folder, &[]))
-            });
-        }
     }
 }
 
@@ -107,6 +88,5 @@ fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     kernel(&mut criterion);
     whole_run(&mut criterion);
-    more_rules(&mut criterion);
     criterion.final_summary();
 }

@@ -22,16 +22,22 @@ use timer::Timer;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Each runs in a folder that [`inputs::beside`] has filled. `repair`, `test` and `--suite` read what `generate` wrote.
-const ON_POLICIES: [(&str, &str); 22] = [
+const ON_POLICIES: &[(&str, &str)] = &[
     ("check", "check POLICY"),
     ("encode", "encode POLICY"),
     ("eval", "eval POLICY requests.jsonl"),
     ("mutate", "mutate POLICY --xml never --out mutants"),
     ("kill --no-prove", "kill POLICY --requests requests.jsonl --no-prove --report none --out out"),
+    ("kill --no-prove, HTML", "kill POLICY --requests requests.jsonl --no-prove --report html --out out"),
+    (
+        "kill --no-prove, all reports",
+        "kill POLICY --requests requests.jsonl --no-prove --report html,json,junit,sarif --out out",
+    ),
     ("kill", "kill POLICY --requests requests.jsonl --out out"),
     ("kill, one request", "kill POLICY --requests one.jsonl --out out"),
     ("kill, all reports", "kill POLICY --requests requests.jsonl --report html,json,junit,sarif --out out"),
     ("generate", "generate POLICY --out tests"),
+    ("generate xpa", "generate POLICY --operators xpa --out xpa"),
     ("generate mcdc", "generate POLICY --strategy mcdc --out mcdc"),
     ("generate rule-pair", "generate POLICY --strategy rule-pair --out pairs"),
     ("generate combinatorial", "generate POLICY --strategy combinatorial --out array"),

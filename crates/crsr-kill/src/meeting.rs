@@ -31,16 +31,25 @@ pub fn meeting(
     cap: usize,
     environment: &Environment,
 ) -> Result<Vec<Positions>> {
-    Job { requests, environment, most_uncut: 32 * BLOCK, fewest_gates: 250_000, most_kept: 0.5, rare: 512 }
-        .meeting(circuit, goals, cap)
+    Job {
+        requests,
+        environment,
+        most_uncut: 8 * BLOCK,
+        fewest_gates: 250_000,
+        fewest_cells: 1 << 34,
+        most_kept: 0.5,
+        rare: 512,
+    }
+    .meeting(circuit, goals, cap)
 }
 
 struct Job<'a> {
     requests: &'a [&'a Request],
     environment: &'a Environment,
-    /// Cutting pays only for more requests than this, and at least so many gates.
+    /// Cutting pays only for more requests than this, at least so many gates, and so many of the two multiplied.
     most_uncut: usize,
     fewest_gates: usize,
+    fewest_cells: u64,
     /// Nor does it unless a part keeps at most this share of the gates.
     most_kept: f64,
     /// An atom is rare if it is true of fewer requests than this.
@@ -57,15 +66,15 @@ struct Arrangement<'a> {
 impl Job<'_> {
     fn meeting(&self, circuit: &Circuit, goals: &[Lit], cap: usize) -> Result<Vec<Positions>> {
         let all = (0..self.requests.len() as u32).collect_vec();
-        if all.len() <= self.most_uncut || self.cone_to_cut(circuit, goals).is_none() {
+        if self.cone_to_cut(circuit, goals, all.len()).is_none() {
             return self.run(circuit, goals, &all, cap);
         }
         // A goal that many requests meet is soon done with, and would be met in every part.
-        let (first, rest) = all.split_at(self.most_uncut / 16);
+        let (first, rest) = all.split_at(self.most_uncut / 4);
         let mut lists = self.run(circuit, goals, first, cap)?;
         let open = lists.iter().positions(|list| list.len() < cap).collect_vec();
         let goals = open.iter().map(|&at| goals[at]).collect_vec();
-        let later = match self.cone_to_cut(circuit, &goals) {
+        let later = match self.cone_to_cut(circuit, &goals, rest.len()) {
             Some(cone) => {
                 let arrangement = self.arrange(circuit, &cone, rest)?;
                 self.run_in_parts(circuit, &goals, &arrangement, 0..rest.len(), cap)?
@@ -76,9 +85,15 @@ impl Job<'_> {
         Ok(lists)
     }
 
-    /// The gates that `goals` need, if they are many.
-    fn cone_to_cut(&self, circuit: &Circuit, goals: &[Lit]) -> Option<Cone> {
-        Some(circuit.cone(goals.iter().copied())).filter(|cone| cone.size() >= self.fewest_gates)
+    /// The gates that `goals` need, if cutting so many requests pays.
+    fn cone_to_cut(&self, circuit: &Circuit, goals: &[Lit], requests: usize) -> Option<Cone> {
+        let pays = |gates: usize| {
+            let cells = gates as u64 * requests as u64;
+            requests > self.most_uncut && gates >= self.fewest_gates && cells >= self.fewest_cells
+        };
+        pays(circuit.gate_count())
+            .then(|| circuit.cone(goals.iter().copied()))
+            .filter(|cone| pays(cone.size()))
     }
 
     /// Atoms are numbered as the policy first has them, so requests about neighbouring rules end up close.
@@ -111,8 +126,7 @@ impl Job<'_> {
             let among = arrangement.order[places.clone()].iter().copied().sorted_unstable().collect_vec();
             self.run(circuit, goals, &among, cap)
         };
-        let Some(cone) = (places.len() > self.most_uncut).then(|| self.cone_to_cut(circuit, goals)).flatten()
-        else {
+        let Some(cone) = self.cone_to_cut(circuit, goals, places.len()) else {
             return uncut();
         };
         let part = |number: usize| {
@@ -239,6 +253,7 @@ mod tests {
                     environment: &environment,
                     most_uncut: 16,
                     fewest_gates: 0,
+                    fewest_cells: 0,
                     most_kept: 1.0,
                     rare,
                 };

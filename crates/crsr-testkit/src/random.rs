@@ -68,6 +68,8 @@ pub struct Shape {
     pub directives: bool,
     /// Policies in other files, each used several times.
     pub references: bool,
+    /// Targets with many alternatives.
+    pub wide: bool,
 }
 
 impl Default for Shape {
@@ -79,6 +81,7 @@ impl Default for Shape {
             conditions: true,
             directives: true,
             references: true,
+            wide: false,
         }
     }
 }
@@ -246,13 +249,10 @@ impl Writer {
                     if writer.is_v3() && writer.rng.random_bool(0.3) { writer.pick(&FIELDS) } else { field };
                 writer.one_match(field)
             };
-            element(
-                &any_of,
-                "",
-                &self.repeat(&[1, 1, 2, 3], |writer| {
-                    element(all_of, "", &writer.repeat(&[1, 1, 1, 2], one_match))
-                }),
-            )
+            let (all_ofs, matches) =
+                if self.shape.wide { ([1, 2, 16, 19], [2, 3, 3, 4]) } else { ([1, 1, 2, 3], [1, 1, 1, 2]) };
+            let all_of = |writer: &mut Self| element(all_of, "", &writer.repeat(&matches, one_match));
+            element(&any_of, "", &self.repeat(&all_ofs, all_of))
         });
         element("Target", "", &content.collect::<String>())
     }

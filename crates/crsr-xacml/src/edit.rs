@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::combine::Algorithm;
 use crate::model::{
-    AllOf, AnyOf, Body, Directive, Expr, ExprKind, Match, MatchAt, Node, NodeId, Policy, Target, Variable,
+    AnyOf, Body, Directive, Expr, ExprKind, Match, MatchAt, Node, NodeId, Policy, Target, Variable,
 };
 
 /// One change to a policy.
@@ -105,14 +105,17 @@ pub fn children_of(edits: &[Edit], id: NodeId) -> Option<&[Piece]> {
 /// An edited variable changes every node that refers to it. [`Edit::FlipAllEffects`] and
 /// [`Change::SetChildren`] are left to the caller, so that the cost does not grow with the policy.
 pub fn edited_nodes(policy: &Policy, edits: &[Edit]) -> Vec<(NodeId, Node)> {
-    edited_nodes_without(policy, edits, |_| false)
+    edited_nodes_keeping(policy, edits, |_| None)
 }
 
-/// The same, but an unedited alternative of a target with a Match that `is_false` may be left out.
-pub(crate) fn edited_nodes_without(
+/// For each AnyOf of a target, the positions of some of its alternatives, in order.
+pub(crate) type Alternatives = Vec<Vec<u32>>;
+
+/// The same, but if `possible` gives alternatives for a node, its other ones are false and may be left out.
+pub(crate) fn edited_nodes_keeping(
     policy: &Policy,
     edits: &[Edit],
-    is_false: impl Fn(&Match) -> bool,
+    possible: impl Fn(NodeId) -> Option<Alternatives>,
 ) -> Vec<(NodeId, Node)> {
     let mut edited = std::collections::BTreeMap::new();
     let mut ids: Vec<NodeId> =
@@ -121,7 +124,10 @@ pub(crate) fn edited_nodes_without(
     ids.dedup();
     for &id in &ids {
         let (node, changes) = (policy.node(id), changes_to(edits, id));
-        edited.insert(id, with_changes(thinned(node, changes.clone(), &is_false), changes));
+        let sets_target = changes.clone().any(|change| matches!(change, Change::SetTarget(_)));
+        let mut kept = possible(id).filter(|_| !sets_target);
+        let copy = kept.as_mut().map_or_else(|| node.clone(), |kept| thinned(node, changes.clone(), kept));
+        edited.insert(id, with_changes(copy, changes, kept.as_ref()));
     }
     for &id in &ids {
         let owner = policy.node(id);
@@ -135,30 +141,26 @@ pub(crate) fn edited_nodes_without(
     edited.into_iter().collect()
 }
 
-/// A copy of `node` in which false alternatives are empty, since copying a wide target costs far more than testing it.
+/// A copy of `node` with only the alternatives in `kept`, which gains those that `changes` need.
 fn thinned<'a>(
     node: &Node,
-    changes: impl Iterator<Item = &'a Change>,
-    is_false: impl Fn(&Match) -> bool,
+    changes: impl Iterator<Item = &'a Change> + Clone,
+    kept: &mut Alternatives,
 ) -> Node {
-    let edited = changes.filter_map(|change| match change {
-        Change::RemoveMatch(at) | Change::ReplaceMatch(at, _) => Some((at.any_of, at.all_of)),
-        _ => None,
-    });
-    let edited: SmallVec<[_; 2]> = edited.collect();
-    let any_of = |(any_of, AnyOf { all_ofs, span }): (u32, &AnyOf)| {
-        // One unedited alternative stays, or the AnyOf would go and so be true.
-        let mut has_unedited = false;
-        let copy = |(at, all_of): (u32, &AllOf)| {
-            let may_go =
-                edited.iter().all(|&one| one != (any_of, at)) && std::mem::replace(&mut has_unedited, true);
-            let goes = may_go && all_of.matches.iter().any(&is_false);
-            AllOf { matches: if goes { Vec::new() } else { all_of.matches.clone() }, span: all_of.span }
-        };
-        AnyOf { all_ofs: (0..).zip(all_ofs).map(copy).collect(), span: *span }
+    let any_of = |(index, (AnyOf { all_ofs, span }, kept)): (u32, (&AnyOf, &mut Vec<u32>))| {
+        let edited = changes.clone().filter_map(|change| match change {
+            Change::RemoveMatch(at) | Change::ReplaceMatch(at, _) if at.any_of == index => Some(at.all_of),
+            _ => None,
+        });
+        // One unedited alternative stays, or the AnyOf might go and so be true.
+        let unedited = (0..all_ofs.len() as u32).find(|&at| edited.clone().all(|one| one != at));
+        kept.extend(edited.chain(unedited));
+        kept.sort();
+        kept.dedup();
+        AnyOf { all_ofs: kept.iter().map(|&at| all_ofs[at as usize].clone()).collect(), span: *span }
     };
-    let target =
-        Target { any_ofs: (0..).zip(&node.target.any_ofs).map(any_of).collect(), span: node.target.span };
+    let any_ofs = (0..).zip(node.target.any_ofs.iter().zip(kept)).map(any_of).collect();
+    let target = Target { any_ofs, span: node.target.span };
     Node {
         id: node.id.clone(),
         target,
@@ -168,7 +170,17 @@ fn thinned<'a>(
     }
 }
 
-fn with_changes<'a>(mut node: Node, changes: impl Iterator<Item = &'a Change> + Clone) -> Node {
+/// If `node` is [`thinned`], `kept` are the alternatives that it has.
+fn with_changes<'a>(
+    mut node: Node,
+    changes: impl Iterator<Item = &'a Change> + Clone,
+    kept: Option<&Alternatives>,
+) -> Node {
+    let placed = |at: &MatchAt| {
+        let place =
+            |kept: &Alternatives| kept[at.any_of as usize].partition_point(|&one| one < at.all_of) as u32;
+        MatchAt { all_of: kept.map_or(at.all_of, place), ..*at }
+    };
     let (mut matches_gone, mut directives_gone) = (Vec::new(), Vec::new());
     for change in changes.clone() {
         match (change, &mut node.body) {
@@ -178,8 +190,9 @@ fn with_changes<'a>(mut node: Node, changes: impl Iterator<Item = &'a Change> + 
             }
             (Change::SetAlgorithm(algorithm), Body::Group(group)) => group.algorithm = *algorithm,
             (Change::SetTarget(target), _) => node.target = (**target).clone(),
-            (Change::RemoveMatch(at), _) => matches_gone.push(*at),
+            (Change::RemoveMatch(at), _) => matches_gone.push(placed(at)),
             (Change::ReplaceMatch(at, test), _) => {
+                let at = placed(at);
                 node.target.any_ofs[at.any_of as usize].all_ofs[at.all_of as usize].matches
                     [at.index as usize] = (**test).clone();
             }

@@ -44,6 +44,11 @@ pub struct Content {
 }
 
 impl RequestAttribute {
+    /// Whether it states the current time, date or both.
+    pub fn is_clock(&self) -> bool {
+        Attribute::designator(self.name.clone(), self.data_type.clone()).is_clock()
+    }
+
     /// `values` where `designator` finds them.
     #[inline]
     pub(crate) fn answering(designator: &Attribute, values: SmallVec<[Value; 1]>) -> Self {

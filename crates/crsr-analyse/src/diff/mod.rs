@@ -25,7 +25,6 @@ use alteration::Cause;
 
 use crate::Element;
 use crate::element::decide_with_path;
-use crate::rows::simulate;
 
 /// What counts as a change, and how much to say of it.
 #[derive(Clone, Debug)]
@@ -198,8 +197,8 @@ fn hints(circuit: &Circuit, differs: Lit, policies: [&Policy; 2]) -> Result<Vec<
     let requests: Vec<&Request> = new.iter().chain(&old).collect();
     // The solver states the time in those that it uses; any fixed one keeps this choice repeatable.
     let environment = Environment { now: "2025-01-01T12:00:00Z".parse().ok(), provider: None };
-    let differing = simulate(circuit, &[differs], &requests, &environment)?;
-    Ok(differing[0].ones().take(BLOCK).map(|row| requests[row].clone()).collect())
+    let differing = crsr_kill::meeting(circuit, &[differs], &requests, BLOCK, &environment)?;
+    Ok(differing[0].iter().map(|&at| requests[at as usize].clone()).collect())
 }
 
 /// Two policies that were not proved equal. Each pair holds the old, then the new.

@@ -4,33 +4,15 @@
 //! rules. A suite that takes them where they will do changes less when the policy is edited.
 
 use crsr_xacml::Request;
-use crsr_xacml::model::Attribute;
+
 use crsr_xacml::request::RequestAttribute;
 
 use itertools::{Itertools, iproduct};
-use rayon::prelude::*;
 
 use crate::name::tidied;
 
 /// Only so many requests, the plainest, are joined in pairs.
 const MAX_PAIRED: usize = 64;
-
-fn is_clock(held: &RequestAttribute) -> bool {
-    Attribute::designator(held.name.clone(), held.data_type.clone()).is_clock()
-}
-
-/// Each request without one of its attributes.
-pub(super) fn shortened(requests: &[Request]) -> Vec<Request> {
-    let shorter = |request: &Request, at: usize| {
-        let mut shorter = request.clone();
-        shorter.attributes.remove(at);
-        shorter
-    };
-    let each = requests.par_iter().flat_map_iter(|request| {
-        request.attributes.iter().positions(|held| !is_clock(held)).map(move |at| shorter(request, at))
-    });
-    each.collect()
-}
 
 fn lacking<'r>(request: &'r Request, other: &'r Request) -> impl Iterator<Item = &'r RequestAttribute> {
     other.attributes.iter().filter(|more| request.attributes.iter().all(|held| held.name != more.name))
@@ -62,7 +44,7 @@ pub(super) fn united(requests: &[Request]) -> Vec<Request> {
         let pairs = iproduct!(first.attributes.iter().enumerate(), &second.attributes);
         let differing = pairs.filter(|((_, own), other)| own.name == other.name && own != other);
         let ((at, own), other) = differing.exactly_one().ok()?;
-        (!is_clock(other) && other.data_type == own.data_type).then(|| {
+        (!other.is_clock() && other.data_type == own.data_type).then(|| {
             let mut both = first.clone();
             both.attributes[at].values.extend(other.values.iter().cloned());
             complete(&mut both, second);

@@ -214,3 +214,18 @@ fn each_alternative_of_a_wide_target_can_be_changed() {
     let requests: Vec<_> = words(0..28).iter().flat_map(with_each_b).chain([request("b=v1")]).collect();
     check(&policy, &every_mutant(&policy), &requests);
 }
+
+#[test]
+fn looking_up_the_alternatives_of_wide_targets_changes_no_decision() {
+    crsr_testkit::seeds(12).into_par_iter().for_each(|seed| {
+        let policy = random::policy(seed, Shape { wide: true, depth: 1, width: 2, ..Shape::varied(seed) });
+        let (mutants, requests) = (every_mutant(&policy), random::requests(seed, 40));
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        check(&policy, &mutants.into_iter().sample(&mut rng, 200), &requests);
+        let pdp = Pdp::new(&policy);
+        for request in &requests {
+            let expected = crsr_testkit::naive::decide(&policy, request);
+            assert!(!Compare::Response.differ(&pdp.decide(request), &expected), "seed {seed}: {request:?}");
+        }
+    });
+}

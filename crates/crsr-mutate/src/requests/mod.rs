@@ -12,6 +12,8 @@ use crsr_xacml::model::{AnyOf, Expr, Node, NodeId};
 use crsr_xacml::response::{Case, Expectation};
 use crsr_xacml::{Decision, Pdp, Policy, Request};
 use indexmap::IndexSet;
+use itertools::Itertools;
+use rayon::prelude::*;
 
 use crate::constants::Constants;
 use draft::Draft;
@@ -38,25 +40,43 @@ pub fn satisfying(policy: &Policy) -> Vec<Request> {
 fn made(policy: &Policy, varies: bool) -> Vec<Request> {
     let (constants, pdp) = (Constants::new(policy), Pdp::new(policy));
     let blank = Draft::with_clock(&constants, &policy.attributes());
-    let mut requests = Requests::default();
-    // Rules first, so that a request comes with the rule that it is about.
-    let (rules, groups): (Vec<_>, Vec<_>) = policy.nodes().partition(|(_, node)| node.rule().is_some());
-    for (id, node) in rules.into_iter().chain(groups) {
+    let about = |&(id, _): &(NodeId, _)| {
         let parents = policy.uses()[id.index()].iter().map(|&(parent, _)| Some(parent));
+        let mut requests = Vec::new();
         for (earlier_uses, parent) in parents.chain((id == NodeId::ROOT).then_some(None)).enumerate() {
-            let path = path_through(policy, parent, node);
+            let path = path_through(policy, parent, policy.node(id));
             for way in 0..if earlier_uses == 0 { ways(&path) } else { 1 } {
                 let mut draft = reaching(blank.clone(), &path, way);
-                add_completed(&mut requests, &pdp, &mut draft);
+                requests.extend(completed(&pdp, &mut draft));
                 if varies {
-                    draft
-                        .variations()
-                        .for_each(|mut changed| add_completed(&mut requests, &pdp, &mut changed));
+                    requests
+                        .extend(draft.variations().filter_map(|mut changed| completed(&pdp, &mut changed)));
                 }
             }
         }
+        requests
+    };
+    // Rules first, so that a request comes with the rule that it is about.
+    let (rules, groups): (Vec<_>, Vec<_>) = policy.nodes().partition(|(_, node)| node.rule().is_some());
+    let mut requests = Requests::default();
+    // A part at a time, since many are duplicates.
+    for nodes in [rules, groups].concat().chunks(1024) {
+        requests.extend(nodes.par_iter().map(about).collect::<Vec<_>>().into_iter().flatten());
     }
     requests.into_iter().collect()
+}
+
+/// Each of `requests` without one of its attributes, but never without the time.
+pub fn shortened(requests: &[Request]) -> Vec<Request> {
+    let shorter = |request: &Request, at: usize| {
+        let mut shorter = request.clone();
+        shorter.attributes.remove(at);
+        shorter
+    };
+    let each = requests.par_iter().flat_map_iter(|request| {
+        request.attributes.iter().positions(|held| !held.is_clock()).map(move |at| shorter(request, at))
+    });
+    each.collect()
 }
 
 /// The requests of [`made_with`], numbered in order, each expecting the policy's own response.
@@ -103,17 +123,16 @@ fn reaching<'p>(mut draft: Draft<'p>, path: &[&'p Node], way: usize) -> Draft<'p
     draft
 }
 
-/// Adds the request, once it has what the nodes that it reaches would fail without.
-fn add_completed(requests: &mut Requests, pdp: &Pdp, draft: &mut Draft<'_>) {
-    for fillings in 0..=MAX_FILLINGS {
-        let Some(request) = draft.request().filter(|request| !requests.contains(request)) else { return };
-        let mut filled = false;
+/// The request, once it has what the nodes that it reaches would fail without.
+fn completed(pdp: &Pdp, draft: &mut Draft<'_>) -> Option<Request> {
+    for _ in 0..MAX_FILLINGS {
+        let (request, mut filled) = (draft.request()?, false);
         pdp.observe(&[], &request, &mut |id, decision| {
             filled |= decision == Decision::Indeterminate && draft.fill_for(pdp.policy().node(id));
         });
-        if !filled || fillings == MAX_FILLINGS {
-            requests.insert(request);
-            return;
+        if !filled {
+            return Some(request);
         }
     }
+    draft.request()
 }

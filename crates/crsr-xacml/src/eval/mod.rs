@@ -12,7 +12,9 @@ use smallvec::SmallVec;
 
 use crate::function::{Function, Operation, Quantifier, Type, apply_to_bags};
 use crate::logic::{OnError, Scalar, Truth};
-use crate::model::{Attribute, AttributeUse, Dialect, Directive, Expr, ExprKind, Match, Target, Variable};
+use crate::model::{
+    AllOf, Attribute, AttributeUse, Dialect, Directive, Expr, ExprKind, Match, Target, Variable,
+};
 use crate::request::Request;
 use crate::response::{Assigned, Returned, Status};
 use crate::value::{DateTime, Value};
@@ -47,7 +49,7 @@ fn truth(result: &Evaluated<bool>) -> Truth<bool> {
 
 /// The conjunction of `operands`, evaluated only as far as needed; the status is the first error's.
 #[inline]
-fn all(on_error: OnError, operands: impl Iterator<Item = Evaluated<bool>>) -> Evaluated<bool> {
+pub(crate) fn all(on_error: OnError, operands: impl Iterator<Item = Evaluated<bool>>) -> Evaluated<bool> {
     let (mut so_far, mut status) = (Truth::constant(true), None);
     for operand in operands {
         so_far = so_far.and(&mut Scalar, truth(&operand), on_error);
@@ -180,12 +182,13 @@ impl<'a> Context<'a> {
     }
 
     fn any_target(&self, target: &Target, dialect: Dialect) -> Evaluated<bool> {
-        let all_of = |tests: &[Match]| all(OnError::Masked, tests.iter().map(|test| self.matches(test)));
-        let any_ofs = target.any_ofs.iter();
-        all(
-            dialect.target_errors(),
-            any_ofs.map(|one| any(OnError::Masked, one.all_ofs.iter().map(|a| all_of(&a.matches)))),
-        )
+        all(dialect.target_errors(), target.any_ofs.iter().map(|any_of| self.any_of(any_of.all_ofs.iter())))
+    }
+
+    /// Evaluates an AnyOf with these alternatives.
+    pub(crate) fn any_of<'t>(&self, all_ofs: impl Iterator<Item = &'t AllOf>) -> Evaluated<bool> {
+        let all_of = |one: &AllOf| all(OnError::Masked, one.matches.iter().map(|test| self.matches(test)));
+        any(OnError::Masked, all_ofs.map(all_of))
     }
 
     /// Evaluates a Boolean expression.

@@ -1,4 +1,5 @@
-//! Finds the few children of a group that could apply to a request.
+//! Finds the few children of a group that could apply to a request, or the few alternatives of a
+//! wide target that could match it.
 //!
 //! A child is left out only if it certainly changes no fold: its target is "No match", or it has no
 //! target and that is so of all that it holds.
@@ -8,10 +9,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::keys::{self, KeyTest};
+use super::keys::{KeyTest, Tests};
 use crate::eval::Context;
 use crate::function::Sieve;
-use crate::model::{Attribute, Group, Match, Policy};
+use crate::model::{Attribute, Match};
 use crate::name::AttributeName;
 use crate::value::{Key, Value};
 
@@ -106,10 +107,10 @@ impl Column {
 
 impl Index {
     /// `has_provider` says whether an attribute that a request lacks may yet have values.
-    pub(super) fn new(policy: &Policy, group: &Group, has_provider: bool) -> Self {
-        let (mut index, children) = (Self::default(), keys::of_children(policy, group));
+    pub(super) fn new(children: &[Option<Tests<'_>>], has_provider: bool) -> Self {
+        let mut index = Self::default();
         let (mut columns, mut column_of) = (Vec::<(_, Vec<_>)>::new(), HashMap::default());
-        for (position, tests) in (0..).zip(&children) {
+        for (position, tests) in (0..).zip(children) {
             index.always.extend(tests.is_none().then_some(position));
             for (test, key) in tests.iter().flatten() {
                 let attribute = &test.attribute.attribute;

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::combine::Algorithm;
 use crate::function::{Clue, Operation};
-use crate::model::{Attribute, Dialect, Group, Match, Node, NodeId, Policy};
+use crate::model::{AllOf, Attribute, Dialect, Group, Match, Node, NodeId, Policy, Target};
 use crate::value::Key;
 
 /// Below this many targets, testing each is as quick as a look-up.
@@ -62,20 +62,46 @@ fn add_guards<'a>(policy: &'a Policy, parent: &Group, child: NodeId, guards: &mu
     }
 }
 
-/// The keys of the AnyOf that the fewest other targets share. `keys` are those of each Match in turn.
-fn rarest<'a>(node: &'a Node, keys: &[Option<KeyTest<'a>>], sharers: &Sharers<'a>) -> Option<Tests<'a>> {
+/// The key of each Match of a target, which is counted in `sharers`.
+fn counted<'a>(target: &'a Target, sharers: &mut Sharers<'a>) -> Vec<Option<KeyTest<'a>>> {
+    let count = |(_, test): (_, &'a Match)| {
+        key(test).inspect(|key| *sharers.entry((&test.attribute.attribute, key.clone())).or_default() += 1)
+    };
+    target.matches().map(count).collect()
+}
+
+/// For each AnyOf and each of its alternatives, the key that is least shared, with how many have it.
+/// `keys` are those of each Match in turn.
+fn rarest_keys<'a, 'k>(
+    target: &'a Target,
+    keys: &'k [Option<KeyTest<'a>>],
+    sharers: &Sharers<'a>,
+) -> impl Iterator<Item = Vec<Option<(usize, &'a Match, &'k KeyTest<'a>)>>> {
     let mut keys = keys.iter();
-    let choices = node.target.any_ofs.iter().filter_map(|any_of| {
-        let rarest_of = |tests: &'a [Match]| {
-            let keyed = tests.iter().zip(&mut keys).filter_map(|(test, key)| Some((test, key.as_ref()?)));
-            let counted =
-                keyed.map(|(test, key)| (sharers[&(&*test.attribute.attribute, key.clone())], test, key));
-            counted.min_by_key(|(count, ..)| *count)
-        };
-        // Collected whole, so that every key is taken even after an AllOf without one.
-        let each: Vec<_> = any_of.all_ofs.iter().map(|all_of| &all_of.matches[..]).map(rarest_of).collect();
-        each.into_iter().collect::<Option<Vec<_>>>()
+    let mut rarest_of = move |all_of: &'a AllOf| {
+        let keyed =
+            all_of.matches.iter().zip(&mut keys).filter_map(|(test, key)| Some((test, key.as_ref()?)));
+        let counted =
+            keyed.map(|(test, key)| (sharers[&(&*test.attribute.attribute, key.clone())], test, key));
+        counted.min_by_key(|(count, ..)| *count)
+    };
+    target.any_ofs.iter().map(move |any_of| any_of.all_ofs.iter().map(&mut rarest_of).collect())
+}
+
+/// For each AnyOf, the tests of each alternative: it is false unless one fails or holds.
+pub(super) fn of_alternatives(target: &Target) -> Vec<Vec<Option<Tests<'_>>>> {
+    let mut sharers = Sharers::default();
+    let keys = counted(target, &mut sharers);
+    let any_ofs = rarest_keys(target, &keys, &sharers).map(|each| {
+        each.into_iter().map(|rarest| rarest.map(|(_, test, key)| vec![(test, Some(key.clone()))])).collect()
     });
+    any_ofs.collect()
+}
+
+/// The keys of the AnyOf that the fewest other targets share.
+fn rarest<'a>(node: &'a Node, keys: &[Option<KeyTest<'a>>], sharers: &Sharers<'a>) -> Option<Tests<'a>> {
+    let choices = rarest_keys(&node.target, keys, sharers)
+        .filter_map(|each| each.into_iter().collect::<Option<Vec<_>>>());
     let rarest = choices.min_by_key(|each| each.iter().map(|(count, ..)| count).sum::<usize>())?;
     // Before 3.0 an error anywhere in the target beats a mismatch, so every Match is watched.
     let watched = node.target.matches().filter(|_| node.dialect < Dialect::V3);
@@ -94,11 +120,7 @@ pub(super) fn of_children<'a>(policy: &'a Policy, group: &Group) -> Vec<Option<T
         return vec![None; group.children.len()];
     }
     let mut sharers = Sharers::default();
-    let mut counted = |test: &'a Match| {
-        key(test).inspect(|key| *sharers.entry((&test.attribute.attribute, key.clone())).or_default() += 1)
-    };
-    let keys: Vec<Vec<_>> =
-        guards.iter().map(|node| node.target.matches().map(|(_, test)| counted(test)).collect()).collect();
+    let keys: Vec<_> = guards.iter().map(|node| counted(&node.target, &mut sharers)).collect();
     let of_child = |ends: &[usize]| {
         let each = (ends[0]..ends[1]).map(|at| rarest(guards[at], &keys[at], &sharers));
         each.collect::<Option<Vec<_>>>().map(|tests| tests.concat())

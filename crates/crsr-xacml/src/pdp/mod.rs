@@ -9,13 +9,16 @@ use index::{Candidates, Index, Positions};
 
 use crate::combine::{Algorithm, Verdict};
 use crate::edit::{self, Edit, Piece};
-use crate::eval::{Context, Environment, Evaluated};
-use crate::function::Operation;
+use crate::eval::{self, Context, Environment, Evaluated};
+
 use crate::logic::{Scalar, Truth};
 use crate::model::{Body, Dialect, Group, Node, NodeId, Policy};
 use crate::request::Request;
 use crate::response::{Decision, Outcome, PolicyIdentifier, Returned, Status};
 use crate::value::DataType;
+
+/// An AnyOf with this many alternatives is quicker to look up than to go through.
+const WIDE: usize = 16;
 
 /// Hears of each node that a decision evaluates, children before their parent.
 ///
@@ -38,6 +41,8 @@ pub struct Pdp {
     environment: Environment,
     /// For each node, the index of its children.
     indexes: Vec<Option<Box<Index>>>,
+    /// For each node with a wide target, the index of each AnyOf.
+    alternatives: Vec<Box<[Index]>>,
 }
 
 impl Pdp {
@@ -48,9 +53,20 @@ impl Pdp {
 
     /// Indexes `policy`, to decide in `environment`.
     pub fn with_environment(policy: &Policy, environment: Environment) -> Self {
-        let index = |group: &Group| Box::new(Index::new(policy, group, environment.provider.is_some()));
+        let has_provider = environment.provider.is_some();
+        let index = |group: &Group| Box::new(Index::new(&keys::of_children(policy, group), has_provider));
         let indexes = policy.nodes().map(|(_, node)| node.group().map(index)).collect();
-        Self { policy: policy.clone(), environment, indexes }
+        let of_wide = |(_, Node { target, .. }): (_, &Node)| {
+            let is_wide = target.any_ofs.iter().any(|any_of| any_of.all_ofs.len() >= WIDE);
+            let any_ofs = is_wide.then(|| keys::of_alternatives(target)).unwrap_or_default();
+            any_ofs.iter().map(|tests| Index::new(tests, has_provider)).collect()
+        };
+        Self {
+            policy: policy.clone(),
+            environment,
+            indexes,
+            alternatives: policy.nodes().map(of_wide).collect(),
+        }
     }
 
     /// The policy.
@@ -73,23 +89,23 @@ impl Pdp {
         self.observe(edits, request, &mut |_, _| {})
     }
 
-    fn edited_for(&self, edits: &[Edit], request: &Request) -> Vec<(NodeId, Node)> {
-        let context = Context::new(request, &self.environment);
-        // The provider and the clock are asked only by the decision itself.
-        edit::edited_nodes_without(&self.policy, edits, |test| {
-            let attribute = &test.attribute.attribute;
-            let is_stated =
-                self.environment.provider.is_none() && attribute.selector.is_none() && !attribute.is_clock();
-            is_stated && test.function.operation() == Operation::Equal && context.matches(test) == Ok(false)
-        })
+    /// If a node's target is wide, the alternatives that a request might match.
+    fn possible(&self, id: NodeId, context: &Context<'_>) -> Option<edit::Alternatives> {
+        let indexes = &self.alternatives[id.index()];
+        let possible = |index: &Index| index.candidates(context, &mut Positions::new()).collect();
+        (!indexes.is_empty()).then(|| indexes.iter().map(possible).collect())
     }
 
     /// Decides one request after `edits`, and tells `observer` how.
     pub fn observe(&self, edits: &[Edit], request: &Request, observer: &mut impl Observer) -> Outcome {
-        let edited = if edits.is_empty() { Vec::new() } else { self.edited_for(edits, request) };
+        let context = Context::new(request, &self.environment);
+        let edited = match edits {
+            [] => Vec::new(),
+            _ => edit::edited_nodes_keeping(&self.policy, edits, |id| self.possible(id, &context)),
+        };
         let mut walk = Walk {
             pdp: self,
-            context: Context::new(request, &self.environment),
+            context,
             edits,
             edited: &edited,
             flip_all: edit::flips_all(edits),
@@ -181,22 +197,36 @@ fn truth_of(result: Evaluated<bool>, status: &mut Option<Status>) -> Truth<bool>
 impl<O: Observer> Walk<'_, O> {
     #[inline]
     fn existing(&mut self, id: NodeId) -> Evaluation {
-        let node = match self.edited.binary_search_by_key(&id, |(id, _)| *id) {
-            Ok(at) => &self.edited[at].1,
-            Err(_) => self.pdp.policy.node(id),
+        let (node, indexes) = match self.edited.binary_search_by_key(&id, |(id, _)| *id) {
+            Ok(at) => (&self.edited[at].1, &[][..]),
+            Err(_) => (self.pdp.policy.node(id), &*self.pdp.alternatives[id.index()]),
         };
-        let evaluation = self.node(node, Some(id));
+        let evaluation = self.node(node, Some(id), indexes);
         self.observer.evaluated(id, evaluation.verdict.decision());
         evaluation
     }
 
-    /// `id` is none for a rule that an edit added.
+    /// `id` is none for a rule that an edit added. `indexes` are those of a wide target.
     #[inline]
-    fn node(&mut self, node: &Node, id: Option<NodeId>) -> Evaluation {
-        match self.context.target(&node.target, node.dialect) {
+    fn node(&mut self, node: &Node, id: Option<NodeId>, indexes: &[Index]) -> Evaluation {
+        let target = match indexes {
+            [] => self.context.target(&node.target, node.dialect),
+            _ => self.wide_target(node, indexes),
+        };
+        match target {
             Ok(false) => Evaluation { verdict: Verdict::not_applicable(), target: Truth::constant(false) },
             target => self.body(node, id, target),
         }
+    }
+
+    #[inline(never)]
+    fn wide_target(&self, node: &Node, indexes: &[Index]) -> Evaluated<bool> {
+        let any_ofs = node.target.any_ofs.iter().zip(indexes).map(|(any_of, index)| {
+            let scratch = &mut Positions::new();
+            self.context
+                .any_of(index.candidates(&self.context, scratch).map(|at| &any_of.all_ofs[at as usize]))
+        });
+        eval::all(node.dialect.target_errors(), any_ofs)
     }
 
     /// A node whose target matches or fails.
@@ -303,7 +333,7 @@ impl<O: Observer> Walk<'_, O> {
         candidates.dedup();
         let unchanged = [Piece::Keep(0..group.children.len() as u32)];
         edit::children_of(self.edits, id).unwrap_or(&unchanged).iter().any(|piece| match piece {
-            Piece::New(rule) => fold.ends_with(self.node(rule, None), &mut self.cause),
+            Piece::New(rule) => fold.ends_with(self.node(rule, None, &[]), &mut self.cause),
             Piece::Keep(range) => candidates
                 .iter()
                 .filter(|position| range.contains(position))

@@ -3,8 +3,6 @@
 //! The hash covers what the element says and the id of its policy, never a position in the file.
 //! Only elements that are alike in all of that are told apart by their order.
 
-use std::fmt;
-
 use crsr_xacml::model::{Node, NodeId, Variable};
 use crsr_xacml::{Policy, names};
 use foldhash::{HashMap, HashSet};
@@ -14,70 +12,31 @@ use crate::{Mutant, Operator};
 
 const MAX_SLUG: usize = 25;
 const HASH_DIGITS: usize = 8;
-const MAX_ID: usize = "CNOF--".len() + MAX_SLUG + HASH_DIGITS;
 /// Crockford's base 32, which has no letters that look like digits.
 const DIGITS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 
-/// ASCII text held inline, so that making an id allocates nothing.
-#[derive(Clone, Copy)]
-pub(crate) struct Id {
-    len: u8,
-    bytes: [u8; MAX_ID],
+fn digits(hash: Fingerprint) -> impl Iterator<Item = char> {
+    (0..HASH_DIGITS).map(move |at| DIGITS[(hash.0 >> (5 * at)) as usize % 32].into())
 }
 
-impl Id {
-    const EMPTY: Self = Self { len: 0, bytes: [0; MAX_ID] };
-
-    fn as_bytes(&self) -> &[u8] {
-        &self.bytes[..self.len.into()]
-    }
-
-    pub fn as_str(&self) -> &str {
-        str::from_utf8(self.as_bytes()).unwrap_or_default()
-    }
-
-    #[inline]
-    fn push(&mut self, more: &[u8]) {
-        self.bytes[self.len.into()..][..more.len()].copy_from_slice(more);
-        self.len += more.len() as u8;
-    }
-
-    fn push_hash(&mut self, hash: Fingerprint) {
-        self.push(&std::array::from_fn::<_, HASH_DIGITS, _>(|at| DIGITS[(hash.0 >> (5 * at)) as usize % 32]));
-    }
-
-    fn hash(&self) -> u64 {
-        self.as_bytes().last_chunk().map_or(0, |digits| u64::from_le_bytes(*digits))
-    }
-
-    /// The letters and digits of a node's id, in lower case. A long dotted name says most at its end.
-    fn slug(node: &Node) -> Self {
-        let mut name = names::last_part(&node.id);
-        while let Some((_, rest)) = name.split_once('.').filter(|_| name.len() > MAX_SLUG) {
-            name = rest;
-        }
-        let name = if name.bytes().any(|byte| byte.is_ascii_alphanumeric()) { name } else { node.element() };
-        let mut slug = Self::EMPTY;
-        for word in
-            name.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
-        {
-            if slug.len > 0 {
-                if usize::from(slug.len) + word.len() >= MAX_SLUG {
-                    break;
-                }
-                slug.push(b"-");
-            }
-            slug.push(&word[..word.len().min(MAX_SLUG)]);
-        }
-        slug.bytes.make_ascii_lowercase();
-        slug
-    }
+/// The digits at the end of an id, as one number.
+fn hash_in(id: &str) -> u64 {
+    id.as_bytes().last_chunk().map_or(0, |digits| u64::from_le_bytes(*digits))
 }
 
-impl fmt::Debug for Id {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
+/// The letters and digits of a node's id, in lower case. A long dotted name says most at its end.
+fn slug(node: &Node) -> String {
+    let mut name = names::last_part(&node.id);
+    while let Some((_, rest)) = name.split_once('.').filter(|_| name.len() > MAX_SLUG) {
+        name = rest;
     }
+    let name = if name.bytes().any(|byte| byte.is_ascii_alphanumeric()) { name } else { node.element() };
+    let mut words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let mut slug = words.next().map_or("", |first| &first[..first.len().min(MAX_SLUG)]).to_owned();
+    while let Some(word) = words.next().filter(|word| slug.len() + word.len() < MAX_SLUG) {
+        slug.extend(["-", word]);
+    }
+    slug.to_ascii_lowercase()
 }
 
 /// Tells equal fingerprints apart by how many came before.
@@ -91,7 +50,7 @@ impl Occurrences {
 }
 
 struct Name {
-    slug: Id,
+    slug: String,
     /// What the node says, without its children and variables.
     content: Fingerprint,
     /// Stands for the policy or policy set that it is or is in, whatever that says.
@@ -114,12 +73,7 @@ impl Names {
                 _ => seen.next(Fingerprint::default().text(node.element()).text(&node.id)),
             };
             let content = Fingerprint::default().node(node);
-            names.push(Name {
-                slug: Id::slug(node),
-                content,
-                scope,
-                key: seen.next(scope.number(content.0)),
-            });
+            names.push(Name { slug: slug(node), content, scope, key: seen.next(scope.number(content.0)) });
         }
         Self(names)
     }
@@ -141,14 +95,10 @@ impl Names {
     }
 
     /// The id of the mutant that `operator` makes at the site in `node` that `key` stands for.
-    #[inline]
-    pub fn id(&self, operator: Operator, node: NodeId, key: Fingerprint) -> Id {
-        let mut id = Id::EMPTY;
-        id.push(operator.name().as_bytes());
-        id.push(b"-");
-        id.push(self.0[node.index()].slug.as_bytes());
-        id.push(b"-");
-        id.push_hash(key.text(operator.name()));
+    pub fn id(&self, operator: Operator, node: NodeId, key: Fingerprint) -> String {
+        let mut id = String::with_capacity("CNOF--".len() + MAX_SLUG + HASH_DIGITS);
+        id.extend([operator.name(), "-", &self.0[node.index()].slug, "-"]);
+        id.extend(digits(key.text(operator.name())));
         id
     }
 }
@@ -159,10 +109,10 @@ pub(crate) fn make_unique(mutants: &mut [Mutant]) {
     for same_operator in mutants.chunk_by_mut(|a, b| a.operator == b.operator) {
         taken.clear();
         for Mutant { id, .. } in same_operator {
-            while !taken.insert(id.hash()) {
-                let another = Fingerprint(id.hash()).number(taken.len() as u64);
-                id.len -= HASH_DIGITS as u8;
-                id.push_hash(another);
+            while !taken.insert(hash_in(id)) {
+                let another = Fingerprint(hash_in(id)).number(taken.len() as u64);
+                id.truncate(id.len() - HASH_DIGITS);
+                id.extend(digits(another));
             }
         }
     }

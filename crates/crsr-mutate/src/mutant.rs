@@ -9,9 +9,8 @@ use crsr_xacml::{Policy, Result, Span};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::id::{self, Id};
 use crate::operators::Sites;
-use crate::{Family, Operator, describe, space};
+use crate::{Family, Operator, describe, id, space};
 
 /// The longest vector that [`Mutant::bits`] spells.
 pub const MAX_SPELT_BITS: usize = 256;
@@ -48,14 +47,14 @@ pub struct Mutant {
     pub node: NodeId,
     /// Where the fault is in the source.
     pub span: Span,
-    pub(crate) id: Id,
+    pub(crate) id: String,
     pub(crate) edits: Edits,
 }
 
 impl Mutant {
     /// Its name: unique in any letter case, fit for a file, and unchanged by edits to other elements.
     pub fn id(&self) -> &str {
-        self.id.as_str()
+        &self.id
     }
 
     /// Its operator's family.

@@ -1,7 +1,7 @@
 //! Values near a given one.
 
+use crsr_xacml::Value;
 use crsr_xacml::value::{DayTimeDuration, YearMonthDuration};
-use crsr_xacml::{DataType, Value};
 
 /// The value `units` away: in ones, seconds, days for a date, or months. None for an unordered type.
 pub(crate) fn step(value: &Value, units: i32) -> Option<Value> {
@@ -34,14 +34,13 @@ pub(crate) fn other_case(value: &Value) -> Option<Value> {
         found.map(|(at, letter)| (from + at, letter))
     };
     let (at, letter) = cased_from(last_part).or_else(|| cased_from(0))?;
-    let mut changed = text.clone();
-    changed.truncate(at);
-    if letter.is_lowercase() {
-        changed.extend(letter.to_uppercase());
+    let flipped = if letter.is_lowercase() {
+        letter.to_uppercase().to_string()
     } else {
-        changed.extend(letter.to_lowercase());
-    }
-    changed.push_str(&text[at + letter.len_utf8()..]);
-    let is_string = value.data_type() == DataType::String;
-    (changed != *text).then(|| if is_string { Value::String(changed) } else { Value::AnyUri(changed) })
+        letter.to_lowercase().to_string()
+    };
+    let mut changed = text.clone();
+    changed.replace_range(at..at + letter.len_utf8(), &flipped);
+    let same_type = if let Value::String(_) = value { Value::String } else { Value::AnyUri };
+    (changed != *text).then(|| same_type(changed))
 }

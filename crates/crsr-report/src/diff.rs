@@ -22,11 +22,8 @@ pub fn text(diff: &Diff) -> impl Display {
         };
         match diff.differs() {
             Found::No => {
-                return writeln!(
-                    f,
-                    "The policies are equal: proved that every request{} gets {same}.",
-                    scope(diff)
-                );
+                let scope = scope(diff);
+                return writeln!(f, "The policies are equal: proved that every request{scope} gets {same}.");
             }
             Found::Yes => writeln!(f, "The policies differ. {}", access(diff))?,
             Found::Undecided => {

@@ -4,16 +4,14 @@ use std::fmt::Write;
 
 use crsr_scenario::explore::{Covered, Cut, Exploration, Property, Status, Step};
 
+use crate::summary::counted;
+
 /// A longer trace shows only this many of its last steps.
 const SHOWN: usize = 50;
 
-fn steps(count: usize) -> String {
-    format!("{count} step{}", if count == 1 { "" } else { "s" })
-}
-
 fn trace(trace: &[Step]) -> String {
     let hidden = trace.len().saturating_sub(SHOWN);
-    let mut text = if hidden > 0 { format!("  … {}\n", steps(hidden)) } else { String::new() };
+    let mut text = if hidden > 0 { format!("  … {}\n", counted(hidden, "step")) } else { String::new() };
     for (index, step) in trace.iter().enumerate().skip(hidden) {
         let _ = writeln!(text, "  {}. {}: {}", index + 1, step.text, step.decision);
         text.extend(step.changes.iter().map(|change| format!("       {change}\n")));
@@ -24,7 +22,9 @@ fn trace(trace: &[Step]) -> String {
 fn property(Property { name, place, status, trace: found, .. }: &Property) -> String {
     match found.as_deref() {
         Some([]) => format!("BROKEN   {name} in the first state ({place})\n"),
-        Some(found) => format!("BROKEN   {name} in {} ({place})\n{}", steps(found.len()), trace(found)),
+        Some(found) => {
+            format!("BROKEN   {name} in {} ({place})\n{}", counted(found.len(), "step"), trace(found))
+        }
         None if *status == Status::Safe => format!("safe     {name}\n"),
         None => format!("unknown  {name}\n"),
     }

@@ -116,23 +116,14 @@ fn write_counts(
 impl Display for Summary<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if self.review.is_some() {
-            write!(
-                f,
-                "Wrote {} to {}",
-                counted(self.generated.tests.len(), "request"),
-                self.folder.display()
-            )?;
+            let made = counted(self.generated.tests.len(), "request");
+            write!(f, "Wrote {made} to {}", self.folder.display())?;
             write_counts(f, self.decisions().map(|(decision, count)| (count, decision)))?;
         } else {
             writeln!(f, "Nothing to add to the existing {}.", counted(self.existing, "request"))?;
         }
         self.generated.goals.iter().try_for_each(|goals| self.write_goals(f, goals))?;
-        self.review.iter().try_for_each(|review| {
-            writeln!(
-                f,
-                "The expected results record what the policy does now. Confirm each in {}.",
-                review.display()
-            )
-        })
+        let Some(review) = self.review.as_deref().map(Path::display) else { return Ok(()) };
+        writeln!(f, "The expected results record what the policy does now. Confirm each in {review}.")
     }
 }

@@ -47,11 +47,8 @@ impl Report<'_> {
     }
 
     fn text_diff(&self, patch: &Patch) -> String {
-        patch
-            .files
-            .iter()
-            .map(|(id, text)| unified_diff(&self.policy.sources()[id.0 as usize], text))
-            .collect()
+        let sources = self.policy.sources();
+        patch.files.iter().map(|(id, text)| unified_diff(&sources[id.0 as usize], text)).collect()
     }
 
     /// All that the text says, with every failing test.
@@ -107,12 +104,8 @@ impl Display for Report<'_> {
                  Start from the suspects, and check that the expected results agree with one another."
             );
         };
-        writeln!(
-            f,
-            "\nA patch of {} passes every test. {}",
-            counted(patch.steps.len(), "edit"),
-            crate::diff::access(effects)
-        )?;
+        let edits = counted(patch.steps.len(), "edit");
+        writeln!(f, "\nA patch of {edits} passes every test. {}", crate::diff::access(effects))?;
         patch.steps.iter().try_for_each(|step| writeln!(f, "  {}: {}", step.element, step.change))?;
         write!(f, "\n{}\nWhat the patch changes:\n{}", self.text_diff(patch), crate::diff::changes(effects))
     }

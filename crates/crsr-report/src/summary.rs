@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crsr_analyse::score::{Counts, Fate, Proofs, Score};
+use crsr_generate::coverage::Coverage;
 use crsr_kill::Tally;
 use crsr_solve::in_words;
 use crsr_xacml::response::{Case, Compare};
@@ -36,18 +37,11 @@ pub fn text(score: &Score<'_>) -> impl Display {
             Compare::Decision => "decisions",
             Compare::Permit => "Permit or not",
         };
-        writeln!(
-            f,
-            "{mutants} against {requests}, comparing {compared} (--compare {})\n",
-            score.compare.name()
-        )?;
+        let option = score.compare.name();
+        writeln!(f, "{mutants} against {requests}, comparing {compared} (--compare {option})\n")?;
         write_families(f, score)?;
-        let coverage = score.coverage;
-        writeln!(
-            f,
-            "\nCoverage: policies {}, rules {}, conditions {}, MC/DC {}",
-            coverage.policy, coverage.rule, coverage.condition, coverage.mcdc
-        )?;
+        let Coverage { policy, rule, condition, mcdc } = score.coverage;
+        writeln!(f, "\nCoverage: policies {policy}, rules {rule}, conditions {condition}, MC/DC {mcdc}")?;
         write_survivors(f, score)?;
         let notes = notes(score);
         f.write_str(if notes.is_empty() { "" } else { "\n" })?;
@@ -61,20 +55,14 @@ fn write_families(f: &mut Formatter<'_>, score: &Score<'_>) -> fmt::Result {
         cells.iter().try_for_each(|cell| write!(f, "{cell:>12}"))?;
         writeln!(f, "{remark}")
     };
-    row(
-        "family",
-        ["mutants", "killed", "survived", "equivalent", "undecided", "score"].map(String::from),
-        "",
-    )?;
+    let headings = ["mutants", "killed", "survived", "equivalent", "undecided", "score"];
+    row("family", headings.map(String::from), "")?;
     for (family, counts) in score.by_family() {
         let Counts { mutants, killed, survived, equivalent, undecided } = counts;
         let [a, b, c, d, e] = [mutants, killed, survived, equivalent, undecided].map(grouped);
         let percent = counts.score_text(1).map_or_else(|| "-".to_owned(), |percent| percent + "%");
-        row(
-            family.name(),
-            [a, b, c, d, e, percent],
-            if score.is_lower_bound(&counts) { " (lower bound)" } else { "" },
-        )?;
+        let remark = if score.is_lower_bound(&counts) { " (lower bound)" } else { "" };
+        row(family.name(), [a, b, c, d, e, percent], remark)?;
     }
     Ok(())
 }
@@ -103,48 +91,36 @@ fn write_survivors(f: &mut Formatter<'_>, score: &Score<'_>) -> fmt::Result {
 pub fn notes(score: &Score<'_>) -> Vec<String> {
     let Tally { unchecked, decision_only, .. } = score.tally;
     let mut notes = Vec::new();
-    if unchecked > 0 {
-        notes.push(format!(
-            "{} with no expected result: the score assumes that someone checks the answers.",
-            counted(unchecked, "request")
-        ));
-    }
+    let mut note = |count: u64, noun, rest: &str| {
+        notes.extend((count > 0).then(|| format!("{} {rest}", counted(count, noun))))
+    };
+    note(unchecked, "request", "with no expected result: the score assumes that someone checks the answers.");
     let has_directives = score.policy().nodes().any(|(_, node)| !node.directives.is_empty());
-    if decision_only > 0 && has_directives && score.compare == Compare::Response {
-        notes.push(format!(
-            "{} with only a decision expected, which cannot catch a fault in an obligation or advice.",
-            counted(decision_only, "request")
-        ));
+    if has_directives && score.compare == Compare::Response {
+        let rest = "with only a decision expected, which cannot catch a fault in an obligation or advice.";
+        note(decision_only, "request", rest);
     }
     let mut hidden = score.blind_spots.keys().filter_map(|&index| Some((index, score.advice(index)?)));
     if let Some((index, advice)) = hidden.next() {
         let (count, id) = (counted(hidden.count() + 1, "survivor"), score.mutants[index].id());
         notes.push(format!("{count} hidden by the name of an attribute. The first is {id}. {advice}"));
     }
-    match score.proofs {
-        Proofs::Skipped => notes
-            .push("Nothing was proved (--no-prove), so some survivors may be impossible to kill.".to_owned()),
-        Proofs::WithinDomain => {
-            notes.push("Proofs cover only the requests that the domain file allows.".to_owned())
+    let proofs = match score.proofs {
+        Proofs::Skipped => {
+            Some("Nothing was proved (--no-prove), so some survivors may be impossible to kill.")
         }
-        Proofs::AllRequests => {}
+        Proofs::WithinDomain => Some("Proofs cover only the requests that the domain file allows."),
+        Proofs::AllRequests => None,
+    };
+    notes.extend(proofs.map(str::to_owned));
+    let mut undecided = score.fates.iter().filter(|fate| matches!(fate, Fate::Undecided { .. }));
+    if let Some(Fate::Undecided { reason }) = undecided.next() {
+        let count = counted(undecided.count() + 1, "mutant");
+        notes.push(format!("{count} undecided, and counted as not killed. The first: {reason}."));
     }
-    let mut undecided = score
-        .fates
-        .iter()
-        .filter_map(|fate| if let Fate::Undecided { reason } = fate { Some(reason) } else { None });
-    if let Some(reason) = undecided.next() {
-        notes.push(format!(
-            "{} undecided, and counted as not killed. The first: {reason}.",
-            counted(undecided.count() + 1, "mutant")
-        ));
+    for (entry, count) in &score.set_aside {
+        notes.push(format!("{} set aside: {}", counted(*count, "mutant"), entry.reason));
     }
-    notes.extend(
-        score
-            .set_aside
-            .iter()
-            .map(|(entry, count)| format!("{} set aside: {}", counted(*count, "mutant"), entry.reason)),
-    );
     notes
 }
 
@@ -202,12 +178,8 @@ pub fn failures_text(tally: &Tally) -> impl Display {
             let (id, expected) = (&failure.case.id, expected(&failure.case).unwrap_or_default());
             writeln!(f, "{place}{id}: expected {expected}, but the policy gives {}", failure.actual)?;
         }
-        writeln!(
-            f,
-            "\n{} of {} failed on the unmutated policy, so there is no score.",
-            grouped(tally.failed),
-            counted(tally.requests, "request")
-        )
+        let (failed, all) = (grouped(tally.failed), counted(tally.requests, "request"));
+        writeln!(f, "\n{failed} of {all} failed on the unmutated policy, so there is no score.")
     })
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use crsr_analyse::score::{Counts, Fate, Score};
+use crsr_analyse::score::{Fate, Score};
 use crsr_kill::Plane;
 use crsr_mutate::Mutant;
 use crsr_xacml::{Policy, Span};
@@ -46,25 +46,15 @@ pub fn write_results(out: impl Write, score: &Score<'_>) -> io::Result<()> {
     table.write_record("id,family,operator,file,line,status,kills,killed_by,witness".split(','))?;
     let (mut places, mut number) = (Places::new(score.policy()), itoa::Buffer::new());
     for (index, (mutant, fate)) in score.mutants.iter().zip(&score.fates).enumerate() {
-        let (kills, killer) = if let Fate::Killed { kills, first } = fate {
-            (*kills, inert(&first.id))
-        } else {
-            (0, "".into())
+        let (kills, killer) = match fate {
+            Fate::Killed { kills, first } => (*kills, inert(&first.id)),
+            _ => (0, "".into()),
         };
         let witness = score.witness(index).and_then(|witness| witness.file.as_deref()).unwrap_or_default();
         let ([file, line], kills) = (places.cells(mutant.span), number.format(kills));
         row.clear();
-        row.extend([
-            mutant.id(),
-            mutant.family().name(),
-            mutant.operator.name(),
-            file,
-            line,
-            fate.status(),
-            kills,
-            &killer,
-            witness,
-        ]);
+        row.extend([mutant.id(), mutant.family().name(), mutant.operator.name(), file, line]);
+        row.extend([fate.status(), kills, &killer, witness]);
         table.write_byte_record(&row)?;
     }
     table.flush()
@@ -72,7 +62,7 @@ pub fn write_results(out: impl Write, score: &Score<'_>) -> io::Result<()> {
 
 /// Writes `summary.csv`: a row for each operator, and one for each family's total.
 pub fn write_summary(out: impl Write, score: &Score<'_>) -> io::Result<()> {
-    let mut table = csv::Writer::from_writer(out);
+    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     table.write_record(
         "family,operator,mutants,killed,survived,equivalent,undecided,score,lower_bound".split(','),
     )?;
@@ -82,19 +72,8 @@ pub fn write_summary(out: impl Write, score: &Score<'_>) -> io::Result<()> {
         for (operator, counts) in
             operators.map(|(operator, counts)| (operator.name(), counts)).chain([("all", &total)])
         {
-            let Counts { mutants, killed, survived, equivalent, undecided } = counts;
             let (percent, is_bound) = (counts.score_text(2), score.is_lower_bound(counts));
-            table.serialize((
-                family.name(),
-                operator,
-                mutants,
-                killed,
-                survived,
-                equivalent,
-                undecided,
-                percent,
-                is_bound,
-            ))?;
+            table.serialize((family, operator, counts, percent, is_bound))?;
         }
     }
     table.flush()

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::combine::Algorithm;
@@ -118,10 +119,8 @@ pub(crate) fn edited_nodes_keeping(
     possible: impl Fn(NodeId) -> Option<Alternatives>,
 ) -> Vec<(NodeId, Node)> {
     let mut edited = std::collections::BTreeMap::new();
-    let mut ids: Vec<NodeId> =
-        edits.iter().filter_map(|e| if let Edit::Node(id, _) = e { Some(*id) } else { None }).collect();
-    ids.sort();
-    ids.dedup();
+    let ids = edits.iter().filter_map(|edit| if let Edit::Node(id, _) = edit { Some(*id) } else { None });
+    let ids = ids.sorted().dedup().collect_vec();
     for &id in &ids {
         let (node, changes) = (policy.node(id), changes_to(edits, id));
         let sets_target = changes.clone().any(|change| matches!(change, Change::SetTarget(_)));

@@ -8,7 +8,6 @@ use crate::model::{
     AllOf, AnyOf, Assignment, AttributeUse, Dialect, Directive, DirectiveKind, Expr, ExprKind, Match, Node,
     Target,
 };
-use crate::names;
 use crate::read::{Form, SECTIONS, Section};
 use crate::value::{DataType, Value};
 use crate::xml::{declarations, escape, value_attributes, value_content};
@@ -54,17 +53,12 @@ impl<'a> Writer<'a> {
 
     /// A `<Target>`.
     pub fn target(&self, target: &Target) -> String {
-        let mut parts: Vec<_> = target
-            .any_ofs
-            .iter()
-            .map(|any_of| (self.section_of_all(&any_of.all_ofs), self.inner().any_of(any_of)))
-            .collect();
+        let part = |any_of: &AnyOf| (self.section_of_all(&any_of.all_ofs), self.inner().any_of(any_of));
+        let mut parts: Vec<_> = target.any_ofs.iter().map(part).collect();
         for section in SECTIONS[..3].iter().filter(|_| self.dialect == Dialect::V1) {
             if parts.iter().all(|(written, _)| *written != section) {
-                parts.push((
-                    section,
-                    self.inner().parent(section.any_of, "", [self.leaf(section.anything, "", "")]),
-                ));
+                let anything = self.leaf(section.anything, "", "");
+                parts.push((section, self.inner().parent(section.any_of, "", [anything])));
             }
         }
         parts.sort_by_key(|(section, _)| SECTIONS.iter().position(|known| known == *section));
@@ -75,11 +69,8 @@ impl<'a> Writer<'a> {
     pub fn any_of(&self, any_of: &AnyOf) -> String {
         let section = self.section_of_all(&any_of.all_ofs);
         let all_of = |all_of: &AllOf| {
-            self.inner().parent(
-                section.all_of,
-                "",
-                all_of.matches.iter().map(|test| self.inner().inner().test_in(section, test)),
-            )
+            let tests = all_of.matches.iter().map(|test| self.inner().inner().test_in(section, test));
+            self.inner().parent(section.all_of, "", tests)
         };
         self.parent(section.any_of, "", any_of.all_ofs.iter().map(all_of))
     }
@@ -116,11 +107,8 @@ impl<'a> Writer<'a> {
         attributes.extend(attribute.context_selector.as_ref().map(|id| pair("ContextSelectorId", id)));
         attributes.extend(attribute.selector.as_ref().map(|xpath| declarations(&xpath.namespaces)));
         attributes += &pair("MustBePresent", &used.must_be_present.to_string());
-        self.leaf(
-            if attribute.selector.is_some() { "AttributeSelector" } else { section.designator },
-            &attributes,
-            "",
-        )
+        let name = if attribute.selector.is_some() { "AttributeSelector" } else { section.designator };
+        self.leaf(name, &attributes, "")
     }
 
     /// An expression.
@@ -139,11 +127,8 @@ impl<'a> Writer<'a> {
     }
 
     fn application(&self, name: &str, function: &Function, arguments: &[Expr]) -> String {
-        self.parent(
-            name,
-            &self.function_id("FunctionId", function),
-            arguments.iter().map(|argument| self.inner().expr(argument)),
-        )
+        let arguments = arguments.iter().map(|argument| self.inner().expr(argument));
+        self.parent(name, &self.function_id("FunctionId", function), arguments)
     }
 
     /// A `<Condition>`. In XACML 1.x it must apply a function, so anything else is wrapped in `and`.
@@ -209,13 +194,8 @@ impl<'a> Writer<'a> {
 
     /// Before XACML 3.0, any category but the resource, action and environment is a subject's.
     fn section_of(&self, used: &AttributeUse) -> &'static Section {
-        match used.attribute.name.category() {
-            _ if self.dialect == Dialect::V3 => Section::CURRENT,
-            names::RESOURCE => &SECTIONS[1],
-            names::ACTION => &SECTIONS[2],
-            names::ENVIRONMENT => &SECTIONS[3],
-            _ => &SECTIONS[0],
-        }
+        let own = SECTIONS.iter().find(|section| section.category == used.attribute.name.category());
+        if self.dialect == Dialect::V3 { Section::CURRENT } else { own.unwrap_or(&SECTIONS[0]) }
     }
 
     fn section_of_all(&self, all_ofs: &[AllOf]) -> &'static Section {

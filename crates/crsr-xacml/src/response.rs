@@ -4,6 +4,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::model::{Attribute, DirectiveKind, Effect, Level};
 use crate::request::RequestAttribute;
 use crate::value::Value;
@@ -131,14 +133,9 @@ pub struct Returned {
 
 impl PartialEq for Returned {
     fn eq(&self, other: &Self) -> bool {
-        fn counts(assignments: &[Assigned]) -> foldhash::HashMap<&Assigned, usize> {
-            let mut counts = foldhash::HashMap::default();
-            assignments.iter().for_each(|assigned| *counts.entry(assigned).or_default() += 1);
-            counts
-        }
         (self.kind, &self.id, self.assignments.len()) == (other.kind, &other.id, other.assignments.len())
             && (self.assignments == other.assignments
-                || counts(&self.assignments) == counts(&other.assignments))
+                || self.assignments.iter().counts() == other.assignments.iter().counts())
     }
 }
 
@@ -146,16 +143,10 @@ impl PartialEq for Returned {
 impl fmt::Display for Returned {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.kind, self.id)?;
-        for (index, Assigned { id, value, .. }) in self.assignments.iter().enumerate() {
-            write!(
-                f,
-                "{}{} = {}",
-                if index == 0 { "(" } else { ", " },
-                crate::names::last_part(id),
-                value.quoted()
-            )?;
-        }
-        f.write_str(if self.assignments.is_empty() { "" } else { ")" })
+        let assignments = self.assignments.iter().format_with(", ", |Assigned { id, value, .. }, write| {
+            write(&format_args!("{} = {}", crate::names::last_part(id), value.quoted()))
+        });
+        if self.assignments.is_empty() { Ok(()) } else { write!(f, "({assignments})") }
     }
 }
 
@@ -188,11 +179,8 @@ pub struct Outcome {
 /// For people: the decision, then each obligation and advice.
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.decision)?;
-        let mut directives = self.directives.iter().enumerate();
-        directives.try_for_each(|(index, returned)| {
-            write!(f, "{} {returned}", if index == 0 { " with" } else { "," })
-        })
+        let with = if self.directives.is_empty() { "" } else { " with " };
+        write!(f, "{}{with}{}", self.decision, self.directives.iter().format(", "))
     }
 }
 

@@ -6,7 +6,7 @@ use crsr_xacml::combine::Algorithm;
 use crsr_xacml::model::{Dialect, Level};
 use crsr_xacml::suite::Suite;
 use crsr_xacml::value::DateTime;
-use crsr_xacml::{Diagnostic, Environment, Loader, Policy, Result};
+use crsr_xacml::{Diagnostic, Environment, Loader, Pdp, Policy, Result};
 use serde::Serialize;
 
 use crate::config::Config;
@@ -32,11 +32,8 @@ impl App {
             pool.build_global()
                 .map_err(|error| Diagnostic::error("threads", error.to_string()).with_help("lower --jobs"))?;
         }
-        let now = global
-            .now
-            .as_ref()
-            .or(config.now.as_ref())
-            .map_or_else(|| Ok(DateTime::now()), |text| parse_now(text))?;
+        let now =
+            global.now.as_deref().or(config.now.as_deref()).map_or_else(|| Ok(DateTime::now()), parse_now)?;
         let (format, quiet) =
             (global.format.or(config.format).unwrap_or_default(), global.quiet || config.quiet);
         Ok(Self { config, format, quiet, environment: Environment::at(now) })
@@ -65,6 +62,11 @@ impl App {
         Ok(policy)
     }
 
+    /// A PDP with the run's clock.
+    pub fn pdp(&self, policy: &Policy) -> Pdp {
+        Pdp::with_environment(policy, self.environment.clone())
+    }
+
     /// Lists the requests at `paths`, and warns of any file or column that is passed over.
     pub fn open_suite(&self, paths: &[PathBuf], policy: &Policy) -> Result<Suite> {
         Suite::open(paths, policy)
@@ -86,6 +88,11 @@ impl App {
         text: impl FnOnce() -> String,
     ) -> Result<()> {
         if self.quiet && self.format == Format::Text { Ok(()) } else { self.print(json, text) }
+    }
+
+    /// Prints a line that only a person needs, unless `--quiet`.
+    pub fn remark(&self, line: &str) -> Result<()> {
+        if self.quiet || self.format == Format::Json { Ok(()) } else { console::print(line).map(drop) }
     }
 
     /// Prints a warning on standard error, unless `--quiet`.

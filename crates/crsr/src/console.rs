@@ -30,17 +30,8 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
     print(&(json + "\n")).map(drop)
 }
 
-/// A diagnostic with its place, source line and remedy. Its colours show only on a terminal.
-pub fn render(diagnostic: &Diagnostic) -> String {
-    render_as(diagnostic, None)
-}
-
-/// As [`render`], with the code that `crsr check --allow` takes.
-pub fn render_with_code(diagnostic: &Diagnostic) -> String {
-    render_as(diagnostic, Some(diagnostic.code()))
-}
-
-fn render_as(diagnostic: &Diagnostic, code: Option<&str>) -> String {
+/// A diagnostic with its place, source line and remedy, and any `code`. Its colours show only on a terminal.
+pub fn render(diagnostic: &Diagnostic, code: Option<&str>) -> String {
     let level = if diagnostic.severity() == Severity::Error { Level::ERROR } else { Level::WARNING };
     let place = diagnostic.place();
     let title = place.map_or_else(String::new, |place| format!("{place}: ")) + diagnostic.message();
@@ -59,7 +50,7 @@ fn render_as(diagnostic: &Diagnostic, code: Option<&str>) -> String {
 /// Prints a diagnostic on standard error.
 pub fn diagnose(diagnostic: &Diagnostic) {
     // If standard error is closed there is nowhere left to say so.
-    let _ = anstream::stderr().write_all(render(diagnostic).as_bytes());
+    let _ = anstream::stderr().write_all(render(diagnostic, None).as_bytes());
 }
 
 /// Reports the error that ended a command; under `--format json`, on standard output too.

@@ -40,24 +40,15 @@ struct HashedFile {
 
 fn hashed_files(policy: &Policy) -> Vec<HashedFile> {
     let hash = |source: &Source| format!("{:032x}", xxhash_rust::xxh3::xxh3_128(source.text().as_bytes()));
-    policy
-        .sources()
-        .iter()
-        .map(|source| HashedFile { path: source.path().to_owned(), xxh3: hash(source) })
-        .collect()
+    let hashed = |source: &Source| HashedFile { path: source.path().to_owned(), xxh3: hash(source) };
+    policy.sources().iter().map(hashed).collect()
 }
 
 impl Manifest {
     /// Describes `policy`, which was read from `path`.
     pub fn new(path: &Path, reading: PolicyArgs, policy: &Policy, options: Options) -> Self {
-        Self {
-            format: FORMAT,
-            policy: path.to_owned(),
-            reading,
-            files: hashed_files(policy),
-            options,
-            xml: WriteXml::Auto,
-        }
+        let files = hashed_files(policy);
+        Self { format: FORMAT, policy: path.to_owned(), reading, files, options, xml: WriteXml::Auto }
     }
 
     /// Whether `policy` has the text that it had when the manifest was made.
@@ -77,20 +68,14 @@ impl Manifest {
 
     /// Reads the first of the manifests `names` that `folder` has.
     pub fn read(folder: &Path, names: &[&str]) -> Result<Self> {
-        let path =
-            names.iter().map(|name| folder.join(name)).find(|path| path.exists()).ok_or_else(|| {
-                Diagnostic::error(
-                    "no-manifest",
-                    format!("no policy was named, and {} holds no earlier run", folder.display()),
-                )
-                .with_help("name the policy, or run `crsr mutate POLICY` first")
-            })?;
+        let Some(path) = names.iter().map(|name| folder.join(name)).find(|path| path.exists()) else {
+            let message = format!("no policy was named, and {} holds no earlier run", folder.display());
+            let help = "name the policy, or run `crsr mutate POLICY` first";
+            return Err(Diagnostic::error("no-manifest", message).with_help(help));
+        };
         let unusable = |message: String, line, column| {
-            Diagnostic::error("invalid-manifest", message).at_place(Place {
-                path: path.clone(),
-                line,
-                column,
-            })
+            let place = Place { path: path.clone(), line, column };
+            Diagnostic::error("invalid-manifest", message).at_place(place)
         };
         let stored: Self = serde_json::from_str(Source::read(&path)?.text()).map_err(|error| {
             unusable(error.to_string(), error.line(), error.column())
@@ -106,12 +91,8 @@ impl Manifest {
     /// With each relative path, which starts at `from`, starting at `to`.
     fn rebased(mut self, from: &Path, to: &Path) -> Result<Self> {
         let (from, to) = (real(from)?, real(to)?);
-        let paths = self
-            .files
-            .iter_mut()
-            .map(|file| &mut file.path)
-            .chain(&mut self.reading.refs)
-            .chain([&mut self.policy]);
+        let files = self.files.iter_mut().map(|file| &mut file.path);
+        let paths = files.chain(&mut self.reading.refs).chain([&mut self.policy]);
         for path in paths.filter(|path| path.is_relative()) {
             let whole = resolved(&from.join(&*path));
             *path = pathdiff::diff_paths(&whole, &to).unwrap_or(whole);

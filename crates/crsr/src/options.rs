@@ -98,13 +98,9 @@ pub struct MutantArgs {
 impl MutantArgs {
     /// `base`, with whatever the flags say instead.
     pub fn over(&self, base: Options) -> Result<Options> {
-        let is_chosen = !self.operators.is_empty();
+        let chosen = (!self.operators.is_empty()).then(|| Operator::parse_list(&self.operators.join(",")));
         Ok(Options {
-            operators: if is_chosen {
-                Operator::parse_list(&self.operators.join(","))?
-            } else {
-                base.operators
-            },
+            operators: chosen.transpose()?.unwrap_or(base.operators),
             exhaustive: self.exhaustive || base.exhaustive,
             sample: self.sample.map(NonZeroUsize::get).or(base.sample),
             seed: self.seed.unwrap_or(base.seed),

@@ -27,3 +27,10 @@ pub fn names_in_folder(sources: &[Source]) -> Vec<String> {
     let shared = (0..paths.first().map_or(0, Vec::len)).take_while(is_shared).count();
     paths.iter().map(|path| path[shared..].join("/")).collect()
 }
+
+/// `path` as a file in `folder` names it, with `/` between folders. Both must exist.
+pub fn seen_from(folder: &Path, path: &Path) -> Result<String> {
+    let path = real(path)?;
+    let relative = pathdiff::diff_paths(&path, real(folder)?).unwrap_or(path);
+    Ok(relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use crsr_mutate::Mutant;
 use crsr_xacml::Policy;
 use crsr_xacml::edit::{Change, Edit, Piece, changes_to, children_of};
-use crsr_xacml::model::{Attribute, AttributeUse, Expr, ExprKind, Node, NodeId, Target};
+use crsr_xacml::model::{Attribute, AttributeUse, Expr, Node, NodeId, Target};
 use crsr_xacml::suite::Vocabulary;
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -197,9 +197,5 @@ fn visit_target<'a>(target: &'a Target, visit: &mut impl FnMut(&'a AttributeUse)
 }
 
 fn visit_exprs<'a>(exprs: impl IntoIterator<Item = &'a Expr>, visit: &mut impl FnMut(&'a AttributeUse)) {
-    for part in exprs.into_iter().flat_map(Expr::parts) {
-        if let ExprKind::Attribute(used) = &part.kind {
-            visit(used);
-        }
-    }
+    exprs.into_iter().flat_map(Expr::parts).filter_map(Expr::attribute).for_each(visit);
 }

@@ -5,7 +5,7 @@ mod result;
 mod set_aside;
 mod stream;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use blind::{BlindSpot, blind_spots};
@@ -17,7 +17,7 @@ use crsr_mutate::requests::{made_with, shortened};
 use crsr_solve::{Answer, Settings, Solver};
 use crsr_xacml::model::Attribute;
 use crsr_xacml::response::{Case, Compare};
-use crsr_xacml::{AttributeName, DataType, Decision, Diagnostic, Outcome, Pdp, Request, Result, Value};
+use crsr_xacml::{AttributeName, DataType, Decision, Outcome, Pdp, Request, Result, Value};
 use rayon::prelude::*;
 pub use result::{Counts, Fate, MAX_WITNESS_FILES, Proofs, Score, Witness};
 pub use set_aside::{SetAside, set_aside};
@@ -92,10 +92,10 @@ impl<'a> Scorer<'a> {
         let hiding: foldhash::HashSet<_> = self.blind_spots.values().map(|spot| &spot.name).collect();
         let tables =
             requests.suite.tables().filter(|(_, names)| names.iter().any(|name| hiding.contains(name)));
-        let blind: Vec<_> = tables.map(|(path, _)| path.as_os_str()).collect();
+        let blind: BTreeSet<_> = tables.map(|(path, _)| path.as_os_str()).collect();
         let is_sighted = |case: &&mut Case| {
             !blind.is_empty()
-                && case.place.as_ref().is_some_and(|place| !blind.contains(&place.path.as_os_str()))
+                && case.place.as_ref().is_some_and(|place| !blind.contains(place.path.as_os_str()))
         };
         let sighted = sighted();
         let mark = |mut cases: Vec<Case>| {
@@ -105,7 +105,8 @@ impl<'a> Scorer<'a> {
                 .for_each(|case| case.request.add(&sighted, Value::Boolean(true)));
             cases
         };
-        require_requests(self.run.tally(requests.batches().map(|read| move || read().map(mark)), watcher)?)
+        let tally = self.run.tally(requests.batches().map(|read| move || read().map(mark)), watcher)?;
+        if tally.requests == 0 { Err(crsr_xacml::suite::no_requests(None)) } else { Ok(tally) }
     }
 
     /// Runs requests that are in memory past every mutant.

@@ -12,9 +12,7 @@ use crate::id::Occurrences;
 /// The change to these children, without the empty ranges.
 pub(super) fn keeping<const N: usize>(pieces: [Piece; N]) -> Change {
     let is_empty = |piece: &Piece| matches!(piece, Piece::Keep(range) if range.is_empty());
-    let mut kept = Vec::with_capacity(pieces.iter().filter(|piece| !is_empty(piece)).count());
-    kept.extend(pieces.into_iter().filter(|piece| !is_empty(piece)));
-    Change::SetChildren(kept.into())
+    Change::SetChildren(pieces.into_iter().filter(|piece| !is_empty(piece)).collect())
 }
 
 impl Sites<'_> {

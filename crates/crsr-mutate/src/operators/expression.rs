@@ -40,8 +40,7 @@ impl<'p> Seeder<'_, 'p> {
             }
             for (name, with) in self.replacements(part) {
                 // One fault for each attribute is as telling as one for each time that it is read.
-                let is_new =
-                    !matches!(&part.expr.kind, ExprKind::Attribute(used) if !changed_attributes.insert(used));
+                let is_new = part.expr.attribute().is_none_or(|used| changed_attributes.insert(used));
                 // In XACML 1.x a condition is itself the application of a function.
                 let fits =
                     self.node.dialect > Dialect::V1 || !part.path.is_empty() || application(&with).is_some();
@@ -126,10 +125,8 @@ impl<'p> Seeder<'_, 'p> {
 
     fn misread(&self, part: &Part<'_, 'p>, used: &AttributeUse) -> Option<AttributeUse> {
         if self.operator == Operator::Cat {
-            return Some(AttributeUse {
-                attribute: self.sites.misplaced(&used.attribute)?.anywhere.clone(),
-                ..*used
-            });
+            let attribute = self.sites.misplaced(&used.attribute)?.anywhere.clone();
+            return Some(AttributeUse { attribute, ..*used });
         }
         // The clock is never absent, and `one-and-only` fails on an empty bag either way.
         let matters = !used.attribute.is_clock() && part.parent_operation() != Some(Operation::OneAndOnly);

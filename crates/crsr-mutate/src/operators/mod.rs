@@ -31,7 +31,7 @@ pub(crate) struct Sites<'p> {
     names: Names,
     constants: OnceCell<Constants<'p>>,
     misplaced: OnceCell<HashMap<Arc<Attribute>, Misplaced>>,
-    never: OnceCell<Match>,
+    never: OnceCell<Option<Match>>,
     /// The elements that are used more than once.
     shared: OnceCell<BTreeSet<Span>>,
     /// For each policy and policy set, a hash of all that is in it.
@@ -147,10 +147,8 @@ impl Seeder<'_, '_> {
     }
 
     /// Adds the mutant that makes one change to the node.
-    #[inline]
     fn push(&mut self, site: Site, change: Change) {
-        let edits = Edits::from_buf([Edit::Node(self.whole.node, change)]);
-        self.mutants.push(self.sites.mutant(self.operator, site, edits));
+        self.push_all(site, std::iter::once(change));
     }
 
     /// Adds the mutant that makes several changes to the node.

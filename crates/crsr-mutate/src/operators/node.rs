@@ -16,7 +16,7 @@ const SUBJECT_ID: &str = "urn:oasis:names:tc:xacml:1.0:subject:subject-id";
 /// A Match that nothing satisfies and that cannot fail: no string sorts before the empty one.
 ///
 /// It reads an attribute that the policy already does, if one fits a target of any version.
-fn never(policy: &Policy, greater_than: Function) -> Match {
+fn never(policy: &Policy, dialect: Dialect) -> Option<Match> {
     let fits = |attribute: &&Arc<Attribute>| {
         attribute.data_type == DataType::String
             && attribute.selector.is_none()
@@ -27,29 +27,27 @@ fn never(policy: &Policy, greater_than: Function) -> Match {
         tests.map(|(_, test)| &test.attribute.attribute).find(fits).cloned().unwrap_or_else(|| {
             Arc::new(Attribute::designator(AttributeName::new(names::SUBJECT, SUBJECT_ID), DataType::String))
         });
-    Match::new(greater_than, "".into(), AttributeUse { attribute, must_be_present: false })
+    let greater_than = Function::by_name("string-greater-than", dialect)?;
+    Some(Match::new(greater_than, "".into(), AttributeUse { attribute, must_be_present: false }))
 }
 
 impl<'p> Seeder<'_, 'p> {
     pub(super) fn make_target_true(&mut self) {
         if !self.node.target.any_ofs.is_empty() {
-            self.push(
-                self.whole.within(self.node.target.span, &[]),
-                Change::SetTarget(Box::new(Target::ANY)),
-            );
+            self.set_target(Target::ANY);
         }
     }
 
     pub(super) fn make_target_false(&mut self) {
-        let never = self.sites.never.get().or_else(|| {
-            let greater_than = Function::by_name("string-greater-than", self.node.dialect)?;
-            Some(self.sites.never.get_or_init(|| never(self.sites.policy, greater_than)))
-        });
+        let never = self.sites.never.get_or_init(|| never(self.sites.policy, self.node.dialect));
         let tests = || self.node.target.matches().map(|(_, test)| test);
-        if let Some(never) = never.filter(|&never| !tests().eq([never])) {
-            let target = Target::new([vec![vec![never.clone()]]]);
-            self.push(self.whole.within(self.node.target.span, &[]), Change::SetTarget(Box::new(target)));
+        if let Some(never) = never.as_ref().filter(|&never| !tests().eq([never])) {
+            self.set_target(Target::new([vec![vec![never.clone()]]]));
         }
+    }
+
+    fn set_target(&mut self, target: Target) {
+        self.push(self.whole.within(self.node.target.span, &[]), Change::SetTarget(Box::new(target)));
     }
 
     fn conditional_rule(&self) -> Option<&'p Rule> {

@@ -109,11 +109,8 @@ impl Seeder<'_, '_> {
             Operator::Ccf => {
                 for other in functions::comparisons(&test.function, self.node.dialect) {
                     if other.check_match(&test.value, &test.attribute.attribute.data_type).is_ok() {
-                        let site = site().variant(other.name());
-                        self.push(
-                            site,
-                            replace(Match::new(other, test.value.clone(), test.attribute.clone())),
-                        );
+                        let (site, test) = (site().variant(other.name()), test.clone());
+                        self.push(site, replace(Match::new(other, test.value, test.attribute)));
                     }
                 }
             }
@@ -133,16 +130,12 @@ impl Seeder<'_, '_> {
 
     /// Another value for a Match: one that its AnyOf does not already accept, which would only repeat CB.
     pub(super) fn sibling(&self, target: &Target, at: MatchAt) -> Option<Value> {
-        let test = target.at(at);
+        let Match { function, value, attribute: used, .. } = target.at(at);
         let alternatives = target.any_ofs[at.any_of as usize].all_ofs.iter().take(MAX_SEARCHED);
         let is_accepted = |value: &Value| {
             alternatives.clone().any(|all_of| matches!(&all_of.matches[..], [only] if only.value == *value))
         };
-        let siblings = self.sites.constants().siblings(
-            &test.attribute.attribute,
-            test.function.operation(),
-            &test.value,
-        );
+        let siblings = self.sites.constants().siblings(&used.attribute, function.operation(), value);
         siblings.take(MAX_SEARCHED + 1).find(|value| !is_accepted(value)).cloned()
     }
 
@@ -192,10 +185,8 @@ impl Seeder<'_, '_> {
         tests.sort_by_cached_key(|(at, test)| *first_use.entry(&test.attribute).or_insert(*at));
         for same in tests.chunk_by(|(_, a), (_, b)| a.attribute == b.attribute) {
             let flip = |&(at, test): &(MatchAt, &Match)| {
-                let flipped = AttributeUse {
-                    must_be_present: !test.attribute.must_be_present,
-                    ..test.attribute.clone()
-                };
+                let must_be_present = !test.attribute.must_be_present;
+                let flipped = AttributeUse { must_be_present, ..test.attribute.clone() };
                 Change::ReplaceMatch(at, Box::new(with_attribute(test, flipped)))
             };
             self.push_all(self.whole.of_match(same[0].0, same[0].1.attribute_span), same.iter().map(flip));

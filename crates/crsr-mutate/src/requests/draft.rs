@@ -55,12 +55,8 @@ impl<'p> Draft<'p> {
 
     fn bag_mut(&mut self, attribute: &Arc<Attribute>) -> &mut Bag<'p> {
         let at = self.bags.iter().position(|bag| bag.attribute == *attribute).unwrap_or_else(|| {
-            self.bags.push(Bag {
-                attribute: attribute.clone(),
-                values: Vec::new(),
-                tests: Vec::new(),
-                matters: false,
-            });
+            let attribute = attribute.clone();
+            self.bags.push(Bag { attribute, values: Vec::new(), tests: Vec::new(), matters: false });
             self.bags.len() - 1
         });
         &mut self.bags[at]

@@ -20,9 +20,10 @@ pub(super) fn satisfying(test: Operation, constant: &Value, data_type: &DataType
         }
         (Operation::Order(_), Some(text)) => vec![text.to_owned(), format!("{text}x"), String::new()],
         _ if constant.data_type() == *data_type => {
-            return [Some(constant.clone()), step(constant, 1), step(constant, -1)]
+            return [constant.clone()]
                 .into_iter()
-                .flatten()
+                .chain(step(constant, 1))
+                .chain(step(constant, -1))
                 .collect();
         }
         _ => vec![constant.to_string()],
@@ -32,15 +33,9 @@ pub(super) fn satisfying(test: Operation, constant: &Value, data_type: &DataType
 
 /// Texts that a regular expression matches: with each optional part once, and with none.
 fn matching(expression: &str) -> Vec<String> {
-    let Some(syntax) = pattern::translate(expression).ok().and_then(|text| regex_syntax::parse(&text).ok())
-    else {
-        return Vec::new();
-    };
-    [1, 0]
-        .map(|repeats| spelt(&syntax, repeats))
-        .into_iter()
-        .filter(|text| crsr_xacml::xml::can_hold(text))
-        .collect()
+    let syntax = pattern::translate(expression).ok().and_then(|text| regex_syntax::parse(&text).ok());
+    let texts = syntax.iter().flat_map(|syntax| [1, 0].map(|repeats| spelt(syntax, repeats)));
+    texts.filter(|text| crsr_xacml::xml::can_hold(text)).collect()
 }
 
 fn spelt(syntax: &Hir, repeats: u32) -> String {

@@ -7,12 +7,9 @@ use crsr_scenario::contract::Tally;
 use crsr_scenario::monitor::{Evaluation, Metric};
 use crsr_scenario::run::{Report, Verdict};
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::full_name;
-
-fn joined(parts: impl Iterator<Item = String>) -> String {
-    parts.collect::<Vec<_>>().join(", ")
-}
 
 fn metric(Metric { contract, name, count, min, mean, max, .. }: &Metric) -> String {
     let figures =
@@ -25,20 +22,20 @@ pub(super) fn summary(found: &Evaluation) -> Vec<String> {
     let mut lines = vec![format!("events checked: {}; scenarios still open: {}", found.events, found.open)];
     if !found.ignored.is_empty() {
         let names = found.ignored.iter().map(|(name, count)| format!("{count} {}", name.escape_debug()));
-        lines.push(format!("events that the model does not know: {}", joined(names)));
+        lines.push(format!("events that the model does not know: {}", names.format(", ")));
     }
     if !found.bindings.is_empty() {
         let bases =
             [(Basis::Name, "by name"), (Basis::Signature, "by signature"), (Basis::File, "from the file")];
         let bound = |basis| found.bindings.iter().filter(move |binding| binding.by == basis);
         let counts = bases.into_iter().map(|(by, words)| format!("{} {words}", bound(by).count()));
-        lines.push(format!("bindings: {}", joined(counts)));
+        lines.push(format!("bindings: {}", counts.format(", ")));
         for Binding { name, operation, .. } in bound(Basis::Signature) {
             lines.push(format!("bound by signature alone: {name} to {operation}"));
         }
     }
     let unchecked = found.clauses.iter().filter(|tally| tally.held + tally.failed + tally.undecided == 0);
-    let unchecked = joined(unchecked.map(|tally| format!("{} / {}", tally.contract, tally.clause)));
+    let unchecked = unchecked.map(|tally| format!("{} / {}", tally.contract, tally.clause)).join(", ");
     lines.extend((!unchecked.is_empty()).then(|| format!("never checked: {unchecked}")));
     lines.extend(found.metrics.iter().map(metric));
     lines.extend(found.reports.iter().map(|(name, value)| format!("{name}: {}", value.label())));
@@ -80,7 +77,7 @@ pub(super) fn side_by_side(reports: &[Report]) -> String {
         cells.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>()
     };
     let mut text = format!("\n{}\n", row(columns.keys().copied().collect()).trim_end());
-    for test in columns.values().flat_map(IndexMap::keys).collect::<indexmap::IndexSet<_>>() {
+    for test in columns.values().flat_map(IndexMap::keys).unique() {
         let cells = columns.values().map(|column| *column.get(test).unwrap_or(&"-"));
         let _ = writeln!(text, "{}{test}", row(cells.collect()));
     }

@@ -8,6 +8,7 @@ use std::io::{self, Write};
 
 use crsr_scenario::run::{Counts, Problem, Report, Tested, Verdict};
 pub use html::write_html;
+use itertools::Itertools;
 pub use text::text;
 
 use crate::junit;
@@ -36,9 +37,7 @@ pub fn json(reports: &[Report]) -> Json<'_> {
 
 /// `case / scenario / row`, or the suite's own name.
 fn full_name(line: &[&Tested]) -> String {
-    let names: Vec<&str> =
-        line.iter().skip(usize::from(line.len() > 1)).map(|tested| tested.name.as_str()).collect();
-    names.join(" / ")
+    line.iter().skip(usize::from(line.len() > 1)).map(|tested| &tested.name).join(" / ")
 }
 
 /// `3 passed, 1 failed`.
@@ -66,13 +65,8 @@ fn details(problem: &Problem) -> Vec<(&'static str, String)> {
     let clauses = problem.clauses.iter().map(|place| ("clause", Some(place.to_string())));
     let changes = problem.changes.iter().map(|change| ("changed", Some(change.to_string())));
     let reasons = [("why", problem.why.clone()), ("help", problem.help.clone())];
-    parts
-        .into_iter()
-        .chain(clauses)
-        .chain(changes)
-        .chain(reasons)
-        .filter_map(|(label, part)| Some((label, part?)))
-        .collect()
+    let all = itertools::chain!(parts, clauses, changes, reasons);
+    all.filter_map(|(label, part)| Some((label, part?))).collect()
 }
 
 /// Writes JUnit XML. JUnit has no "inconclusive", and only a pass may look like one, so that is a failure.

@@ -56,11 +56,8 @@ fn suite(report: &Report) -> String {
     let incomplete = if report.root.complete { "" } else { " (incomplete)" };
     let _ = writeln!(text, "{}: {}{incomplete}", report.root.name, tally(report.counts));
     for coverage in &report.coverage {
-        let missing = if coverage.missing.is_empty() {
-            String::new()
-        } else {
-            format!("; missing {}", coverage.missing.join(", "))
-        };
+        let missing = if coverage.missing.is_empty() { "" } else { "; missing " };
+        let missing = missing.to_owned() + &coverage.missing.join(", ");
         let met = coverage.total - coverage.missing.len();
         let _ = writeln!(text, "  {}: {met} of {}{missing}", coverage.criterion.name(), coverage.total);
     }

@@ -1,8 +1,10 @@
 //! Why a target or condition does not hold, and what in the request comes close.
 
+use itertools::Itertools;
+
 use crate::eval::Context;
 use crate::function::Operation;
-use crate::model::{AllOf, AnyOf, Attribute, Body, Expr, ExprKind, Match, Node, Policy};
+use crate::model::{AllOf, AnyOf, Attribute, Body, Directive, Expr, ExprKind, Match, Node, Policy};
 use crate::names::last_part;
 use crate::request::RequestAttribute;
 use crate::response::Decision;
@@ -33,12 +35,8 @@ pub(super) struct Causes<'a> {
 
 impl Causes<'_> {
     pub fn of(&self, node: &Node, decision: Decision) -> Vec<Cause> {
-        let cause = |test: String, found: String, span| Cause {
-            test,
-            found,
-            near_miss: None,
-            place: self.policy.place(span),
-        };
+        let cause =
+            |test, found, span| Cause { test, found, near_miss: None, place: self.policy.place(span) };
         if let Body::Broken(error) = &node.body {
             return vec![cause("it cannot be used".to_owned(), error.to_string(), Span::NONE)];
         }
@@ -48,17 +46,12 @@ impl Causes<'_> {
             causes.extend(self.failed_condition(node).map(|condition| self.in_condition(condition)));
         }
         if causes.is_empty() && decision == Decision::Indeterminate {
-            let own = node
-                .directives
-                .iter()
-                .filter(|directive| node.rule().is_none_or(|rule| rule.effect == directive.effect));
-            causes.extend(own.filter_map(|directive| {
+            let is_own =
+                |directive: &&Directive| node.rule().is_none_or(|rule| rule.effect == directive.effect);
+            causes.extend(node.directives.iter().filter(is_own).filter_map(|directive| {
                 let error = self.context.directive(directive).err()?;
-                Some(cause(
-                    format!("{} {} is in error", directive.kind, directive.id),
-                    error.to_string(),
-                    directive.span,
-                ))
+                let test = format!("{} {} is in error", directive.kind, directive.id);
+                Some(cause(test, error.to_string(), directive.span))
             }));
         }
         causes
@@ -66,22 +59,14 @@ impl Causes<'_> {
 
     /// Counts what fails in the node itself; a near miss counts for less than any other failure.
     pub fn distance(&self, node: &Node) -> usize {
-        let target = node
-            .target
-            .any_ofs
-            .iter()
-            .filter_map(|any_of| any_of.all_ofs.iter().map(|all_of| self.gap(all_of)).min());
+        let closest = |any_of: &AnyOf| any_of.all_ofs.iter().map(|all_of| self.gap(all_of)).min();
+        let target = node.target.any_ofs.iter().filter_map(closest);
         target.sum::<usize>() + 2 * usize::from(self.failed_condition(node).is_some())
     }
 
     fn gap(&self, all_of: &AllOf) -> usize {
-        self.failing(all_of)
-            .map(
-                |test| {
-                    if self.near_miss(&test.attribute.attribute, &[&test.value]).is_some() { 1 } else { 3 }
-                },
-            )
-            .sum()
+        let is_near = |test: &Match| self.near_miss(&test.attribute.attribute, &[&test.value]).is_some();
+        self.failing(all_of).map(|test| if is_near(test) { 1 } else { 3 }).sum()
     }
 
     fn failing<'m>(&self, all_of: &'m AllOf) -> impl Iterator<Item = &'m Match> {
@@ -129,15 +114,10 @@ impl Causes<'_> {
             (culprit.attributes(), culprit.parts().filter_map(Expr::constant).collect::<Vec<_>>());
         let error = result.err().map(|error| error.to_string());
         let test = format!("{culprit} is {}", if error.is_some() { "in error" } else { "false" });
-        let found: Vec<_> =
-            error.into_iter().chain(attributes.iter().map(|attribute| self.holding(attribute))).collect();
+        let found = error.into_iter().chain(attributes.iter().map(|one| self.holding(one))).join("; ");
         Cause {
             test,
-            found: if found.is_empty() {
-                "it reads nothing from the request".to_owned()
-            } else {
-                found.join("; ")
-            },
+            found: if found.is_empty() { "it reads nothing from the request".to_owned() } else { found },
             near_miss: attributes.iter().find_map(|attribute| self.near_miss(attribute, &constants)),
             place: self.policy.place(culprit.span),
         }
@@ -148,13 +128,8 @@ impl Causes<'_> {
             Err(error) => error.to_string(),
             Ok(bag) if bag.is_empty() => format!("the request has no {attribute}"),
             Ok(bag) => {
-                let values: Vec<_> =
-                    bag.iter().take(MAX_VALUES).map(|value| value.quoted().to_string()).collect();
-                format!(
-                    "{attribute} is {}{}",
-                    values.join(", "),
-                    if bag.len() > MAX_VALUES { ", …" } else { "" }
-                )
+                let values = bag.iter().take(MAX_VALUES).map(Value::quoted).format(", ");
+                format!("{attribute} is {values}{}", if bag.len() > MAX_VALUES { ", …" } else { "" })
             }
         }
     }

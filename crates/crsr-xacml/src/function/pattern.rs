@@ -41,8 +41,11 @@ const BLOCKS: [(&str, &str); 12] = [
     ("CJKUnifiedIdeographs", r"\u4E00-\u9FFF"),
 ];
 
+/// A result whose error is a reason in words.
+type OrWhy<T> = std::result::Result<T, String>;
+
 /// The pattern in the syntax of `regex-syntax`, or why it has none.
-pub fn translate(pattern: &str) -> std::result::Result<String, String> {
+pub fn translate(pattern: &str) -> OrWhy<String> {
     let (mut out, mut rest) = (String::new(), pattern);
     // XPath negates a class and then subtracts; Rust would subtract first. So each gets two brackets.
     let mut open_classes = 0_usize;
@@ -75,7 +78,7 @@ pub fn translate(pattern: &str) -> std::result::Result<String, String> {
 }
 
 /// Translates what follows a backslash, and returns the rest.
-fn translate_escape<'a>(text: &'a str, out: &mut String) -> std::result::Result<&'a str, String> {
+fn translate_escape<'a>(text: &'a str, out: &mut String) -> OrWhy<&'a str> {
     let letter = text.chars().next().ok_or("it ends in a backslash")?;
     let mut rest = &text[letter.len_utf8()..];
     let negation = if letter.is_ascii_uppercase() { "^" } else { "" };
@@ -110,13 +113,13 @@ struct Compiled {
     literal: Finder<'static>,
 }
 
-fn parse(pattern: &str) -> std::result::Result<Hir, String> {
+fn parse(pattern: &str) -> OrWhy<Hir> {
     regex_syntax::parse(&translate(pattern)?).map_err(|syntax| {
         syntax.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
     })
 }
 
-fn compile(pattern: &str) -> std::result::Result<Compiled, String> {
+fn compile(pattern: &str) -> OrWhy<Compiled> {
     let tree = parse(pattern)?;
     let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES)).dfa(false).onepass(false);
     let regex = Regex::builder().configure(config).build_from_hir(&tree);
@@ -124,13 +127,13 @@ fn compile(pattern: &str) -> std::result::Result<Compiled, String> {
     Ok(Compiled { regex, literal: Finder::new(&Clue::of_pattern(&tree).longest).into_owned() })
 }
 
-type Cache = HashMap<Arc<str>, std::result::Result<Compiled, String>>;
+type Cache = HashMap<Arc<str>, OrWhy<Compiled>>;
 
 fn remember<'a>(
     cache: &'a mut Cache,
     pattern: &str,
-    make: impl FnOnce() -> std::result::Result<Compiled, String>,
-) -> &'a std::result::Result<Compiled, String> {
+    make: impl FnOnce() -> OrWhy<Compiled>,
+) -> &'a OrWhy<Compiled> {
     if cache.len() >= MAX_CACHED {
         cache.clear();
     }
@@ -138,15 +141,14 @@ fn remember<'a>(
 }
 
 /// A pattern is compiled once for the process; each thread has its own handle, with its own scratch space.
-fn with_compiled<T>(pattern: &str, run: impl Fn(&Compiled) -> T) -> std::result::Result<T, String> {
+fn with_compiled<T>(pattern: &str, run: impl Fn(&Compiled) -> T) -> OrWhy<T> {
     static SHARED: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
     thread_local!(static OWN: RefCell<Cache> = RefCell::default());
     let shared = || {
         remember(&mut SHARED.lock().unwrap_or_else(PoisonError::into_inner), pattern, || compile(pattern))
             .clone()
     };
-    let finish =
-        |compiled: &std::result::Result<Compiled, String>| compiled.as_ref().map(&run).map_err(Clone::clone);
+    let finish = |compiled: &OrWhy<Compiled>| compiled.as_ref().map(&run).map_err(Clone::clone);
     OWN.with_borrow_mut(|own| match own.get(pattern) {
         Some(compiled) => finish(compiled),
         None => finish(remember(own, pattern, shared)),
@@ -158,7 +160,7 @@ fn refusal(pattern: &str, why: &str) -> String {
 }
 
 /// The tree of a pattern that is valid and within the limits.
-pub(super) fn usable(pattern: &str) -> std::result::Result<Hir, String> {
+pub(super) fn usable(pattern: &str) -> OrWhy<Hir> {
     // A short pattern without counted repetition cannot reach the limit, so compiling it can wait.
     if pattern.len() >= 256 || pattern.contains('{') {
         with_compiled(pattern, |_| ())?;

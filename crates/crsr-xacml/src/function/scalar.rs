@@ -54,13 +54,10 @@ pub(super) fn apply(function: &Function, arguments: &[&Value]) -> Result<Value, 
         (Op::NormalizeSpace, [value]) => text(value)?.trim_matches([' ', '\t', '\r', '\n']).into(),
         (Op::ToLowerCase, [value]) => text(value)?.to_lowercase().as_str().into(),
         (Op::Concatenate, [first, ..]) => {
-            if arguments.iter().filter_map(|value| value.as_text()).map(str::len).sum::<usize>()
-                > MAX_JOINED_BYTES
-            {
-                return Err(Status::processing(format!(
-                    "{function} would give over {} MB",
-                    MAX_JOINED_BYTES >> 20
-                )));
+            let length: usize = arguments.iter().filter_map(|value| value.as_text()).map(str::len).sum();
+            if length > MAX_JOINED_BYTES {
+                let message = format!("{function} would give over {} MB", MAX_JOINED_BYTES >> 20);
+                return Err(Status::processing(message));
             }
             let joined = composed(&arguments.iter().map(|value| text(value)).collect::<Result<String, _>>()?);
             if matches!(first, Value::AnyUri(_)) { Value::AnyUri(joined) } else { Value::String(joined) }

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Lints;
 use crate::function::{Function, Operation};
-use crate::model::{Attribute, Expr, ExprKind, Node};
+use crate::model::{Attribute, Expr, ExprKind, Match, Node};
 use crate::names::short_category;
 use crate::source::Span;
 use crate::value::{Value, XPathValue};
@@ -16,10 +16,6 @@ struct Comparison<'a> {
     attribute: &'a Arc<Attribute>,
     text: &'a str,
     span: Span,
-}
-
-fn parts(node: &Node) -> impl Iterator<Item = &Expr> {
-    node.expressions().flat_map(Expr::parts)
 }
 
 /// The constants and attributes that an application compares, through `-bag` and `-one-and-only`.
@@ -36,9 +32,7 @@ fn compared_in<'a>(function: &Function, arguments: &'a [Expr]) -> Vec<Comparison
         ExprKind::Apply(wrapper, inner) if matches!(wrapper.operation(), Bag | OneAndOnly) => inner,
         _ => std::slice::from_ref(argument),
     });
-    let attribute = operands.clone().find_map(|operand| {
-        if let ExprKind::Attribute(used) = &operand.kind { Some(&used.attribute) } else { None }
-    });
+    let attribute = operands.clone().find_map(Expr::attribute).map(|used| &used.attribute);
     let comparison = |operand: &'a Expr| {
         Some(Comparison { attribute: attribute?, text: plain_text(operand.constant()?)?, span: operand.span })
     };
@@ -50,19 +44,11 @@ fn plain_text(value: &Value) -> Option<&str> {
 }
 
 fn comparisons(node: &Node) -> impl Iterator<Item = Comparison<'_>> {
-    let tests = node
-        .target
-        .matches()
-        .map(|(_, test)| test)
-        .filter(|test| test.function.operation() == Operation::Equal);
-    let in_target = tests.filter_map(|test| {
-        Some(Comparison {
-            attribute: &test.attribute.attribute,
-            text: plain_text(&test.value)?,
-            span: test.value_span,
-        })
+    let equalities = node.target.matches().filter(|(_, test)| test.function.operation() == Operation::Equal);
+    let in_target = equalities.filter_map(|(_, Match { attribute, value, value_span, .. })| {
+        Some(Comparison { attribute: &attribute.attribute, text: plain_text(value)?, span: *value_span })
     });
-    in_target.chain(parts(node).flat_map(|part| match &part.kind {
+    in_target.chain(node.parts().flat_map(|part| match &part.kind {
         ExprKind::Apply(function, arguments) => compared_in(function, arguments),
         _ => Vec::new(),
     }))
@@ -92,13 +78,7 @@ impl Lints<'_> {
         for (_, node) in self.policy.nodes() {
             let in_target =
                 node.target.matches().map(|(_, test)| (&test.attribute.attribute, test.attribute_span));
-            let elsewhere = parts(node).filter_map(|part| {
-                if let ExprKind::Attribute(used) = &part.kind {
-                    Some((&used.attribute, part.span))
-                } else {
-                    None
-                }
-            });
+            let elsewhere = node.parts().filter_map(|part| Some((&part.attribute()?.attribute, part.span)));
             for (attribute, span) in
                 in_target.chain(elsewhere).filter(|(attribute, _)| seen.insert(*attribute))
             {
@@ -110,7 +90,7 @@ impl Lints<'_> {
                     self.inconsistent_attribute((attribute, span), (first, first_span));
                 }
             }
-            for part in parts(node) {
+            for part in node.parts() {
                 if let ExprKind::Value(Value::XPath(path)) = &part.kind {
                     self.path(path, part.span, &mut prefixes);
                 }

@@ -1,11 +1,9 @@
 //! Lints about policies, rules and variables as wholes.
 
-use std::sync::Arc;
-
 use foldhash::{HashMap, HashSet};
 
 use super::Lints;
-use crate::model::{Attribute, Effect, Expr, ExprKind, Level, Node, NodeId};
+use crate::model::{Attribute, Effect, ExprKind, Level, Node, NodeId};
 use crate::names::{ACTION, ENVIRONMENT, RESOURCE, last_part};
 
 /// A category of the author's own may well be a subject.
@@ -76,12 +74,11 @@ impl Lints<'_> {
             if rules.clone().any(|rule| rule.rule().is_none()) {
                 continue;
             }
-            let parts = rules.chain([node]).flat_map(Node::expressions).flat_map(Expr::parts);
-            let used: HashSet<&Arc<str>> = parts
-                .filter_map(
-                    |part| if let ExprKind::Variable(used) = &part.kind { Some(&used.id) } else { None },
-                )
-                .collect();
+            let used = rules.chain([node]).flat_map(Node::parts).filter_map(|part| match &part.kind {
+                ExprKind::Variable(variable) => Some(&variable.id),
+                _ => None,
+            });
+            let used: HashSet<_> = used.collect();
             for variable in group.variables.iter().filter(|variable| !used.contains(&variable.id)) {
                 let message = format!("the variable {} is never used", variable.id);
                 self.warn(
@@ -104,11 +101,8 @@ impl Lints<'_> {
                 continue;
             }
             pending.extend(node.children().iter().map(|child| child.node));
-            let rules = node
-                .children()
-                .iter()
-                .map(|child| policy.node(child.node))
-                .filter_map(|rule| Some((rule, rule.rule()?)));
+            let children = node.children().iter().map(|child| policy.node(child.node));
+            let rules = children.filter_map(|child| Some((child, child.rule()?)));
             let is_deny_list =
                 rules.clone().any(|(node, rule)| rule.effect == Effect::Deny && tests_subject(node));
             for (node, rule) in

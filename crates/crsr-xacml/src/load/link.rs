@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::catalog::Catalog;
 use crate::combine::Algorithm;
@@ -157,10 +158,9 @@ impl<'a> Linker<'a> {
             return Diagnostic::error("no-policy", "the folder holds no XACML policy")
                 .with_help("name a policy file, or a folder of them");
         };
-        let others = if more.is_empty() { "" } else { ", …" };
+        let (count, others) = (roots.len(), if more.is_empty() { "" } else { ", …" });
         let message = format!(
-            "the folder holds {} independent policies: {}, {}{others}",
-            roots.len(),
+            "the folder holds {count} independent policies: {}, {}{others}",
             file(first),
             file(second)
         );
@@ -236,11 +236,9 @@ impl<'a> Linker<'a> {
                 let message = format!(
                     "with its references written out, the policy has over {MAX_EXPANDED_NODES} elements"
                 );
-                return Err(self.locate(
-                    Diagnostic::error("limit", message)
-                        .with_help("refer to shared policies from fewer places"),
-                    child.span,
-                ));
+                let error = Diagnostic::error("limit", message)
+                    .with_help("refer to shared policies from fewer places");
+                return Err(self.locate(error, child.span));
             }
         }
         self.path.pop();
@@ -252,11 +250,8 @@ impl<'a> Linker<'a> {
     }
 
     fn cycle(&self, from: usize) -> Diagnostic {
-        let ids: Vec<&str> = self.path[from..]
-            .iter()
-            .chain([&self.path[from]])
-            .map(|id| &*self.arena.nodes[id.index()].id)
-            .collect();
+        let cycle = self.path[from..].iter().chain([&self.path[from]]);
+        let mut ids = cycle.map(|id| &self.arena.nodes[id.index()].id);
         Diagnostic::error("reference-cycle", format!("the references form a cycle: {}", ids.join(" -> ")))
             .with_help("remove one of them")
     }

@@ -88,15 +88,12 @@ impl Loader {
         self.vocabulary.validate()?;
         let mut sources = sources.into_iter();
         let root = sources.next().ok_or_else(no_policy)?;
-        let linked = match self.algorithm {
-            None => Linker::new(&self.vocabulary, Catalog::of_sources(sources)).file(root),
-            Some(_) => Linker::new(&self.vocabulary, Catalog::of_sources([])).folder(
-                Path::new("policies"),
-                [root].into_iter().chain(sources).map(Ok),
-                self.algorithm,
-            ),
-        };
-        linked.into_policy()
+        if self.algorithm.is_none() {
+            return Linker::new(&self.vocabulary, Catalog::of_sources(sources)).file(root).into_policy();
+        }
+        let (linker, files) =
+            (Linker::new(&self.vocabulary, Catalog::default()), [root].into_iter().chain(sources));
+        linker.folder(Path::new("policies"), files.map(Ok), self.algorithm).into_policy()
     }
 
     /// Reads `policy` again from changed copies of its [sources](Policy::sources), in their order. It touches no file.

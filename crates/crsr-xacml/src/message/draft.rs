@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use smallvec::{SmallVec, smallvec};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use smallvec::smallvec;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::{Context, Environment};
@@ -65,7 +67,7 @@ impl Heading<'_> {
 }
 
 /// One `<Attributes>` element or its like.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Section<'a> {
     pub category: Cow<'a, str>,
     /// What MultiRequests calls it.
@@ -108,17 +110,21 @@ fn unsupported(message: String, help: &str) -> Diagnostic {
     Diagnostic::error("unsupported-request", message).with_help(help)
 }
 
+fn joined<'a>(sections: impl Iterator<Item = Section<'a>>, return_policy_ids: bool) -> Request {
+    let mut request = Request { return_policy_ids, ..Request::default() };
+    for Section { category, attributes, content, .. } in sections {
+        request.attributes.extend(attributes);
+        request.contents.extend(content.map(|xml| Content { category: category.into(), xml }));
+    }
+    request
+}
+
 impl Draft<'_> {
     /// Adds the individual requests. An error has no place yet.
     pub fn expand(mut self, into: &mut Individuals<'_>) -> Result<()> {
         let before = into.requests.len();
         if self.references.is_empty() && self.is_plainly_single() {
-            let mut request = Request { return_policy_ids: self.return_policy_ids, ..Request::default() };
-            for Section { category, attributes, content, .. } in self.sections.drain(..) {
-                request.attributes.extend(attributes);
-                request.contents.extend(content.map(|xml| Content { category: category.into(), xml }));
-            }
-            into.add(request)?;
+            into.add(joined(self.sections.drain(..), self.return_policy_ids))?;
         } else if self.references.is_empty() {
             self.add_product(self.sections.iter(), into)?;
         } else {
@@ -163,29 +169,15 @@ impl Draft<'_> {
         sections: impl Iterator<Item = &'s Section<'s>>,
         into: &mut Individuals<'_>,
     ) -> Result<()> {
-        let (mut choices, mut position) = (Vec::<SmallVec<[_; 2]>>::new(), HashMap::default());
-        for section in sections {
-            let next = choices.len();
-            match if section.adds { next } else { *position.entry(&*section.category).or_insert(next) } {
-                at if at == next => choices.push(smallvec![section]),
-                at => choices[at].push(section),
-            }
+        let mut choices = IndexMap::<_, Vec<_>>::new();
+        for (at, section) in sections.enumerate() {
+            choices.entry((&section.category, section.adds.then_some(at))).or_default().push(section);
         }
-        let count = choices.iter().try_fold(1, |count: usize, choice| count.checked_mul(choice.len()));
-        let count = count.filter(|&count| count <= MAX_DECISIONS).ok_or_else(too_many)?;
-        (0..count).try_for_each(|number| {
-            let mut request = Request { return_policy_ids: self.return_policy_ids, ..Request::default() };
-            let mut stride = count;
-            for choice in &choices {
-                stride /= choice.len();
-                let Section { category, attributes, content, .. } = choice[number / stride % choice.len()];
-                request.attributes.extend_from_slice(attributes);
-                request
-                    .contents
-                    .extend(content.clone().map(|xml| Content { category: category.to_string(), xml }));
-                into.bytes += size_of::<Section<'_>>();
-            }
-            into.add(request)
+        let count = choices.values().try_fold(1, |count: usize, choice| count.checked_mul(choice.len()));
+        count.filter(|&count| count <= MAX_DECISIONS).ok_or_else(too_many)?;
+        choices.into_values().multi_cartesian_product().try_for_each(|picked| {
+            into.bytes += picked.len() * size_of::<Section<'_>>();
+            into.add(joined(picked.into_iter().cloned(), self.return_policy_ids))
         })
     }
 

@@ -12,6 +12,7 @@ mod xml;
 
 use draft::IsRead;
 pub use draft::MAX_DECISIONS;
+use itertools::Itertools;
 pub(crate) use json::value::{
     from_json as value_from_json, from_text as value_from_text, to_json as value_to_json,
 };
@@ -109,14 +110,10 @@ impl Request {
 }
 
 fn only_request(text: &str, read: fn(&Source, IsRead<'_>) -> Result<Vec<Request>>) -> Result<Request> {
-    match <[Request; 1]>::try_from(read(&Source::new("request", text), &|_| false)?) {
-        Ok([request]) => Ok(request),
-        Err(all) => Err(Diagnostic::error(
-            "several-decisions",
-            format!("the request asks for {} decisions", all.len()),
-        )
-        .with_help("read it with `message::read_requests`")),
-    }
+    read(&Source::new("request", text), &|_| false)?.into_iter().exactly_one().map_err(|all| {
+        Diagnostic::error("several-decisions", format!("the request asks for {} decisions", all.len()))
+            .with_help("read it with `message::read_requests`")
+    })
 }
 
 /// Whether the text is JSON rather than XML; an error if it is neither.
@@ -184,20 +181,13 @@ fn categories<'a>(
     attributes: &'a [RequestAttribute],
     contents: &'a [crate::request::Content],
 ) -> Vec<Category<'a>> {
-    let (mut all, mut position) = (Vec::new(), foldhash::HashMap::default());
-    let mut find = |id: &'a str, all: &mut Vec<Category<'a>>| {
-        *position.entry(id).or_insert_with(|| {
-            all.push(Category { id, attributes: Vec::new(), content: None });
-            all.len() - 1
-        })
-    };
+    let mut all = indexmap::IndexMap::<_, _, foldhash::fast::RandomState>::default();
+    let empty = |id: &&'a str| Category { id, attributes: Vec::new(), content: None };
     for attribute in attributes.iter().filter(|attribute| !attribute.values.is_empty()) {
-        let at = find(attribute.name.category(), &mut all);
-        all[at].attributes.push(attribute);
+        all.entry(attribute.name.category()).or_insert_with_key(empty).attributes.push(attribute);
     }
     for content in contents {
-        let at = find(&content.category, &mut all);
-        all[at].content = Some(&content.xml);
+        all.entry(&content.category).or_insert_with_key(empty).content = Some(&content.xml);
     }
-    all
+    all.into_values().collect()
 }

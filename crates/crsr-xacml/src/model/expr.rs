@@ -4,6 +4,8 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::function::{Function, Type};
 use crate::name::AttributeName;
 use crate::source::Span;
@@ -133,6 +135,11 @@ impl Expr {
         if let ExprKind::Value(value) = &self.resolved().kind { Some(value) } else { None }
     }
 
+    /// The designator or selector that it is.
+    pub fn attribute(&self) -> Option<&AttributeUse> {
+        if let ExprKind::Attribute(used) = &self.kind { Some(used) } else { None }
+    }
+
     /// Itself and every expression written inside it, in document order, not entering variables.
     pub fn parts(&self) -> impl Iterator<Item = &Self> {
         let mut pending = vec![self];
@@ -207,11 +214,7 @@ impl fmt::Display for Expr {
             ExprKind::Variable(variable) => write!(f, "${}", variable.id),
             ExprKind::Function(function) => function.fmt(f),
             ExprKind::Apply(function, arguments) => {
-                write!(f, "{function}(")?;
-                for (index, argument) in arguments.iter().enumerate() {
-                    write!(f, "{}{argument}", if index == 0 { "" } else { ", " })?;
-                }
-                f.write_str(")")
+                write!(f, "{function}({})", arguments.iter().format(", "))
             }
         }
     }

@@ -101,16 +101,11 @@ impl Policy {
 
     /// Every attribute that the policy reads, once, in document order.
     pub fn attributes(&self) -> Vec<Arc<Attribute>> {
-        let mut seen = foldhash::HashSet::default();
-        let mut attributes = Vec::new();
-        for node in self.nodes.iter() {
-            node.visit_attributes(&mut |used| {
-                if seen.insert(&used.attribute) {
-                    attributes.push(used.attribute.clone());
-                }
-            });
-        }
-        attributes
+        let mut found = indexmap::IndexSet::<_, foldhash::fast::RandomState>::default();
+        self.nodes
+            .iter()
+            .for_each(|node| node.visit_attributes(&mut |used| _ = found.insert(&used.attribute)));
+        found.into_iter().cloned().collect()
     }
 
     /// The files that the policy was read from.

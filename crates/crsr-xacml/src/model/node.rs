@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Not;
 use std::sync::Arc;
 
-use super::{AttributeUse, Expr, ExprKind, Target, Variable};
+use super::{AttributeUse, Expr, Target, Variable};
 use crate::combine::Algorithm;
 use crate::diagnostic::Diagnostic;
 use crate::logic::OnError;
@@ -217,14 +217,15 @@ impl Node {
             .chain(assignments.map(|a| &a.expr))
     }
 
+    /// Those expressions, and all that is written inside them.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        self.expressions().flat_map(Expr::parts)
+    }
+
     /// Calls `visit` for each designator and selector written in this node itself.
     pub fn visit_attributes<'a>(&'a self, visit: &mut impl FnMut(&'a AttributeUse)) {
         self.target.matches().for_each(|(_, test)| visit(&test.attribute));
-        for part in self.expressions().flat_map(Expr::parts) {
-            if let ExprKind::Attribute(used) = &part.kind {
-                visit(used);
-            }
-        }
+        self.parts().filter_map(Expr::attribute).for_each(visit);
     }
 }
 

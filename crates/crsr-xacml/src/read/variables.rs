@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::expr::Extent;
 use super::{MAX_SUGGESTIONS, Reader};
@@ -42,9 +43,8 @@ impl Scope<'_> {
     /// Gives the definitions in document order.
     pub fn close(&mut self) -> Vec<Arc<Variable>> {
         let read = |(_, state)| if let State::Read { variable, .. } = state { Some(variable) } else { None };
-        let mut variables: Vec<_> = std::mem::take(self).variables.into_values().filter_map(read).collect();
-        variables.sort_by_key(|variable| variable.span.start);
-        variables
+        let variables = std::mem::take(self).variables.into_values().filter_map(read);
+        variables.sorted_by_key(|variable| variable.span.start).collect()
     }
 }
 
@@ -127,8 +127,7 @@ impl<'a> Reader<'a> {
             return self.error(element, "variable-cycle", message, "remove one reference of the cycle");
         }
         let candidates = self.scope.variables.keys().take_while(|_| self.findings.errors < MAX_SUGGESTIONS);
-        let mut defined: Vec<&str> = candidates.map(|known| &**known).collect();
-        defined.sort_unstable();
+        let defined = candidates.map(|known| &**known).sorted();
         let help =
             did_you_mean(id, defined).unwrap_or("add a <VariableDefinition> to the same <Policy>".to_owned());
         let message = format!("the variable {id} is not defined in this policy");

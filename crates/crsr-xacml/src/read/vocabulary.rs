@@ -64,14 +64,9 @@ impl Vocabulary {
         if let Some(bad) = functions.iter().find(|(id, _)| self.function(id, Dialect::V3).is_none()) {
             return refuse("functions", bad, Function::standard(Dialect::V3).map(Function::name).collect());
         }
-        match algorithms.iter().find(|(id, _)| self.algorithm(id, Level::PolicySet).is_none()) {
-            Some(bad) => refuse(
-                "algorithms",
-                bad,
-                Algorithm::choices(Level::PolicySet, Dialect::V3).iter().map(|a| a.name()).collect(),
-            ),
-            None => Ok(()),
-        }
+        let known = Algorithm::choices(Level::PolicySet, Dialect::V3).into_iter().map(Algorithm::name);
+        let bad = algorithms.iter().find(|(id, _)| self.algorithm(id, Level::PolicySet).is_none());
+        bad.map_or(Ok(()), |bad| refuse("algorithms", bad, known.collect()))
     }
 
     /// Each vendor's type that stands for a standard one, with that type.
@@ -95,11 +90,8 @@ impl Vocabulary {
         let is_known = !matches!(data_type, DataType::Other(_))
             || is_supplied
             || self.structured_types().any(|known| known == id);
-        self.extensions
-            .types
-            .get(id)
-            .and_then(|meaning| standard_type(meaning))
-            .or(is_known.then_some(data_type))
+        let aliased = self.extensions.types.get(id).and_then(|meaning| standard_type(meaning));
+        aliased.or(is_known.then_some(data_type))
     }
 
     /// The function that a vendor's identifier means.
@@ -107,12 +99,8 @@ impl Vocabulary {
         if let Some(custom) = self.custom.iter().find(|custom| custom.id(Dialect::V3) == id) {
             return Some(custom.clone());
         }
-        let meaning = self
-            .extensions
-            .functions
-            .get(id)
-            .map(String::as_str)
-            .or_else(|| id.strip_prefix(HL7_FUNCTIONS))?;
+        let mapped = self.extensions.functions.get(id).map(String::as_str);
+        let meaning = mapped.or_else(|| id.strip_prefix(HL7_FUNCTIONS))?;
         Function::by_id(meaning, dialect)
             .or_else(|| Function::by_name(meaning, dialect))
             .or_else(|| self.of_structure(id, meaning))
@@ -139,11 +127,8 @@ impl Vocabulary {
         let help = match near.and_then(|near| Function::by_name(near, dialect)) {
             _ if self.of_structure(id, name).is_some() => mapping_help("functions", id, name),
             Some(meant) if id.starts_with("urn:oasis:") || id == meant.name() => {
-                format!(
-                    "did you mean {}? Or, {}",
-                    meant.id(dialect),
-                    mapping_help("functions", id, meant.name())
-                )
+                let otherwise = mapping_help("functions", id, meant.name());
+                format!("did you mean {}? Or, {otherwise}", meant.id(dialect))
             }
             _ => mapping_help("functions", id, near.unwrap_or("STANDARD-FUNCTION")),
         };

@@ -70,15 +70,8 @@ impl Batch {
                     buffer.resize(BUFFER_BYTES, 0);
                     cases.reserve(range.len());
                     for at in range {
-                        let repeated = repeated.binary_search(&at).is_ok();
-                        add_file(
-                            &mut cases,
-                            &folder,
-                            &folder.entries[at],
-                            repeated,
-                            &mut buffer,
-                            read_requests,
-                        )?;
+                        let (entry, repeated) = (&folder.entries[at], repeated.binary_search(&at).is_ok());
+                        add_file(&mut cases, &folder, entry, repeated, &mut buffer, read_requests)?;
                     }
                 }
                 Part::Piped { stream, repeated } => {
@@ -100,12 +93,9 @@ impl Batch {
                     cases.reserve(rows.len());
                     for (row, repeated) in rows {
                         let place = stream.place(row.line());
+                        let line = format_args!("{}:{}", stream.path.display(), row.line());
                         let id = match layout.stated_id(&row) {
-                            Some(id) => distinct(
-                                id.into(),
-                                repeated,
-                                &format_args!("{}:{}", place.path.display(), place.line),
-                            ),
+                            Some(id) => distinct(id.into(), repeated, &line),
                             None => line_id(&stream, row.line(), repeated),
                         };
                         let (request, expected) = layout.read(&row, &stream.path)?;

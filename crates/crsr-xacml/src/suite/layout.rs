@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use foldhash::HashSet;
+
 use super::cell::{self, Bags, Column};
 use super::stream::Stream;
 use super::table::{Row, Shape, Table};
@@ -48,7 +50,7 @@ impl Layout {
             Table::of_stream(stream, |name| reserved(name, vocabulary).is_some() || vocabulary.knows(name))?;
         let place = table.place(table.header());
         let mut layout = Self { shape: table.shape(), columns: Vec::new(), id: None };
-        let (mut words, mut attributes) = (Vec::new(), foldhash::HashSet::default());
+        let (mut words, mut attributes) = (HashSet::default(), HashSet::default());
         for name in table.header().cells().map(cell::read_label) {
             let word = reserved(&name, vocabulary);
             let (role, warning) =
@@ -58,10 +60,7 @@ impl Layout {
                 (Role::Attribute(column), _) => {
                     !column.attributes().iter().all(|one| attributes.insert(one.clone()))
                 }
-                (_, Some(word @ ("id" | "expect"))) => {
-                    words.push(word);
-                    words[..words.len() - 1].contains(&word)
-                }
+                (_, Some(word @ ("id" | "expect"))) => !words.insert(word),
                 _ => false,
             };
             if is_repeat {

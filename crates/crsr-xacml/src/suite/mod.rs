@@ -125,7 +125,8 @@ impl Suite {
     }
 }
 
-fn no_requests(skipped: Option<&Diagnostic>) -> Diagnostic {
+/// The error for a suite without a request. `skipped` is a warning that may say why.
+pub fn no_requests(skipped: Option<&Diagnostic>) -> Diagnostic {
     let help = "requests are .xml, .json, .jsonl and .csv files";
     Diagnostic::error("no-requests", "there are no requests")
         .with_help(skipped.map_or_else(|| help.to_owned(), |warning| format!("{help}; {warning}")))

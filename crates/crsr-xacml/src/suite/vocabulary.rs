@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::cell::{Bags, Column};
 use super::layout::RESERVED;
@@ -84,28 +85,27 @@ fn unknown(message: String, help: String) -> Diagnostic {
     Diagnostic::error("unknown-attribute", message).with_help(help)
 }
 
-fn ambiguous(name: &str, choices: impl Iterator<Item = String>) -> Diagnostic {
+fn ambiguous(name: &str, mut choices: impl Iterator<Item = String>) -> Diagnostic {
     Diagnostic::error("ambiguous-attribute", format!("{name:?} could be more than one attribute"))
-        .with_help(format!("write {}", choices.collect::<Vec<_>>().join(" or ")))
+        .with_help(format!("write {}", choices.join(" or ")))
 }
 
 impl Vocabulary {
     /// Names what `policy` reads.
     pub fn new(policy: &Policy) -> Self {
-        let parts = || policy.nodes().flat_map(|(_, node)| node.expressions()).flat_map(Expr::parts);
+        let parts = || policy.nodes().flat_map(|(_, node)| node.parts());
         let matches = || policy.nodes().flat_map(|(_, node)| node.target.matches()).map(|(_, test)| test);
         let constants = matches().map(|test| &test.value).chain(parts().filter_map(Expr::constant));
         let is_boolean =
             |text: &&str| text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false");
-        let booleans: std::collections::BTreeSet<_> =
-            constants.filter_map(Value::as_text).filter(is_boolean).collect();
+        let booleans = constants.filter_map(Value::as_text).filter(is_boolean).sorted().dedup();
         let applied = parts().filter_map(|part| match &part.kind {
             ExprKind::Apply(function, _) | ExprKind::Function(function) => Some(function),
             _ => None,
         });
         let mut functions = matches().map(|test| &test.function).chain(applied);
         Self {
-            boolean_strings: booleans.into_iter().map(str::to_owned).collect(),
+            boolean_strings: booleans.map(str::to_owned).collect(),
             reads_nodes: functions.any(Function::reads_content),
             ..Self::of(policy.attributes())
         }
@@ -219,10 +219,7 @@ impl Vocabulary {
         let is_wanted = |data_type: &DataType| {
             qualifiers.data_type.is_none_or(|wanted| wanted == data_type.name() || wanted == data_type.uri())
         };
-        let mut types: Vec<_> =
-            readings.iter().map(|one| &one.data_type).filter(|one| is_wanted(one)).collect();
-        types.sort();
-        types.dedup();
+        let types = readings.iter().map(|one| &one.data_type).filter(|one| is_wanted(one)).sorted().dedup();
         let mut attributes = Vec::new();
         for data_type in types {
             let of_type = readings.iter().filter(|one| one.data_type == *data_type);
@@ -241,11 +238,8 @@ impl Vocabulary {
             }
         }
         if attributes.is_empty() {
-            let types: Vec<_> = readings.iter().map(|one| one.data_type.name()).collect();
-            return Err(unknown(
-                format!("the policy never reads {name:?}"),
-                format!("it is read as {}", types.join(", ")),
-            ));
+            let help = format!("it is read as {}", readings.iter().map(|one| &one.data_type).join(", "));
+            return Err(unknown(format!("the policy never reads {name:?}"), help));
         }
         Ok(attributes)
     }

@@ -65,6 +65,13 @@ pub struct XPathValue {
     pub namespaces: Vec<(String, String)>,
 }
 
+impl XPathValue {
+    /// A path that uses no prefix.
+    pub(crate) fn new(path: &str, category: &str) -> Self {
+        Self { path: path.to_owned(), category: category.to_owned(), namespaces: Vec::new() }
+    }
+}
+
 /// A value of a type outside the standard.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct OtherValue {

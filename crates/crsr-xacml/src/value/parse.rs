@@ -1,6 +1,5 @@
 //! Values from their text.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -60,15 +59,8 @@ impl Value {
     pub fn parse(data_type: &DataType, text: &str) -> Result<Self, InvalidValue> {
         match data_type {
             DataType::String => Ok(text.into()),
-            _ => parse_trimmed(
-                data_type,
-                &if text.is_ascii() {
-                    Cow::Borrowed(text.trim_ascii())
-                } else {
-                    composed(text.trim_ascii()).into_string().into()
-                },
-            )
-            .ok_or_else(|| InvalidValue { data_type: data_type.clone(), text: text.to_owned() }),
+            _ => parse_trimmed(data_type, &composed(text.trim_ascii()))
+                .ok_or_else(|| InvalidValue { data_type: data_type.clone(), text: text.to_owned() }),
         }
     }
 }
@@ -95,11 +87,7 @@ fn parse_trimmed(data_type: &DataType, text: &str) -> Option<Value> {
         DataType::X500Name => Value::X500Name(Arc::new(normalised(x500::normalise(text)?))),
         DataType::IpAddress => network::is_ip_address(text).then(|| Value::IpAddress(text.into()))?,
         DataType::DnsName => network::is_dns_name(text).then(|| Value::DnsName(text.into()))?,
-        DataType::XPathExpression => Value::XPath(Arc::new(XPathValue {
-            path: text.to_owned(),
-            category: String::new(),
-            namespaces: vec![],
-        })),
+        DataType::XPathExpression => Value::XPath(Arc::new(XPathValue::new(text, ""))),
         DataType::Other(uri) if text.starts_with('<') => crate::xml::structured_value(uri, text).ok()?,
         DataType::Other(uri) => Value::Other(Arc::new(OtherValue {
             data_type: uri.clone(),

@@ -1,7 +1,9 @@
 //! The normal form of an x500Name (RFC 2253, compared as RFC 3280 says).
 
+use itertools::Itertools;
+
 /// Separates relative names in the normal form, where a value's own commas are escaped.
-const SEPARATOR: char = ',';
+const SEPARATOR: &str = ",";
 
 const KEYWORDS: [(&str, &str); 9] = [
     ("2.5.4.3", "cn"),
@@ -20,14 +22,17 @@ pub(super) fn normalise(text: &str) -> Option<String> {
     if text.is_empty() {
         return Some(String::new());
     }
-    let mut names = Vec::new();
-    for name in split_unescaped(text, b",;")? {
-        let mut pairs =
-            split_unescaped(name, b"+")?.into_iter().map(normalise_pair).collect::<Option<Vec<_>>>()?;
-        pairs.sort();
-        names.push(pairs.join("+"));
-    }
-    Some(names.join(&SEPARATOR.to_string()))
+    let normalise_name = |name| {
+        let pairs: Option<Vec<_>> = split_unescaped(name, b"+")?.into_iter().map(normalise_pair).collect();
+        Some(pairs?.iter().sorted().join("+"))
+    };
+    Some(
+        split_unescaped(text, b",;")?
+            .into_iter()
+            .map(normalise_name)
+            .collect::<Option<Vec<_>>>()?
+            .join(SEPARATOR),
+    )
 }
 
 /// Whether the normal form `name` ends with the relative names of `suffix`.
@@ -64,7 +69,7 @@ fn normalise_pair(pair: &str) -> Option<String> {
         return None;
     }
     let keyword = KEYWORDS.iter().find(|(oid, _)| *oid == keyword).map_or(keyword, |(_, known)| known);
-    let value = unescape(value)?.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+    let value = unescape(value)?.to_lowercase().split_whitespace().join(" ");
     Some(format!("{keyword}={}", value.replace('\\', "\\5c").replace(',', "\\2c").replace('+', "\\2b")))
 }
 

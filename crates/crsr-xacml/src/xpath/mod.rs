@@ -17,6 +17,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use plain::PlainPath;
 use tree::Tree;
 
@@ -138,9 +139,8 @@ impl Documents {
         let path = |value: &&Value| match value {
             Value::XPath(path) => (**path).clone(),
             text => XPathValue {
-                path: text.to_string(),
-                category: String::new(),
                 namespaces: function.namespaces().to_vec(),
+                ..XPathValue::new(&text.to_string(), "")
             },
         };
         match &arguments.iter().map(path).collect::<Vec<_>>()[..] {
@@ -178,11 +178,8 @@ fn context_path(request: &Request, path: &XPathValue, id: &str) -> Evaluated<std
     }
 }
 
-fn only_node<T: Copy>(nodes: Vec<T>) -> Evaluated<T> {
-    match nodes[..] {
-        [only] => Ok(only),
-        _ => Err(Status::SyntaxError(
-            format!("the context selector selects {} nodes, not one", nodes.len()).into(),
-        )),
-    }
+fn only_node<T>(nodes: Vec<T>) -> Evaluated<T> {
+    nodes.into_iter().exactly_one().map_err(|all| {
+        Status::SyntaxError(format!("the context selector selects {} nodes, not one", all.len()).into())
+    })
 }

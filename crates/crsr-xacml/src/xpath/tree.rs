@@ -92,17 +92,12 @@ impl Builder {
 
     fn binding(&mut self, prefix: &str, uri: &str) -> usize {
         // Only the latest few are searched, so that time stays linear; a repeat does no harm.
-        let recent = self
-            .bindings
-            .iter()
-            .enumerate()
-            .rev()
-            .take(16)
-            .find(|(_, known)| known.0 == prefix && known.1 == uri);
-        recent.map(|(index, _)| index).unwrap_or_else(|| {
+        let mut recent = self.bindings.iter().rev().take(16);
+        let age = recent.position(|known| known.0 == prefix && known.1 == uri).unwrap_or_else(|| {
             self.bindings.push((prefix.to_owned(), uri.to_owned()));
-            self.bindings.len() - 1
-        })
+            0
+        });
+        self.bindings.len() - 1 - age
     }
 
     fn read(&mut self, source: &Source) -> Result<()> {

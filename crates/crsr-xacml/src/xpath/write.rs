@@ -122,12 +122,8 @@ impl Draft {
 /// The values of `wanted` that `found` lacks, each as often as it is lacking.
 fn lacking<'a>(wanted: &'a [Value], found: &[Value]) -> Vec<&'a Value> {
     let mut spare: Vec<_> = found.iter().collect();
-    wanted
-        .iter()
-        .filter(|value| {
-            spare.iter().position(|found| found == value).map(|at| spare.swap_remove(at)).is_none()
-        })
-        .collect()
+    let mut take = |value| spare.iter().position(|found| *found == value).map(|at| spare.swap_remove(at));
+    wanted.iter().filter(|&value| take(value).is_none()).collect()
 }
 
 impl Attribute {
@@ -144,24 +140,17 @@ impl Request {
     /// `//name` beside `//patient/name`. There is no such request if a value cannot be written in XML,
     /// if an attribute with values [cannot be written](Attribute::can_be_written), or if paths conflict.
     pub fn from_bags<'a>(bags: impl IntoIterator<Item = (&'a Attribute, &'a [Value])>) -> Option<Self> {
-        let (mut selectors, designators): (Vec<_>, Vec<_>) =
+        let (mut selectors, mut designators): (Vec<_>, Vec<_>) =
             bags.into_iter().partition(|(attribute, _)| attribute.selector.is_some());
-        if !selectors
-            .iter()
-            .chain(&designators)
-            .flat_map(|(_, values)| *values)
-            .all(|value| value.as_text().is_none_or(can_hold))
-        {
+        let mut values = selectors.iter().chain(&designators).flat_map(|(_, values)| *values);
+        if !values.all(|value| value.as_text().is_none_or(can_hold)) {
             return None;
         }
         let mut request = Self::default();
-        let has_issuer = |(attribute, _): &&(&Attribute, _)| attribute.issuer.is_some();
-        for (attribute, values) in
-            designators.iter().filter(has_issuer).chain(designators.iter().filter(|bag| !has_issuer(bag)))
-        {
-            lacking(values, &request.bag(attribute))
-                .into_iter()
-                .for_each(|value| request.add(attribute, value.clone()));
+        designators.sort_by_key(|(attribute, _)| attribute.issuer.is_none());
+        for (attribute, values) in designators {
+            let added = lacking(values, &request.bag(attribute));
+            added.into_iter().for_each(|value| request.add(attribute, value.clone()));
         }
         // The longest paths first, since a shorter one may find their values.
         selectors.sort_by_cached_key(|(attribute, _)| {
@@ -203,12 +192,7 @@ impl Request {
         let (Some(selector), Some(id)) = (&attribute.selector, &attribute.context_selector) else { return };
         let designator = context_designator(selector, id);
         if has_content(&selector.category) && self.bag(&designator).is_empty() {
-            let root = XPathValue {
-                path: "/*".to_owned(),
-                category: selector.category.clone(),
-                namespaces: Vec::new(),
-            };
-            self.add(&designator, Value::XPath(Arc::new(root)));
+            self.add(&designator, Value::XPath(Arc::new(XPathValue::new("/*", &selector.category))));
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crsr_analyse::check::Checked;
+use crsr_report::summary::counted;
 use crsr_xacml::{Diagnostic, Result, Severity};
 use rayon::prelude::*;
 
@@ -60,9 +61,13 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     app.print(
         || serde_json::json!({ "errors": errors, "warnings": warnings, "findings": checked.findings }),
         || {
-            let findings: String =
-                checked.findings.iter().map(|finding| console::render_with_code(finding) + "\n").collect();
-            if app.quiet { findings } else { findings + &tally(errors, warnings) }
+            let render = |finding: &Diagnostic| console::render(finding, Some(finding.code())) + "\n";
+            let findings: String = checked.findings.iter().map(render).collect();
+            match errors + warnings {
+                _ if app.quiet => findings,
+                0 => "No problems found.\n".to_owned(),
+                _ => format!("{findings}{}, {}.\n", counted(errors, "error"), counted(warnings, "warning")),
+            }
         },
     )?;
     if let Some(first) = checked.with(Severity::Error).next() {
@@ -75,12 +80,4 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
         return Ok(Exit::Unusable);
     }
     Ok(if warnings > 0 && args.deny.is_some() { Exit::Finding } else { Exit::Done })
-}
-
-fn tally(errors: usize, warnings: usize) -> String {
-    let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    match errors + warnings {
-        0 => "No problems found.\n".to_owned(),
-        _ => format!("{}, {}.\n", count(errors, "error"), count(warnings, "warning")),
-    }
 }

@@ -7,8 +7,9 @@ use crsr_xacml::explain::explain;
 use crsr_xacml::message::{self, write_response, write_response_line};
 use crsr_xacml::model::NodeId;
 use crsr_xacml::response::Case;
-use crsr_xacml::suite::{Batch, Suite};
-use crsr_xacml::{Diagnostic, Outcome, Pdp, Result, Severity};
+use crsr_xacml::suite::{Batch, Suite, no_requests};
+use crsr_xacml::{Outcome, Pdp, Result, Severity};
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -56,7 +57,7 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
         app.warn(&broken.clone().with_severity(Severity::Warning));
     }
     let suite = app.open_suite(&args.requests, &policy)?;
-    let pdp = Pdp::with_environment(&policy, app.environment.clone());
+    let pdp = app.pdp(&policy);
     match (args.response, app.format) {
         (Some(form), _) => {
             let write = |outcomes: &[Outcome]| match form {
@@ -97,11 +98,7 @@ fn stream(
             }
         }
     }
-    match is_empty {
-        true => Err(Diagnostic::error("no-requests", "there are no requests")
-            .with_help("give a request file, or a folder of them")),
-        false => Ok(()),
-    }
+    if is_empty { Err(no_requests(suite.warnings().last())) } else { Ok(()) }
 }
 
 fn lines(pdp: &Pdp, cases: &[Case], explained: bool) -> String {
@@ -121,21 +118,16 @@ fn lines(pdp: &Pdp, cases: &[Case], explained: bool) -> String {
 
 /// The decisions of one Multiple Decision request, which share their place, make one response.
 fn responses(pdp: &Pdp, cases: &[Case], write: impl Fn(&[Outcome]) -> String) -> String {
-    let requests = cases.chunk_by(|a, b| a.place.is_some() && a.place == b.place);
-    requests
-        .map(|cases| write(&cases.iter().map(|case| pdp.decide(&case.request)).collect::<Vec<_>>()))
+    let decide = |cases: &[Case]| cases.iter().map(|case| pdp.decide(&case.request)).collect_vec();
+    cases
+        .chunk_by(|a, b| a.place.is_some() && a.place == b.place)
+        .map(|cases| write(&decide(cases)))
         .collect()
 }
 
 /// One document, which stays whole if an unreadable request ends it early.
 fn print_json(suite: &Suite, pdp: &Pdp, explained: bool) -> Result<Exit> {
-    let render = |cases: &[Case]| {
-        cases
-            .iter()
-            .map(|case| result_json(pdp, case, explained).to_string())
-            .collect::<Vec<_>>()
-            .join(",\n  ")
-    };
+    let render = |cases: &[Case]| cases.iter().map(|case| result_json(pdp, case, explained)).join(",\n  ");
     let mut separator = "\n  ";
     console::print("{\"results\": [")?;
     let ended = stream(suite, render, |text| {
@@ -154,10 +146,8 @@ fn result_json(pdp: &Pdp, case: &Case, explained: bool) -> serde_json::Value {
     }
     if !outcome.directives.is_empty() {
         let directives = outcome.directives.iter().map(|returned| {
-            let values = returned
-                .assignments
-                .iter()
-                .map(|one| json!({ "id": one.id, "value": one.value.to_string() }));
+            let values = returned.assignments.iter();
+            let values = values.map(|one| json!({ "id": one.id, "value": one.value.to_string() }));
             json!({ "kind": returned.kind, "id": returned.id, "assignments": values.collect::<Vec<_>>() })
         });
         result["directives"] = directives.collect();

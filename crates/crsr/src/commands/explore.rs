@@ -7,13 +7,14 @@ use crsr_report::exploration;
 use crsr_scenario::Inputs;
 use crsr_scenario::explore::{Bounds, Exploration, Paths, Status};
 use crsr_scenario::model::Model;
-use crsr_xacml::{Diagnostic, Result};
+use crsr_xacml::Result;
 
 use super::Exit;
 use crate::app::App;
-use crate::console::{self, Progress};
-use crate::options::{Format, PolicyArgs};
+use crate::console::Progress;
+use crate::options::PolicyArgs;
 use crate::output::Output;
+use crate::paths::seen_from;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -51,12 +52,11 @@ pub struct Args {
 pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let model = read_model(&args.model, args.policy.as_deref(), &args.reading, app)?;
     let usual = Bounds::default();
+    let in_bytes = |megabytes: NonZeroU32| (megabytes.get() as usize).saturating_mul(1 << 20);
     let bounds = Bounds {
         depth: args.depth,
         states: args.max_states.map_or(usual.states, NonZeroU32::get),
-        bytes: args
-            .max_memory
-            .map_or(usual.bytes, |megabytes| (megabytes.get() as usize).saturating_mul(1 << 20)),
+        bytes: args.max_memory.map_or(usual.bytes, in_bytes),
         stops_at_first: args.first,
     };
     let progress = Progress::new(app.quiet);
@@ -84,13 +84,6 @@ pub(super) fn read_model(
     Ok(model)
 }
 
-/// `path` as a file in `folder` names it.
-fn seen_from(folder: &Path, path: &Path) -> Result<String> {
-    let resolve = |path: &Path| path.canonicalize().map_err(|error| Diagnostic::io(path, &error));
-    let path = resolve(path)?;
-    Ok(pathdiff::diff_paths(&path, resolve(folder)?).unwrap_or(path).to_string_lossy().into_owned())
-}
-
 fn write_suites(folder: &Path, found: &Exploration, model: &Model, args: &Args, app: &App) -> Result<()> {
     let output = Output::open(folder, "explore")?;
     let policy = args.policy.as_deref().map(|policy| seen_from(folder, policy)).transpose()?;
@@ -100,8 +93,9 @@ fn write_suites(folder: &Path, found: &Exploration, model: &Model, args: &Args, 
     files.extend(covering.map(|text| ("all.transitions.suite.yaml".to_owned(), text)));
     files.iter().try_for_each(|(name, text)| output.write(name, text))?;
     output.commit(&["explore"])?.iter().for_each(|warning| app.warn(warning));
-    if !files.is_empty() && !app.quiet && app.format == Format::Text {
-        console::print(&format!("Replay the traces with `crsr test {}`.\n", folder.display()))?;
+    if files.is_empty() {
+        Ok(())
+    } else {
+        app.remark(&format!("Replay the traces with `crsr test {}`.\n", folder.display()))
     }
-    Ok(())
 }

@@ -16,7 +16,7 @@ use crate::app::App;
 use crate::console::{self, Progress};
 use crate::options::{CompareArg, MutantArgs, PolicyArgs, ProofArgs, one_of};
 use crate::output::Output;
-use crate::paths::real;
+use crate::paths::{real, seen_from};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -131,10 +131,8 @@ fn write_scenarios(
     policy: &Policy,
     folder: &Folder<'_>,
 ) -> Result<String> {
-    let path = real(path)?;
-    let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let relative = pathdiff::diff_paths(&path, real(folder.path)?).unwrap_or_else(|| path.clone());
-    let relative = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let (real, relative) = (real(path)?, seen_from(folder.path, path)?);
+    let name = real.file_stem().unwrap_or_default().to_string_lossy();
     let cases: Vec<_> = generated.tests.iter().map(Test::case).collect();
     crsr_generate::place(folder, &name, &[("suite.yaml", write_suite(&name, &relative, policy, &cases)?)])?;
     generated.write_review(folder)
@@ -191,11 +189,8 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
         None => write_scenarios(&generated, &args.policy, &policy, &folder),
     };
     let review = (!adds_nothing).then(write).transpose()?;
-    let mut warnings = if adds_nothing {
-        Vec::new()
-    } else {
-        folder.output.commit(if only_adds { &[] } else { &["generate"] })?
-    };
+    let replaces: &[_] = if only_adds { &[] } else { &["generate"] };
+    let mut warnings = if adds_nothing { Vec::new() } else { folder.output.commit(replaces)? };
     drop(progress);
     let headers: Vec<_> = suite.tables().map(|(_, names)| names).collect();
     warnings.extend(blind_spots(&policy, &mutants, &headers).into_iter().map(|(index, spot)| {

@@ -7,7 +7,7 @@ use crsr_mutate::{Mutant, Mutants, requests, xml};
 use crsr_report::mutants::{counts_json, counts_text, write_mutants};
 use crsr_report::summary::counted;
 use crsr_xacml::model::Dialect;
-use crsr_xacml::{Pdp, Policy, Result, SourceId};
+use crsr_xacml::{Policy, Result, SourceId};
 use rayon::prelude::*;
 
 use super::Exit;
@@ -89,10 +89,8 @@ pub fn redo(app: &App, folder: &Path, policy: &Policy, earlier: &Manifest) -> Re
 fn write(app: &App, folder: &Path, policy: &Policy, manifest: &Manifest) -> Result<Made> {
     let progress = Progress::new(app.quiet);
     progress.stage("Making mutants", None);
-    let (mutants, cases) = rayon::join(
-        || Mutants::generate(policy, &manifest.options),
-        || requests::cases(&Pdp::with_environment(policy, app.environment.clone())),
-    );
+    let (mutants, cases) =
+        rayon::join(|| Mutants::generate(policy, &manifest.options), || requests::cases(&app.pdp(policy)));
     let mutants = mutants?;
 
     let output = Output::open(folder, "mutate")?;

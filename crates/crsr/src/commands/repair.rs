@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use crsr_analyse::diff::{Options, diff};
 use crsr_analyse::repair::{Patch, repair};
 use crsr_report::repair::Report;
-use crsr_xacml::{Diagnostic, Pdp, Place, Policy, Result, Source};
+use crsr_xacml::{Diagnostic, Place, Policy, Result, Source};
 
 use super::Exit;
 use crate::app::App;
@@ -56,11 +56,7 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let cases = app.open_suite(requests, &policy)?.read_all()?;
     let progress = Progress::new(app.quiet);
     progress.stage("Searching for a patch", None);
-    let repair = repair(
-        &app.loader(&args.reading)?,
-        &Pdp::with_environment(&policy, app.environment.clone()),
-        &cases,
-    )?;
+    let repair = repair(&app.loader(&args.reading)?, &app.pdp(&policy), &cases)?;
     let options = Options { settings, ..Options::default() };
     let effects = repair.patch.as_ref().map(|patch| diff(&policy, &patch.policy, &options)).transpose()?;
     drop(progress);
@@ -107,11 +103,9 @@ fn write(args: &Args, app: &App, policy: &Policy, patch: &Patch) -> Result<Strin
                 .map(|()| format!("{} is {} with the patch.", out.display(), original.display()))
         }
         (Some(out), _) => {
+            let folder = out.with_extension("");
             Err(Diagnostic::error("wrong-output", "the patch changes several files, and --out names one")
-                .with_help(format!(
-                    "name a folder, as in --out {}/, or use --in-place",
-                    out.with_extension("").display()
-                )))
+                .with_help(format!("name a folder, as in --out {}/, or use --in-place", folder.display())))
         }
     }
 }

@@ -69,28 +69,18 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
             .collect(),
         (false, _) => {
             let place = place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
-            let heading = format!(
-                "{} ({})\n{place}{}",
-                mutant.id(),
-                mutant.operator.description(),
-                policy.node(mutant.node)
-            );
-            format!("{heading}: {change}\n\n")
-                + &files.iter().map(|(source, text)| unified_diff(source, text)).collect::<String>()
+            let (id, fault, node) = (mutant.id(), mutant.operator.description(), policy.node(mutant.node));
+            let diffs: String = files.iter().map(|(source, text)| unified_diff(source, text)).collect();
+            format!("{id} ({fault})\n{place}{node}: {change}\n\n{diffs}")
         }
     })?;
     Ok(Exit::Done)
 }
 
 fn find_in_run(args: &Args, app: &App, manifests: &[&str]) -> Result<(Policy, Mutant)> {
-    let run = Manifest::read(&app.out_folder(args.out.as_deref()), manifests).map_err(|error| match error
-        .code()
-    {
-        "no-manifest" => {
-            error.with_help("name it with --policy, or run `crsr mutate POLICY` or `crsr kill POLICY` first")
-        }
-        _ => error,
-    })?;
+    let help = "name it with --policy, or run `crsr mutate POLICY` or `crsr kill POLICY` first";
+    let run = Manifest::read(&app.out_folder(args.out.as_deref()), manifests)
+        .map_err(|error| if error.code() == "no-manifest" { error.with_help(help) } else { error })?;
     let reading = args.reading.over(run.reading);
     find(args, app.load_whole(&run.policy, &reading)?, args.mutants.over(run.options)?)
 }

@@ -67,15 +67,11 @@ fn lines(entries: &Entries) -> String {
 impl Ledger {
     /// Waits for any other run in `folder` to end, and reads the ledger.
     pub fn lock(folder: &Path) -> io::Result<Self> {
-        let mut file = File::options()
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(folder.join(FILE_NAME))?;
+        let path = folder.join(FILE_NAME);
+        let mut file = File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
         file.lock()?;
         // A run that wrote nothing removes the ledger, and the lock would then be on a file that is gone.
-        if !folder.join(FILE_NAME).exists() {
+        if !path.exists() {
             return std::fs::create_dir_all(folder).and_then(|()| Self::lock(folder));
         }
         let (mut text, mut entries) = (String::new(), Entries::new());

@@ -13,10 +13,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crsr_xacml::message::{Format, write_request, write_response};
 use crsr_xacml::model::Dialect;
-use crsr_xacml::{Diagnostic, Outcome, Request, Result};
+use crsr_xacml::{Diagnostic, Outcome, Place, Request, Result, Severity};
 use ledger::{Entries, Entry, Hashing, Ledger, hash_of};
 use rayon::prelude::*;
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+use xxhash_rust::xxh3::Xxh3Default;
 
 const STAGING: &str = ".crsr-staging";
 
@@ -75,17 +75,9 @@ impl Output {
         })
     }
 
-    fn record(&self, name: &str, hash: u64) {
-        lock(&self.written).insert(name.to_owned(), vec![Entry { hash, owner: self.owner.to_owned() }]);
-    }
-
     /// Adds a file. `name` is its path under the folder, with `/`. Any thread may call this.
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
-        self.create(name)
-            .and_then(|mut file| file.write_all(bytes.as_ref()))
-            .map_err(at(&self.folder.join(name)))?;
-        self.record(name, xxh3_64(bytes.as_ref()));
-        Ok(())
+        self.stream(name, |out| out.write_all(bytes.as_ref()))
     }
 
     /// Adds `STEM.xml`, and `STEM.response.xml` if there is an outcome.
@@ -111,7 +103,8 @@ impl Output {
         let write = || {
             let mut out = BufWriter::with_capacity(1 << 16, Hashing(self.create(name)?, Xxh3Default::new()));
             let result = fill(&mut out).and_then(|result| out.flush().map(|()| result))?;
-            self.record(name, out.get_ref().1.digest());
+            let entry = Entry { hash: out.get_ref().1.digest(), owner: self.owner.to_owned() };
+            lock(&self.written).insert(name.to_owned(), vec![entry]);
             Ok(result)
         };
         write().map_err(at(&self.folder.join(name)))
@@ -123,13 +116,10 @@ impl Output {
     /// the result has a warning for it.
     pub fn commit(mut self, replaces: &[&str]) -> Result<Vec<Diagnostic>> {
         let written = std::mem::take(&mut *lock(&self.written));
-        let is_stale =
-            |entries: &[Entry]| entries.iter().any(|entry| replaces.contains(&entry.owner.as_str()));
-        let stale = self
-            .ledger
-            .entries
-            .iter()
-            .filter(|(name, entries)| is_stale(entries) && !written.contains_key(*name));
+        let is_stale = |(name, entries): &(&String, &Vec<Entry>)| {
+            entries.iter().any(|entry| replaces.contains(&&*entry.owner)) && !written.contains_key(*name)
+        };
+        let stale = self.ledger.entries.iter().filter(is_stale);
         let names: Vec<String> = written.keys().chain(stale.map(|(name, _)| name)).cloned().collect();
         let hash_now = |name: &String| hash_of(&self.folder.join(name)).map_err(at(&self.folder.join(name)));
         let found: Vec<Option<u64>> = names.par_iter().map(hash_now).collect::<Result<_>>()?;
@@ -144,13 +134,10 @@ impl Output {
                 Some(_) if has(&written) => continue,
                 Some(_) if is_ours => leaving.push(name.as_str()),
                 Some(_) if is_wanted => {
-                    return Err(self
-                        .not_ours(name, "is in the way")
-                        .with_help("move or delete it, or choose another --out"));
+                    let help = "move or delete it, or choose another --out";
+                    return Err(self.not_ours(name, "is in the way").with_help(help));
                 }
-                Some(_) => {
-                    warnings.push(self.not_ours(name, "stays").with_severity(crsr_xacml::Severity::Warning))
-                }
+                Some(_) => warnings.push(self.not_ours(name, "stays").with_severity(Severity::Warning)),
                 None => {}
             }
             arriving.extend(is_wanted.then_some(name.as_str()));
@@ -175,7 +162,7 @@ impl Output {
             "was not written by crsr"
         };
         Diagnostic::error("edited-output", format!("this file {why}, and {consequence}"))
-            .at_place(crsr_xacml::Place::file(self.folder.join(name)))
+            .at_place(Place::file(self.folder.join(name)))
     }
 
     /// Moves old files out and new ones in; if a move fails, undoes those before it.
@@ -199,14 +186,10 @@ impl Output {
                 moves[..done].iter().rev().for_each(|(from, to)| drop(fs::rename(to, from)))
             })?;
         }
-        let vacated: BTreeSet<&Path> =
-            leaving.iter().flat_map(|name| Path::new(name).ancestors().skip(1)).collect();
+        let folders = leaving.iter().flat_map(|name| Path::new(name).ancestors().skip(1));
+        let vacated: BTreeSet<&Path> = folders.filter(|folder| !folder.as_os_str().is_empty()).collect();
         // Only an empty folder can be removed, and one that is not empty should stay.
-        vacated
-            .into_iter()
-            .rev()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .for_each(|folder| drop(fs::remove_dir(self.folder.join(folder))));
+        vacated.into_iter().rev().for_each(|folder| drop(fs::remove_dir(self.folder.join(folder))));
         Ok(())
     }
 }

@@ -1,8 +1,12 @@
 //! Finds what a reference means: a policy in its own file, or else the root of another file.
 
+use std::fmt::Display;
+
+use itertools::Itertools;
+
 use super::Linker;
 use crate::diagnostic::{Diagnostic, Result, nearest};
-use crate::load::catalog::State;
+use crate::load::catalog::{Entry, State};
 use crate::load::reference::{self, Reference};
 use crate::model::{Body, NodeId};
 use crate::read::MAX_SUGGESTIONS;
@@ -13,14 +17,11 @@ fn latest<'a, T>(
     reference: &Reference,
     candidates: impl Iterator<Item = (&'a str, T)>,
 ) -> Option<(T, Option<T>)> {
-    let mut accepted: Vec<_> = candidates.filter(|(version, _)| reference.accepts(version)).collect();
-    accepted.sort_by(|a, b| reference::order(b.0, a.0));
-    let mut accepted = accepted.into_iter();
+    let accepted = candidates.filter(|(version, _)| reference.accepts(version));
+    let mut accepted = accepted.sorted_by(|a, b| reference::order(b.0, a.0));
     let (version, best) = accepted.next()?;
-    Some((
-        best,
-        accepted.next().filter(|(other, _)| reference::order(version, other).is_eq()).map(|(_, rival)| rival),
-    ))
+    let rival = accepted.next().filter(|(other, _)| reference::order(version, other).is_eq());
+    Some((best, rival.map(|(_, rival)| rival)))
 }
 
 impl Linker<'_> {
@@ -48,24 +49,17 @@ impl Linker<'_> {
         self.indexed = nodes.len();
         // The file's root is left to the catalog, where another version of it may be.
         let root = self.documents[span.source.0 as usize].root;
-        let named = self
-            .groups
-            .get(&(span.source, reference.id.clone()))
-            .into_iter()
-            .flatten()
-            .filter(|id| Some(**id) != root);
-        let candidates = named.filter_map(|&id| {
-            nodes[id.index()]
-                .group()
-                .filter(|group| group.level == reference.level)
-                .map(|group| (&*group.version, id))
+        let named = self.groups.get(&(span.source, reference.id.clone())).into_iter().flatten();
+        let candidates = named.filter(|id| Some(**id) != root).filter_map(|&id| {
+            let group = nodes[id.index()].group().filter(|group| group.level == reference.level)?;
+            Some((&*group.version, id))
         });
         match latest(reference, candidates) {
             Some((first, Some(second))) => {
                 let place = |id: NodeId| {
                     self.sources[span.source.0 as usize].place(nodes[id.index()].span.start as usize)
                 };
-                Err(self.locate(ambiguous(reference, &place(first), &place(second)), span))
+                Err(self.locate(ambiguous(reference, place(first), place(second)), span))
             }
             found => Ok(found.map(|(id, _)| id)),
         }
@@ -80,10 +74,8 @@ impl Linker<'_> {
             None => return Ok(Err(self.locate(self.unresolved(reference), span))),
             Some((index, None)) => index,
             Some((first, Some(second))) => {
-                return Err(self.locate(
-                    ambiguous(reference, &entries[first].path.display(), &entries[second].path.display()),
-                    span,
-                ));
+                let [first, second] = [first, second].map(|index| entries[index].path.display());
+                return Err(self.locate(ambiguous(reference, first, second), span));
             }
         };
         Ok(self.document_of(reference, index).and_then(|document| {
@@ -116,43 +108,30 @@ impl Linker<'_> {
     fn unresolved(&self, reference: &Reference) -> Diagnostic {
         let catalog = &self.catalog;
         let candidates = catalog.entries.keys().take_while(|_| self.broken < MAX_SUGGESTIONS);
-        let mut ids: Vec<&str> = candidates.map(|id| &**id).collect();
-        ids.sort_unstable();
+        let ids = candidates.map(|id| &**id).sorted();
         let help = match catalog.entries.get(&reference.id).and_then(|entries| entries.first()) {
-            Some(other) if other.level != reference.level => {
-                format!(
-                    "{} holds a {:?} with that id; use <{1:?}IdReference>",
-                    other.path.display(),
-                    other.level
-                )
+            Some(Entry { path, level, .. }) if *level != reference.level => {
+                format!("{} holds a {level:?} with that id; use <{level:?}IdReference>", path.display())
             }
             Some(other) => format!("{} holds version {}", other.path.display(), other.version),
             None => {
                 let is_slip = |near: &&str| {
                     strsim::damerau_levenshtein(&near.to_lowercase(), &reference.id.to_lowercase()) <= 2
                 };
-                let near = nearest(&reference.id, ids)
-                    .filter(is_slip)
-                    .map(|near| format!(", or did you mean {near:?}?"));
-                let unreadable = catalog
-                    .unreadable
-                    .first()
-                    .map(|place| format!("; or mend {place}, which could not be read"));
-                format!(
-                    "give the folder that holds it with `--refs PATH`{}",
-                    near.or(unreadable).unwrap_or_default()
-                )
+                let near = nearest(&reference.id, ids).filter(is_slip);
+                let hint = match (near, catalog.unreadable.first()) {
+                    (Some(near), _) => format!(", or did you mean {near:?}?"),
+                    (_, Some(place)) => format!("; or mend {place}, which could not be read"),
+                    _ => String::new(),
+                };
+                format!("give the folder that holds it with `--refs PATH`{hint}")
             }
         };
         Diagnostic::error("unresolved-reference", format!("the {reference} was not found")).with_help(help)
     }
 }
 
-fn ambiguous(
-    reference: &Reference,
-    first: &dyn std::fmt::Display,
-    second: &dyn std::fmt::Display,
-) -> Diagnostic {
+fn ambiguous(reference: &Reference, first: impl Display, second: impl Display) -> Diagnostic {
     Diagnostic::error(
         "ambiguous-reference",
         format!("{first} and {second} both claim to be the {reference}, with one version"),

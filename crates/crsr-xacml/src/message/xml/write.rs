@@ -3,7 +3,7 @@
 use super::LEGACY_SECTIONS;
 use crate::message::draft::RESOURCE_ID;
 use crate::message::{Category, STATUS_OK, categories};
-use crate::model::{Dialect, DirectiveKind, Level};
+use crate::model::{Dialect, DirectiveKind};
 use crate::name::names;
 use crate::request::{Request, RequestAttribute};
 use crate::response::{Outcome, Returned, Status};
@@ -152,11 +152,8 @@ impl Writer {
         self.element(name, fields, |writer| {
             let Some(category) = category else { return };
             if let Some(xml) = category.content {
-                writer.leaf(
-                    if writer.dialect < Dialect::V3 { "ResourceContent" } else { "Content" },
-                    &[],
-                    xml,
-                );
+                let name = if writer.dialect < Dialect::V3 { "ResourceContent" } else { "Content" };
+                writer.leaf(name, &[], xml);
             }
             category.attributes.iter().for_each(|attribute| writer.attribute(attribute));
         });
@@ -194,12 +191,11 @@ impl Writer {
             let Some(ids) = &outcome.policy_ids else { return };
             writer.element("PolicyIdentifierList", &[], |writer| {
                 for applied in ids {
-                    let name = if applied.level == Level::Policy {
-                        "PolicyIdReference"
-                    } else {
-                        "PolicySetIdReference"
-                    };
-                    writer.leaf(name, &[("Version", Some(&applied.version))], &escape(&applied.id));
+                    writer.leaf(
+                        &format!("{:?}IdReference", applied.level),
+                        &[("Version", Some(&applied.version))],
+                        &escape(&applied.id),
+                    );
                 }
             });
         });

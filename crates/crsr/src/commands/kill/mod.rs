@@ -5,15 +5,15 @@ mod subject;
 
 use std::path::{Path, PathBuf};
 
-use crsr_analyse::score::{Score, set_aside};
+use crsr_analyse::score::{Score, Scorer, set_aside};
 use crsr_mutate::Mutants;
 use crsr_report::{summary, tables};
 use crsr_scenario::score::Questions;
 use crsr_xacml::model::NodeId;
 use crsr_xacml::response::Compare;
-use crsr_xacml::{Diagnostic, Pdp, Result};
+use crsr_xacml::{Diagnostic, Result};
 use rayon::prelude::*;
-use requests::{Requests, Scoring};
+use requests::Requests;
 
 use super::{Exit, test};
 use crate::app::App;
@@ -78,34 +78,29 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
 
     let progress = Progress::new(app.quiet);
     progress.stage("Making mutants", None);
-    let pdp = Pdp::with_environment(&policy, app.environment.clone());
-    let (mutants, requests) = rayon::join(
-        || Mutants::generate(&policy, &manifest.options),
-        || {
-            questions
-                .map_or_else(|| Requests::find(args, app, &folder, &pdp), |asked| Ok(Requests::Asked(asked)))
-        },
-    );
+    let pdp = app.pdp(&policy);
+    let find = || match questions {
+        Some(asked) => Ok(Requests::Asked(asked)),
+        None => Requests::find(args, app, &folder, &pdp),
+    };
+    let (mutants, requests) = rayon::join(|| Mutants::generate(&policy, &manifest.options), find);
     let (mut mutants, requests) = (mutants?, requests?);
     let aside = set_aside(&policy, &mut mutants, &app.config.set_aside)?;
 
-    let headers = match &requests {
+    let headers: Vec<_> = match &requests {
         Requests::Read(suite) => suite.tables().map(|(_, names)| names).collect(),
         _ => suites.iter().flat_map(|suite| suite.model.policies.headers()).collect(),
     };
 
     let output = Output::open(&folder, "kill")?;
-    let scoring = Scoring {
-        pdp: &pdp,
-        mutants: &mutants,
-        compare,
-        headers,
-        draws: reports.page().is_some(),
-        progress: &progress,
-    };
+    let draws = reports.page().is_some();
+    let prepare = || Ok(Scorer::for_headers(&pdp, &mutants, compare, &headers)?.with_picture(draws));
     let (scorer, tally) = match args.matrix {
-        true => output.stream("matrix.csv", |out| Ok(scoring.run(requests, Some(out))))??,
-        false => scoring.run(requests, None)?,
+        true => output.stream("matrix.csv", |out| {
+            tables::write_matrix_header(&mut *out, &mutants)
+                .map(|()| requests.run(prepare, &progress, Some(out)))
+        })??,
+        false => requests.run(prepare, &progress, None)?,
     };
     if tally.failed > 0 {
         drop(progress);
@@ -125,15 +120,10 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let score = Score { set_aside: aside, ..scorer.finish(tally, proves.then_some(&settings)) };
     progress.stage("Writing results", None);
     let threshold = args.fail_under.or(app.config.fail_under);
-    let (results, written) = rayon::join(
-        || write_results(&output, &score),
-        || {
-            reports
-                .write(&output, &score, threshold)
-                .and_then(|()| output.write(manifest::OF_KILL, manifest.to_json(&folder)?))
-        },
-    );
+    let (results, written) =
+        rayon::join(|| write_results(&output, &score), || reports.write(&output, &score, threshold));
     results.and(written)?;
+    output.write(manifest::OF_KILL, manifest.to_json(&folder)?)?;
     let warnings = output.commit(&["kill"])?;
     drop(progress);
     warnings.iter().for_each(|warning| app.warn(warning));
@@ -173,12 +163,8 @@ fn report(
     };
     app.summarise(json, || {
         let page = reports.page().map(|page| format!("; open {}", folder.join(page).display()));
-        format!(
-            "{}\nResults are in {}{}.{next}\n",
-            summary::text(score),
-            folder.display(),
-            page.unwrap_or_default()
-        )
+        let (text, page) = (summary::text(score), page.unwrap_or_default());
+        format!("{text}\nResults are in {}{page}.{next}\n", folder.display())
     })?;
     let Some(((family, counts), threshold)) = shortfall else { return Ok(Exit::Done) };
     let percent = counts.score_text(2).unwrap_or_default();

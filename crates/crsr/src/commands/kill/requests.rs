@@ -1,14 +1,13 @@
 //! Where the requests of `kill` come from, and their way past the mutants.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crsr_analyse::score::{Scorer, Stream};
 use crsr_kill::{Plane, Tally, Watcher};
-use crsr_mutate::Mutant;
 use crsr_report::tables;
 use crsr_scenario::score::Questions;
-use crsr_xacml::response::{Case, Compare};
+use crsr_xacml::response::Case;
 use crsr_xacml::suite::Suite;
 use crsr_xacml::{Diagnostic, Pdp, Result};
 
@@ -37,6 +36,33 @@ impl Requests<'_> {
         warn_of_own_witnesses(app, folder, paths);
         app.open_suite(paths, pdp.policy()).map(Self::Read)
     }
+
+    /// Runs them past the scorer that `prepare` makes, and writes the whole matrix to `matrix` as it goes by.
+    pub fn run<'a>(
+        self,
+        prepare: impl FnOnce() -> Result<Scorer<'a>> + Send,
+        progress: &Progress,
+        matrix: Option<&mut (dyn Write + Send)>,
+    ) -> Result<(Scorer<'a>, Tally)> {
+        let mut onlooker = Onlooker { progress, matrix };
+        let prepare = |total| prepare().inspect(|_| progress.stage("Running requests", total));
+        let (tally, scorer) = match self {
+            Self::Read(suite) => {
+                let mut stream = Stream::new(&suite);
+                let scorer = stream.read_during(|| prepare(suite.size_hint()))?;
+                (scorer.run_stream(stream, &mut onlooker)?, scorer)
+            }
+            Self::Made(cases) => {
+                let scorer = prepare(Some(cases.len() as u64))?;
+                (scorer.run_cases(&cases, &mut onlooker)?, scorer)
+            }
+            Self::Asked(questions) => {
+                let scorer = prepare(None)?;
+                (questions.tally(&scorer, &mut onlooker)?, scorer)
+            }
+        };
+        Ok((scorer, tally))
+    }
 }
 
 /// A score that rests on the last run's witnesses cannot be had again, since each run replaces them.
@@ -51,60 +77,9 @@ fn warn_of_own_witnesses(app: &App, folder: &Path, paths: &[PathBuf]) {
     }
 }
 
-/// What the requests are run against.
-pub struct Scoring<'a, 'p> {
-    pub pdp: &'a Pdp,
-    pub mutants: &'a [Mutant],
-    pub compare: Compare,
-    /// The names that tables or scenario suites give attributes.
-    pub headers: Vec<Vec<String>>,
-    /// Whether a report draws the matrix.
-    pub draws: bool,
-    pub progress: &'p Progress,
-}
-
-impl<'a> Scoring<'a, '_> {
-    /// Runs the requests, and writes the whole matrix to `matrix` as it goes by.
-    pub fn run(
-        &self,
-        requests: Requests<'_>,
-        mut matrix: Option<&mut (dyn Write + Send)>,
-    ) -> Result<(Scorer<'a>, Tally)> {
-        if let Some(out) = &mut matrix {
-            tables::write_matrix_header(out, self.mutants).map_err(matrix_error)?;
-        }
-        let mut onlooker = Onlooker { progress: self.progress, matrix };
-        let prepare = |total: Option<u64>| -> Result<Scorer<'a>> {
-            let scorer = Scorer::for_headers(self.pdp, self.mutants, self.compare, &self.headers)?;
-            self.progress.stage("Running requests", total);
-            Ok(scorer.with_picture(self.draws))
-        };
-        let (tally, scorer) = match requests {
-            Requests::Read(suite) => {
-                let mut stream = Stream::new(&suite);
-                let scorer = stream.read_during(|| prepare(suite.size_hint()))?;
-                (scorer.run_stream(stream, &mut onlooker)?, scorer)
-            }
-            Requests::Made(cases) => {
-                let scorer = prepare(Some(cases.len() as u64))?;
-                (scorer.run_cases(&cases, &mut onlooker)?, scorer)
-            }
-            Requests::Asked(questions) => {
-                let scorer = prepare(None)?;
-                (questions.tally(&scorer, &mut onlooker)?, scorer)
-            }
-        };
-        Ok((scorer, tally))
-    }
-}
-
 struct Onlooker<'p, W> {
     progress: &'p Progress,
     matrix: Option<W>,
-}
-
-fn matrix_error(error: io::Error) -> Diagnostic {
-    Diagnostic::io(Path::new("matrix.csv"), &error)
 }
 
 impl<W: Write> Watcher for Onlooker<'_, W> {
@@ -114,8 +89,8 @@ impl<W: Write> Watcher for Onlooker<'_, W> {
 
     fn block(&mut self, ids: &[String], matrix: &[Plane]) -> Result<()> {
         self.progress.advance(ids.len() as u64);
-        self.matrix
-            .as_mut()
-            .map_or(Ok(()), |out| tables::write_matrix_rows(out, ids, matrix).map_err(matrix_error))
+        let Some(out) = &mut self.matrix else { return Ok(()) };
+        tables::write_matrix_rows(out, ids, matrix)
+            .map_err(|error| Diagnostic::io(Path::new("matrix.csv"), &error))
     }
 }

@@ -10,7 +10,7 @@ use crsr_scenario::adapter::Adapter;
 use crsr_scenario::run::requests::Check;
 use crsr_scenario::run::{Options, Report, Verdict};
 use crsr_scenario::{Inputs, Suite};
-use crsr_xacml::{Diagnostic, Pdp, Place, Result, Severity};
+use crsr_xacml::{Diagnostic, Place, Result, Severity};
 
 use super::Exit;
 use crate::app::App;
@@ -185,8 +185,7 @@ fn check_requests(args: &Args, app: &App, adapter: Option<&Adapter>) -> Result<R
             .with_help("write `crsr test POLICY --requests PATH`"));
     };
     let policy = app.load_whole(path, &args.reading)?;
-    let (suite, pdp) =
-        (app.open_suite(&args.requests, &policy)?, Pdp::with_environment(&policy, app.environment.clone()));
+    let (suite, pdp) = (app.open_suite(&args.requests, &policy)?, app.pdp(&policy));
     let compare = args.compare.resolve(&app.config);
     Check { pdp: &pdp, adapter, compare, filters: &args.filter, halts: args.halt_on_first_error }
         .run(&path.to_string_lossy(), &suite)
@@ -210,8 +209,5 @@ fn write_reports(args: &ReportArgs, command: &'static str, app: &App, reports: &
         output.stream("junit.xml", |out| verdicts::write_junit(out, reports))?;
     }
     output.commit(&[command])?.iter().for_each(|warning| app.warn(warning));
-    if !app.quiet && app.format == crate::options::Format::Text {
-        console::print(&format!("Reports are in {}.\n", folder.display()))?;
-    }
-    Ok(())
+    app.remark(&format!("Reports are in {}.\n", folder.display()))
 }

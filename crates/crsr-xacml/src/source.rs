@@ -121,10 +121,8 @@ impl Source {
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.line(offset);
-        (
-            line,
-            self.characters_before(offset) - self.characters_before(self.index().line_starts[line - 1]) + 1,
-        )
+        let start = self.index().line_starts[line - 1];
+        (line, self.characters_before(offset) - self.characters_before(start) + 1)
     }
 
     /// The place of `offset`.

@@ -151,13 +151,8 @@ impl Table {
             self.plain(In3, &format!("{t}-starts-with"), Operation::StartsWith, &[string, t], boolean);
             self.plain(In3, &format!("{t}-ends-with"), Operation::EndsWith, &[string, t], boolean);
             self.plain(In3, &format!("{t}-contains"), Operation::Contains, &[string, t], boolean);
-            self.plain(
-                In3,
-                &format!("{t}-substring"),
-                Operation::Substring,
-                &[t, &T::Integer, &T::Integer],
-                string,
-            );
+            let text_and_range = [t, &T::Integer, &T::Integer];
+            self.plain(In3, &format!("{t}-substring"), Operation::Substring, &text_and_range, string);
         }
         self.plain(In1, "string-regexp-match", Operation::RegexpMatch, &[string, string], boolean);
         // XACML 1.0 had the words the other way round.

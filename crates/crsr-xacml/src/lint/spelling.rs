@@ -125,36 +125,24 @@ impl Lints<'_> {
         };
         let message =
             format!("the attribute {id} is {here} here, but {there} {}", self.whereabouts(first_span, span));
-        self.warn(
-            span,
-            code,
-            message,
-            "they are two attributes, and a request that gives one lacks the other; write them alike",
-        );
+        let help = "they are two attributes, and a request that gives one lacks the other; write them alike";
+        self.warn(span, code, message, help);
     }
 
     /// `reported` holds the unbound prefixes met so far.
     fn path(&mut self, path: &XPathValue, span: Span, reported: &mut HashSet<String>) {
         if let Some(fault) = crate::xpath::fault(path) {
             let message = format!("the XPath {:?} cannot be evaluated: {fault}", path.path);
-            return self.warn(
-                span,
-                "invalid-xpath",
-                message,
-                "it is Indeterminate whenever there is content; correct the path",
-            );
+            let help = "it is Indeterminate whenever there is content; correct the path";
+            return self.warn(span, "invalid-xpath", message, help);
         }
         for prefix in
             crate::xpath::unbound_prefixes(path).filter(|prefix| reported.insert((*prefix).to_owned()))
         {
             let message =
                 format!("the prefix {prefix} is not declared, so it means whatever it does in each request");
-            self.warn(
-                span,
-                "unbound-prefix",
-                message,
-                format!("other engines may refuse it; add xmlns:{prefix}=\"…\" to the policy"),
-            );
+            let help = format!("other engines may refuse it; add xmlns:{prefix}=\"…\" to the policy");
+            self.warn(span, "unbound-prefix", message, help);
         }
     }
 
@@ -174,29 +162,17 @@ impl Lints<'_> {
                     "{attribute} is compared with {text:?} here, but with {first:?} {}",
                     self.whereabouts(first_span, span)
                 );
-                self.warn(
-                    span,
-                    "letter-case",
-                    message,
-                    "letter case counts; write them alike, or use string-equal-ignore-case",
-                );
+                let help = "letter case counts; write them alike, or use string-equal-ignore-case";
+                self.warn(span, "letter-case", message, help);
             }
             if is_placeholder(text) {
-                self.warn(
-                    span,
-                    "placeholder",
-                    format!("{text:?} looks like a template's placeholder"),
-                    "fill it in before the policy is used",
-                );
+                let message = format!("{text:?} looks like a template's placeholder");
+                self.warn(span, "placeholder", message, "fill it in before the policy is used");
             } else if looks_like_pattern(text) {
                 let message =
                     format!("{text:?} looks like a pattern, but {attribute} must equal it letter for letter");
-                self.warn(
-                    span,
-                    "pattern-under-equal",
-                    message,
-                    format!("to match a pattern, use {}-regexp-match", attribute.data_type),
-                );
+                let help = format!("to match a pattern, use {}-regexp-match", attribute.data_type);
+                self.warn(span, "pattern-under-equal", message, help);
             } else if text.trim_ascii() != text {
                 let message =
                     format!("the white space around {text:?} counts when it is compared with {attribute}");

@@ -41,12 +41,8 @@ impl Lints<'_> {
             if let Some(first) = first {
                 let message =
                     format!("{node} has the same id as the one {}", self.whereabouts(first, node.span));
-                self.warn(
-                    node.span,
-                    "duplicate-id",
-                    message,
-                    "give it an id of its own; some engines refuse duplicates",
-                );
+                let help = "give it an id of its own; some engines refuse duplicates";
+                self.warn(node.span, "duplicate-id", message, help);
             }
         }
     }
@@ -55,12 +51,8 @@ impl Lints<'_> {
         for (_, node) in self.policy.nodes() {
             if let Some(group) = node.group().filter(|group| group.children.is_empty()) {
                 let members = if group.level == Level::Policy { "rules" } else { "policies" };
-                self.warn(
-                    node.span,
-                    "empty-policy",
-                    format!("{node} has no {members}"),
-                    format!("add its {members}, or remove it"),
-                );
+                let help = format!("add its {members}, or remove it");
+                self.warn(node.span, "empty-policy", format!("{node} has no {members}"), help);
             }
         }
     }
@@ -81,12 +73,8 @@ impl Lints<'_> {
             let used: HashSet<_> = used.collect();
             for variable in group.variables.iter().filter(|variable| !used.contains(&variable.id)) {
                 let message = format!("the variable {} is never used", variable.id);
-                self.warn(
-                    variable.span,
-                    "unused-variable",
-                    message,
-                    "refer to it in a <Condition>, or remove it",
-                );
+                let help = "refer to it in a <Condition>, or remove it";
+                self.warn(variable.span, "unused-variable", message, help);
             }
         }
     }
@@ -113,12 +101,8 @@ impl Lints<'_> {
                 if !permits_the_rest {
                     let message =
                         format!("{node} permits anyone: neither it nor a target above it tests the subject");
-                    self.warn(
-                        node.span,
-                        "permit-without-subject",
-                        message,
-                        "unless that is meant, add a match on the subject's role or id",
-                    );
+                    let help = "unless that is meant, add a match on the subject's role or id";
+                    self.warn(node.span, "permit-without-subject", message, help);
                 }
             }
         }

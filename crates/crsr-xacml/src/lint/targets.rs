@@ -45,12 +45,8 @@ impl Lints<'_> {
                     "a request must have both {first} and {}, since every <AnyOf> must match",
                     list[0]
                 );
-                self.warn(
-                    any_of.span,
-                    "split-alternatives",
-                    message,
-                    "if either is enough, put both <AllOf>s in one <AnyOf>",
-                );
+                let help = "if either is enough, put both <AllOf>s in one <AnyOf>";
+                self.warn(any_of.span, "split-alternatives", message, help);
             }
         }
     }
@@ -63,12 +59,8 @@ impl Lints<'_> {
                 let message = format!(
                     "a request must have both {first} and {test}, since every match in an <AllOf> must hold"
                 );
-                self.warn(
-                    test.span,
-                    "joined-alternatives",
-                    message,
-                    "if either is enough, give each an <AllOf> of its own",
-                );
+                let help = "if either is enough, give each an <AllOf> of its own";
+                self.warn(test.span, "joined-alternatives", message, help);
             }
         }
     }
@@ -87,12 +79,8 @@ impl Lints<'_> {
             let message = format!(
                 "{another} is an alternative to {one}: either is enough, although they test different things"
             );
-            self.warn(
-                other.span,
-                "unlike-alternatives",
-                message,
-                "if both are needed, give each an <AnyOf> of its own",
-            );
+            let help = "if both are needed, give each an <AnyOf> of its own";
+            self.warn(other.span, "unlike-alternatives", message, help);
         }
     }
 }

@@ -50,12 +50,8 @@ impl Reader<'_> {
                 "{id} is not the standard's identifier for a <{}>'s algorithm, and is read as {algorithm}",
                 element.name
             );
-            self.warn(
-                element,
-                "algorithm-id",
-                message,
-                format!("other engines may refuse it; write {proper}"),
-            );
+            let help = format!("other engines may refuse it; write {proper}");
+            self.warn(element, "algorithm-id", message, help);
         }
         algorithm
     }

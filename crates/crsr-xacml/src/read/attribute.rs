@@ -39,12 +39,8 @@ impl<'a> Reader<'a> {
             return Err(self.cursor.locate(self.vocabulary.unknown_function(id, self.dialect), element));
         };
         let help = format!("other engines refuse it; write {}", function.id(self.dialect));
-        self.warn(
-            element,
-            "function-id",
-            format!("{id} has the wrong version number, and is read as {function}"),
-            help,
-        );
+        let message = format!("{id} has the wrong version number, and is read as {function}");
+        self.warn(element, "function-id", message, help);
         Ok(function)
     }
 
@@ -86,12 +82,8 @@ impl<'a> Reader<'a> {
                 Token::Text(more) => text.push_str(&more),
                 Token::Start(inner) => {
                     let message = format!("<{}> stands in a string; only its text is kept", inner.name);
-                    self.warn(
-                        &inner,
-                        "markup-in-string",
-                        message,
-                        "to keep the markup, wrap the value in <![CDATA[ and ]]>",
-                    );
+                    let help = "to keep the markup, wrap the value in <![CDATA[ and ]]>";
+                    self.warn(&inner, "markup-in-string", message, help);
                 }
                 Token::End => {}
             }
@@ -104,12 +96,8 @@ impl<'a> Reader<'a> {
         if let (Operation::RegexpMatch, Value::AnyUri(pattern)) = (function.operation(), &*first) {
             *first = Value::String(pattern.clone());
             let message = format!("the pattern of {function} is typed anyURI, and is read as a string");
-            self.warn(
-                element,
-                "pattern-type",
-                message,
-                "other engines refuse it; give it the DataType string",
-            );
+            let help = "other engines refuse it; give it the DataType string";
+            self.warn(element, "pattern-type", message, help);
         }
     }
 
@@ -138,15 +126,12 @@ impl<'a> Reader<'a> {
 
     fn designator(&mut self, element: &Element<'a>, section: &Section) -> Result<AttributeUse> {
         let is_v3 = section == Section::CURRENT;
-        self.expect_version(
-            element,
-            is_v3,
-            if is_v3 {
-                "<SubjectAttributeDesignator> or its kin"
-            } else {
-                "<AttributeDesignator Category=\"…\">"
-            },
-        );
+        let instead = if is_v3 {
+            "<SubjectAttributeDesignator> or its kin"
+        } else {
+            "<AttributeDesignator Category=\"…\">"
+        };
+        self.expect_version(element, is_v3, instead);
         let category_name = if is_v3 { "Category" } else { "SubjectCategory" };
         let [id, category, data_type, issuer, must_be_present] =
             self.attributes(element, ["AttributeId", category_name, "DataType", "Issuer", "MustBePresent"])?;
@@ -175,10 +160,8 @@ impl<'a> Reader<'a> {
         };
         let is_v3 = !xpath.category.is_empty();
         self.expect_version(element, is_v3, if is_v3 { "RequestContextPath" } else { "Category and Path" });
-        let attribute = Attribute::designator(
-            AttributeName::new(&category, &xpath.path),
-            self.data_type(element, data_type)?,
-        );
+        let name = AttributeName::new(&category, &xpath.path);
+        let attribute = Attribute::designator(name, self.data_type(element, data_type)?);
         let attribute =
             Attribute { selector: Some(xpath), context_selector: context.map(Box::from), ..attribute };
         self.attribute_use(element, attribute, must_be_present)
@@ -198,12 +181,8 @@ impl<'a> Reader<'a> {
             Some("true" | "1") => true,
             Some("false" | "0") | None => false,
             Some(other) => {
-                return Err(self.error(
-                    element,
-                    "invalid-value",
-                    format!("MustBePresent cannot be {other:?}"),
-                    "write true or false",
-                ));
+                let message = format!("MustBePresent cannot be {other:?}");
+                return Err(self.error(element, "invalid-value", message, "write true or false"));
             }
         };
         let attribute = self.arena.attributes.get(&attribute).cloned().unwrap_or_else(|| Arc::new(attribute));

@@ -96,12 +96,8 @@ impl<'a> Reader<'a> {
             false => self.sole_expression(element)?,
         };
         if let Some(Type::Function(function)) = expr.as_ref().map(Expr::result_type) {
-            return Err(self.error(
-                element,
-                "type-error",
-                format!("the function {function} is not a value to assign"),
-                "use it in an <Apply>",
-            ));
+            let message = format!("the function {function} is not a value to assign");
+            return Err(self.error(element, "type-error", message, "use it in an <Apply>"));
         }
         Ok(expr.map(|expr| Assignment {
             id,

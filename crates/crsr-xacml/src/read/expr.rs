@@ -46,23 +46,15 @@ impl<'a> Reader<'a> {
             })
         };
         if is_empty {
-            self.warn(
-                element,
-                "empty-condition",
-                "this <Condition> is empty, so it always holds".to_owned(),
-                "add the test, or remove the element",
-            );
+            let message = "this <Condition> is empty, so it always holds".to_owned();
+            self.warn(element, "empty-condition", message, "add the test, or remove the element");
         }
         match condition.as_ref().map(Expr::result_type) {
             None | Some(Type::BOOLEAN) => Ok(condition),
             Some(other) => {
                 let help = "compare it with a value, using a function such as string-equal or any-of";
-                Err(self.error(
-                    element,
-                    "type-error",
-                    format!("a condition must be one boolean, but this is {other}"),
-                    help,
-                ))
+                let message = format!("a condition must be one boolean, but this is {other}");
+                Err(self.error(element, "type-error", message, help))
             }
         }
     }
@@ -71,12 +63,8 @@ impl<'a> Reader<'a> {
     pub(super) fn sole_expression(&mut self, parent: &Element<'a>) -> Result<Option<Expr>> {
         let empty = format!("this <{}> is empty", parent.name);
         self.operand(parent)?.ok_or_else(|| {
-            self.error(
-                parent,
-                "missing-element",
-                empty,
-                "put an expression, such as an <AttributeValue>, in it",
-            )
+            let help = "put an expression, such as an <AttributeValue>, in it";
+            self.error(parent, "missing-element", empty, help)
         })
     }
 
@@ -134,12 +122,8 @@ impl<'a> Reader<'a> {
             _ => return Ok(()),
         };
         let message = format!("with its variables written out, this expression {excess}");
-        Err(self.error(
-            element,
-            "limit",
-            message,
-            "flatten it (`and` and `or` take any number of arguments), or split the rule",
-        ))
+        let help = "flatten it (`and` and `or` take any number of arguments), or split the rule";
+        Err(self.error(element, "limit", message, help))
     }
 
     fn leaf(&mut self, element: &Element<'a>) -> Result<ExprKind> {

@@ -87,12 +87,8 @@ impl<'a> Reader<'a> {
             self.attributes(element, [id_name, "Version", own, other, "MaxDelegationDepth"])?;
         let id = self.id(element, id_name, id);
         if version.is_none() && self.dialect == Dialect::V3 {
-            self.warn(
-                element,
-                "missing-version",
-                format!("{} {id} has no Version", element.name),
-                "add Version=\"1.0\"",
-            );
+            let message = format!("{} {id} has no Version", element.name);
+            self.warn(element, "missing-version", message, "add Version=\"1.0\"");
         }
         if misplaced.is_some() {
             let fate = if algorithm.is_some() { "ignored".to_owned() } else { format!("read as {own}") };
@@ -159,12 +155,8 @@ impl<'a> Reader<'a> {
             "PolicyIssuer" => {
                 let message =
                     "the policy is taken as trusted: its issuer's authority is not checked".to_owned();
-                self.warn(
-                    element,
-                    "policy-issuer",
-                    message,
-                    "an engine with the delegation profile may discard it",
-                );
+                let help = "an engine with the delegation profile may discard it";
+                self.warn(element, "policy-issuer", message, help);
                 self.cursor.skip()?;
             }
             other if PASSED_OVER.contains(&other) => self.cursor.skip()?,

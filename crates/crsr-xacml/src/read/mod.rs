@@ -211,12 +211,8 @@ impl<'a> Reader<'a> {
         })?;
         for name in others {
             let help = did_you_mean(name, names).unwrap_or("remove it".to_owned());
-            self.warn(
-                element,
-                "unknown-xml-attribute",
-                format!("{name} means nothing on <{}>, and is ignored", element.name),
-                help,
-            );
+            let message = format!("{name} means nothing on <{}>, and is ignored", element.name);
+            self.warn(element, "unknown-xml-attribute", message, help);
         }
         Ok(values.map(|value| value.map(trimmed)))
     }
@@ -225,12 +221,8 @@ impl<'a> Reader<'a> {
     fn id(&mut self, element: &Element<'_>, name: &str, id: Option<Cow<'_, str>>) -> Arc<str> {
         let id = id.unwrap_or_default();
         if id.is_empty() {
-            self.warn(
-                element,
-                "missing-id",
-                format!("this <{}> has no {name}", element.name),
-                format!("give it a {name}"),
-            );
+            let message = format!("this <{}> has no {name}", element.name);
+            self.warn(element, "missing-id", message, format!("give it a {name}"));
         }
         id.into()
     }
@@ -241,20 +233,12 @@ impl<'a> Reader<'a> {
         let Some((spelling, effect)) =
             spellings.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(&text))
         else {
-            return Err(self.error(
-                element,
-                "invalid-effect",
-                format!("{name} cannot be {text:?}"),
-                "write Permit or Deny",
-            ));
+            let message = format!("{name} cannot be {text:?}");
+            return Err(self.error(element, "invalid-effect", message, "write Permit or Deny"));
         };
         if spelling != text {
-            self.warn(
-                element,
-                "letter-case",
-                format!("{text:?} is read as {spelling}"),
-                format!("write {name}=\"{spelling}\""),
-            );
+            let message = format!("{text:?} is read as {spelling}");
+            self.warn(element, "letter-case", message, format!("write {name}=\"{spelling}\""));
         }
         Ok(effect)
     }
@@ -267,12 +251,8 @@ impl<'a> Reader<'a> {
             Some(meant) => format!("did you mean <{meant}>?"),
             None => format!("<{parent}> takes {}", allowed.join(", ")),
         };
-        self.error(
-            element,
-            "unexpected-element",
-            format!("<{}> cannot stand here in <{parent}>", element.name),
-            help,
-        )
+        let message = format!("<{}> cannot stand here in <{parent}>", element.name);
+        self.error(element, "unexpected-element", message, help)
     }
 
     /// Reads to the end of an element that holds nothing.

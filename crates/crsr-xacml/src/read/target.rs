@@ -67,18 +67,13 @@ impl<'a> Reader<'a> {
             [Section::CURRENT].into_iter().chain(&SECTIONS).find(|known| known.any_of == element.name)
         else {
             let earlier = SECTIONS.each_ref().map(|section| section.any_of);
-            return Err(self.unexpected(
-                element,
-                "Target",
-                if self.dialect == Dialect::V3 { &["AnyOf"] } else { &earlier },
-            ));
+            let allowed = if self.dialect == Dialect::V3 { &["AnyOf"][..] } else { &earlier };
+            return Err(self.unexpected(element, "Target", allowed));
         };
         let is_v3 = section.anything.is_empty();
-        self.expect_version(
-            element,
-            is_v3,
-            if is_v3 { "<Subjects>, <Resources> and <Actions>" } else { "<AnyOf>, <AllOf> and <Match>" },
-        );
+        let instead =
+            if is_v3 { "<Subjects>, <Resources> and <Actions>" } else { "<AnyOf>, <AllOf> and <Match>" };
+        self.expect_version(element, is_v3, instead);
         let (errors, mut all_ofs, mut anything) = (self.findings.errors, Vec::new(), None);
         while let Some(child) = self.cursor.child()? {
             if child.name == section.all_of {
@@ -114,12 +109,8 @@ impl<'a> Reader<'a> {
             Some(anything) if has_others => {
                 let message =
                     format!("this <{}> tests nothing, so its alternatives would never matter", anything.name);
-                return Err(self.error(
-                    &anything,
-                    "empty-target-part",
-                    message,
-                    format!("remove it, or the whole <{name}>"),
-                ));
+                let help = format!("remove it, or the whole <{name}>");
+                return Err(self.error(&anything, "empty-target-part", message, help));
             }
             None if section.anything.is_empty() => {
                 let message =
@@ -138,12 +129,8 @@ impl<'a> Reader<'a> {
             }
             _ => {
                 let message = format!("this <{name}> tests nothing, so every request matches it");
-                self.warn(
-                    element,
-                    "empty-target-part",
-                    message,
-                    format!("add a <{}>, or remove it", section.test),
-                );
+                let help = format!("add a <{}>, or remove it", section.test);
+                self.warn(element, "empty-target-part", message, help);
             }
         }
         Ok(())
@@ -177,21 +164,14 @@ impl<'a> Reader<'a> {
             {
                 attribute = Some((used, self.span(&child)));
             } else {
-                return Err(self.unexpected(
-                    &child,
-                    section.test,
-                    &["AttributeValue", section.designator, "AttributeSelector"],
-                ));
+                let allowed = ["AttributeValue", section.designator, "AttributeSelector"];
+                return Err(self.unexpected(&child, section.test, &allowed));
             }
         }
         let (Some((mut value, value_span)), Some((attribute, attribute_span))) = (value, attribute) else {
             let help = format!("it takes an <AttributeValue>, then an <{}>", section.designator);
-            return Err(self.error(
-                element,
-                "missing-element",
-                format!("this <{}> is not complete", section.test),
-                help,
-            ));
+            let message = format!("this <{}> is not complete", section.test);
+            return Err(self.error(element, "missing-element", message, help));
         };
         self.retype_pattern(element, &function, &mut value);
         function

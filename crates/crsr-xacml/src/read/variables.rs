@@ -60,12 +60,8 @@ impl<'a> Reader<'a> {
         if *id == *super::hoisted::VARIABLE {
             let message =
                 "XACML gives a <Policy> no <Condition>; this one is read as part of each rule's".to_owned();
-            self.warn(
-                element,
-                "policy-condition",
-                message,
-                "other engines refuse or ignore it; move it into each rule",
-            );
+            let help = "other engines refuse or ignore it; move it into each rule";
+            self.warn(element, "policy-condition", message, help);
         }
         match self.scope.variables.get(&id) {
             Some(&(first, _)) if first != element.start => {

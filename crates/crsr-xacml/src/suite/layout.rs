@@ -64,23 +64,17 @@ impl Layout {
                 _ => false,
             };
             if is_repeat {
-                return Err(Diagnostic::error(
-                    "repeated-column",
-                    format!("the column {name:?} repeats an earlier one"),
-                )
-                .with_help("keep one; several values go in one cell, as [\"a\",\"b\"]")
-                .at_place(place));
+                let message = format!("the column {name:?} repeats an earlier one");
+                let help = "keep one; several values go in one cell, as [\"a\",\"b\"]";
+                return Err(Diagnostic::error("repeated-column", message).with_help(help).at_place(place));
             }
             layout.id = layout.id.or((word == Some("id")).then_some(layout.columns.len()));
             layout.columns.push((name.into_owned(), role));
         }
         if attributes.is_empty() && layout.id.is_none() {
-            return Err(Diagnostic::error(
-                "unknown-attribute",
-                "no column names an attribute that the policy reads",
-            )
-            .with_help("start the table with a header such as id,role,expect")
-            .at_place(place));
+            let message = "no column names an attribute that the policy reads";
+            let help = "start the table with a header such as id,role,expect";
+            return Err(Diagnostic::error("unknown-attribute", message).with_help(help).at_place(place));
         }
         Ok(layout)
     }
@@ -124,12 +118,9 @@ impl Layout {
         }
         if let Some(id) = self.id.map(|at| row.cell(at)).filter(|id| expected.is_none() && cell::is_total(id))
         {
-            return Err(Diagnostic::error(
-                "total-row",
-                "this row looks like a spreadsheet's sums, not a request",
-            )
-            .with_help(format!("remove it, or write its id as [{id:?}]"))
-            .at_place(place()));
+            let message = "this row looks like a spreadsheet's sums, not a request";
+            let help = format!("remove it, or write its id as [{id:?}]");
+            return Err(Diagnostic::error("total-row", message).with_help(help).at_place(place()));
         }
         Ok((bags.into_request().map_err(|error| error.at_place(place()))?, expected))
     }

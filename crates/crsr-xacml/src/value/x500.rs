@@ -26,13 +26,8 @@ pub(super) fn normalise(text: &str) -> Option<String> {
         let pairs: Option<Vec<_>> = split_unescaped(name, b"+")?.into_iter().map(normalise_pair).collect();
         Some(pairs?.iter().sorted().join("+"))
     };
-    Some(
-        split_unescaped(text, b",;")?
-            .into_iter()
-            .map(normalise_name)
-            .collect::<Option<Vec<_>>>()?
-            .join(SEPARATOR),
-    )
+    let names: Option<Vec<_>> = split_unescaped(text, b",;")?.into_iter().map(normalise_name).collect();
+    Some(names?.join(SEPARATOR))
 }
 
 /// Whether the normal form `name` ends with the relative names of `suffix`.

@@ -253,13 +253,12 @@ impl<'a> Cursor<'a> {
 
     fn resolve(&self, reference: &BytesRef<'_>) -> Result<Cow<'a, str>> {
         let character = reference.resolve_char_ref().ok().flatten().map(|c| Cow::Owned(c.to_string()));
-        character.or_else(|| quick_xml::escape::resolve_xml_entity(reference).map(Cow::Borrowed)).ok_or_else(
-            || {
-                let bytes = self.position().saturating_sub(reference.len() + 2)..self.position();
-                self.malformed(format!("XML does not define &{};", &**reference), bytes)
-                    .with_help("write the character itself, and `&` as `&amp;`")
-            },
-        )
+        let entity = || quick_xml::escape::resolve_xml_entity(reference).map(Cow::Borrowed);
+        character.or_else(entity).ok_or_else(|| {
+            let bytes = self.position().saturating_sub(reference.len() + 2)..self.position();
+            self.malformed(format!("XML does not define &{};", &**reference), bytes)
+                .with_help("write the character itself, and `&` as `&amp;`")
+        })
     }
 
     #[cold]

@@ -101,12 +101,10 @@ fn fields<'a, const N: usize>(
                 Diagnostic::error("malformed-xml", format!("{name} is given twice")).with_help("remove one")
             }
             None if name == "xmlns" || name.contains(':') => continue,
-            None => unexpected(
-                "unexpected-xml-attribute",
-                format!("<{}> cannot have {name}", element.name),
-                name,
-                &names,
-            ),
+            None => {
+                let message = format!("<{}> cannot have {name}", element.name);
+                unexpected("unexpected-xml-attribute", message, name, &names)
+            }
         };
         return Err(cursor.locate(error, element));
     }

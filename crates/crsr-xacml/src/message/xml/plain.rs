@@ -181,10 +181,8 @@ impl<'a> Scanner<'a> {
             return Some((self.fields(["Category="])?[0]?.trim_ascii(), "Attributes"));
         }
         if self.eat("Subject") {
-            return Some((
-                self.fields(["SubjectCategory="])?[0].map_or(names::SUBJECT, str::trim_ascii),
-                "Subject",
-            ));
+            let [category] = self.fields(["SubjectCategory="])?;
+            return Some((category.map_or(names::SUBJECT, str::trim_ascii), "Subject"));
         }
         let section = LEGACY_SECTIONS.into_iter().find(|(_, name)| self.eat(name));
         self.skip_space();

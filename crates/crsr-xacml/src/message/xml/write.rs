@@ -191,11 +191,8 @@ impl Writer {
             let Some(ids) = &outcome.policy_ids else { return };
             writer.element("PolicyIdentifierList", &[], |writer| {
                 for applied in ids {
-                    writer.leaf(
-                        &format!("{:?}IdReference", applied.level),
-                        &[("Version", Some(&applied.version))],
-                        &escape(&applied.id),
-                    );
+                    let name = format!("{:?}IdReference", applied.level);
+                    writer.leaf(&name, &[("Version", Some(&applied.version))], &escape(&applied.id));
                 }
             });
         });

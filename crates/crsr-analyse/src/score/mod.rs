@@ -217,11 +217,3 @@ fn hints(pdp: &Pdp, open: usize) -> Vec<Request> {
     let shortened = shortened(&made);
     made.into_par_iter().chain(shortened).filter(is_plain).collect()
 }
-
-fn require_requests(tally: Tally) -> Result<Tally> {
-    let none = || {
-        Diagnostic::error("no-requests", "there are no requests")
-            .with_help("requests are .xml, .json, .jsonl and .csv files")
-    };
-    if tally.requests == 0 { Err(none()) } else { Ok(tally) }
-}

@@ -36,10 +36,11 @@ pub struct Vocabulary {
 
 /// A name without its letter case and its word breaks.
 pub fn fold_name(name: &str) -> String {
-    name.chars()
-        .filter(|&c| !c.is_whitespace() && c != '-' && c != '_')
-        .flat_map(char::to_lowercase)
-        .collect()
+    let lower = match name.is_ascii() {
+        true => name.to_ascii_lowercase(),
+        false => name.chars().flat_map(char::to_lowercase).collect(),
+    };
+    lower.replace(|c: char| c.is_whitespace() || c == '-' || c == '_', "")
 }
 
 /// From the shortest to the one that is never ambiguous.

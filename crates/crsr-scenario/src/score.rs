@@ -17,12 +17,14 @@ use crsr_generate::coverage::Criteria;
 use crsr_kill::{BLOCK, Killer, Plane, Run, Tally, Watcher};
 use crsr_mutate::Mutant;
 use crsr_solve::{Settings, Solver};
+use crsr_xacml::edit::{Change, Edit, Piece};
 use crsr_xacml::model::DirectiveKind;
 use crsr_xacml::response::{Case, Compare, Expectation};
-use crsr_xacml::{Pdp, Request, Result};
+use crsr_xacml::{Pdp, Policy, Request, Result};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use crate::policies::directives;
 use crate::run::deferred::Deferred;
 use crate::run::prove::{Property, unexpected};
 use crate::run::record::{Check, Question};
@@ -239,6 +241,22 @@ struct Hunt<'a, 'w> {
     kills: Kills<'w>,
 }
 
+fn ids_fix_assignments(policy: &Policy) -> bool {
+    let classes = directives(policy).unique_by(|directive| (&directive.id, &directive.assignments));
+    classes.map(|directive| &directive.id).all_unique()
+}
+
+fn may_change_assignments(edit: &Edit) -> bool {
+    match edit {
+        Edit::Node(_, Change::AddDirective(_)) => true,
+        Edit::Node(_, Change::ReplaceExpr(at, _) | Change::RemoveOperand(at)) => at.variable.is_some(),
+        Edit::Node(_, Change::SetChildren(pieces)) => {
+            pieces.iter().any(|piece| matches!(piece, Piece::New(rule) if !rule.directives.is_empty()))
+        }
+        _ => false,
+    }
+}
+
 impl Hunt<'_, '_> {
     /// For each mutant, where its decision is not expected.
     fn unexpected(&mut self, expected: Expected) -> Vec<Lit> {
@@ -279,9 +297,13 @@ impl Hunt<'_, '_> {
             (_, false) => Faults::by_id(self.wiring, kinds),
             (_, true) => Faults::of_kinds(self.wiring, kinds),
         };
-        Ok(entry
-            .insert(faults.differences(&mut self.circuit, self.mutants.iter().map(Mutant::edits))?)
-            .clone())
+        // If each id always has the same expressions, names tell all of a mutant that leaves those alone.
+        let is_told_by_names = with_values && !kinds.is_empty() && ids_fix_assignments(self.pdp.policy());
+        let edits = self.mutants.iter().map(Mutant::edits);
+        let edits = edits.map(|edits| {
+            if is_told_by_names && !edits.iter().any(may_change_assignments) { &[] } else { edits }
+        });
+        Ok(entry.insert(faults.differences(&mut self.circuit, edits)?).clone())
     }
 
     /// For each mutant, where it changes what is left to check: the values in directives of `kinds`, or

@@ -96,3 +96,39 @@ scenarios:
     let counts = kills_what_the_plain_way_kills(&folder(&[("s.yaml", text)]).path().join("s.yaml"));
     assert!(counts.iter().all(|(kills, failed)| kills == failed), "{counts:?}");
 }
+
+#[test]
+fn a_mutant_that_changes_only_an_assigned_value_is_killed() {
+    let (function, string) =
+        ("urn:oasis:names:tc:xacml:1.0:function", "http://www.w3.org/2001/XMLSchema#string");
+    let text = |text: &str| format!(r#"<AttributeValue DataType="{string}">{text}</AttributeValue>"#);
+    let role = format!(
+        r#"<AttributeDesignator Category="c" AttributeId="role" DataType="{string}" MustBePresent="false"/>"#
+    );
+    let rule = |name: &str, value: &str| {
+        format!(
+            r#"<Rule RuleId="{name}" Effect="Permit"><Target><AnyOf><AllOf>
+              <Match MatchId="{function}:string-equal">{}{role}</Match></AllOf></AnyOf></Target>
+            <ObligationExpressions><ObligationExpression ObligationId="log" FulfillOn="Permit">
+              <AttributeAssignmentExpression AttributeId="note">{value}</AttributeAssignmentExpression>
+            </ObligationExpression></ObligationExpressions></Rule>"#,
+            text(name)
+        )
+    };
+    let variable = r#"<VariableReference VariableId="v"/>"#;
+    for [first, second] in [[variable.to_owned(), variable.to_owned()], [text("true"), text("other")]] {
+        let policy = format!(
+            r#"<Policy xmlns="urn:oasis:names:tc:xacml:3.0:core:schema:wd-17" PolicyId="p" Version="1"
+              RuleCombiningAlgId="urn:oasis:names:tc:xacml:1.0:rule-combining-algorithm:first-applicable"><Target/>
+            <VariableDefinition VariableId="v"><Apply FunctionId="{function}:string-is-in">{}{role}</Apply></VariableDefinition>
+            {}{}</Policy>"#,
+            text("a"),
+            rule("a", &first),
+            rule("b", &second)
+        );
+        let suite = "policy: p.xml\nscenarios: {request: {role: [a, b]}, expect: Permit, obligations: {log: {note: true}}}";
+        kills_what_the_plain_way_kills(
+            &folder(&[("p.xml", &policy), ("s.yaml", suite)]).path().join("s.yaml"),
+        );
+    }
+}

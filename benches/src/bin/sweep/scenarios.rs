@@ -114,10 +114,10 @@ fn table(size: usize, folder: &Path, check: Option<fn(&Returned) -> String>) -> 
     let outcomes: Vec<Outcome> =
         cases.iter_mut().flat_map(|case| &mut case.expected).map(decision_only).collect();
     let requests = write_table(&Vocabulary::new(&policy), &cases)?;
+    let attributes = policy.attributes();
     let mut rows = "id,role,resource,action,expect,duties\n".to_owned();
     for (Case { id, request, .. }, Outcome { decision, directives, .. }) in cases.iter().zip(outcomes) {
-        let values: Vec<_> =
-            policy.attributes().iter().map(|read| request.bag(read)[0].to_string()).collect();
+        let values: Vec<_> = attributes.iter().map(|read| request.bag(read)[0].to_string()).collect();
         let obligations = directives.iter().filter(|returned| returned.kind == DirectiveKind::Obligation);
         let duties: Vec<_> = obligations.filter_map(|obligation| Some(check?(obligation))).collect();
         writeln!(

@@ -20,6 +20,9 @@ use crate::{Answer, Domain, Reason, Settled, batch};
 /// The fewest and the most goals in a batch: more share a pass over the cone, fewer keep threads busy.
 const BATCH: (usize, usize) = (16, 8192);
 
+/// The gates of a large circuit.
+const LARGE: usize = 100_000;
+
 /// What the solver may assume, and how hard it tries.
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -127,7 +130,9 @@ impl Solver {
                 wire
             }
         });
-        let batches = wires.par_chunks(wires.len().div_ceil(8).clamp(BATCH.0, BATCH.1)).with_max_len(1);
+        // In a large circuit a few goals may each be a long job.
+        let fewest = if circuit.gate_count() > LARGE { 1 } else { BATCH.0 };
+        let batches = wires.par_chunks(wires.len().div_ceil(8).clamp(fewest, BATCH.1)).with_max_len(1);
         let search = |batch: &[(usize, Lit)]| {
             self.search(circuit, batch.iter().map(|(_, wire)| std::slice::from_ref(wire)), aim)
         };

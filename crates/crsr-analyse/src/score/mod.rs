@@ -209,11 +209,10 @@ fn hints(pdp: &Pdp, open: usize) -> Vec<Request> {
     if open <= pdp.policy().nodes().map(|(_, node)| 1 + node.target.matches().count()).sum() {
         return Vec::new();
     }
-    let made = made_with(pdp.policy());
+
     let is_plain = |request: &Request| {
         request.attributes.iter().all(|held| held.values.len() == 1)
             && pdp.decide(request).decision != Decision::Indeterminate
     };
-    let shortened = shortened(&made);
-    made.into_par_iter().chain(shortened).filter(is_plain).collect()
+    made_with(pdp.policy()).into_par_iter().chain(shortened(pdp.policy())).filter(is_plain).collect()
 }

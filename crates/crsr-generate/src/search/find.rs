@@ -37,7 +37,7 @@ impl Search<'_> {
             return Ok(answers);
         }
         // These meet most of the goals that are left, for far less than a search.
-        let shortened = self.near(crsr_mutate::requests::shortened);
+        let shortened = self.within_domain(crsr_mutate::requests::shortened(self.wiring.policy()));
         let mut kept = self.take_meeting(&mut open, &shortened, NEAR_EACH)?;
 
         let (mut found, mut witnessed) = (Pool::default(), Vec::new());

@@ -66,8 +66,9 @@ fn made(policy: &Policy, varies: bool) -> Vec<Request> {
     requests.into_iter().collect()
 }
 
-/// Each of `requests` without one of its attributes, but never without the time.
-pub fn shortened(requests: &[Request]) -> Vec<Request> {
+/// Each [`satisfying`] request without one of its attributes, but never without the time.
+pub fn shortened(policy: &Policy) -> Vec<Request> {
+    let requests = satisfying(policy);
     let shorter = |request: &Request, at: usize| {
         let mut shorter = request.clone();
         shorter.attributes.remove(at);

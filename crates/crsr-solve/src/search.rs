@@ -23,6 +23,8 @@ const MAX_CARRIED: usize = 300;
 const PLAIN_EFFORT: (usize, u64) = (4000, 1000);
 /// A goal that has taken this many requests is worth a pass over all its gates.
 const FOLDING_ROUND: u32 = 12;
+/// The gates of a cone whose folds are shallow.
+const SHALLOW: usize = 4096;
 /// A goal that has opened this many gates is worth splitting. Each try that fails doubles the number.
 const SPLIT_AFTER: usize = 1500;
 /// A goal that has opened this many is unlikely to find its witness before it has opened them all.
@@ -256,7 +258,10 @@ impl<'a> Searcher<'a> {
             return self.rule_out(Obstacle { facts, doubt: Some(scope.blame(&broken)) });
         }
         self.attempt.rounds += 1;
-        if self.attempt.rounds == FOLDING_ROUND {
+        // A proof may need a round for each level of a fold, so in a large cone the first do not count.
+        let levels = self.ground.scope.cone.gate_count().ilog2().saturating_sub(SHALLOW.ilog2());
+        let rounds = self.attempt.rounds.saturating_sub(3 * levels);
+        if rounds == FOLDING_ROUND {
             let (cases, goal) = (self.ground.cases, self.attempt.goal);
             cases
                 .all()
@@ -264,8 +269,8 @@ impl<'a> Searcher<'a> {
                 .for_each(|case| self.clauses.rule_out(goal, case));
         }
         // Growing with each round keeps the rounds few even where every gate is needed.
-        let allowance = FIRST_OPENED << (self.attempt.rounds / 2).min(24);
-        let limit = self.clauses.opened + 8 * allowance;
+        let allowance = FIRST_OPENED << (rounds / 2).min(24);
+        let limit = self.clauses.opened + 16 * allowance;
         wrong.sort_unstable();
         let mut visited = foldhash::HashSet::default();
         while let Some(gate) = wrong.pop().filter(|_| self.clauses.opened < limit) {
@@ -277,8 +282,8 @@ impl<'a> Searcher<'a> {
             }
         }
         self.clauses.open_overlapping();
-        if self.attempt.rounds > 2 {
-            let closed = if self.attempt.rounds > 8 {
+        if rounds > 2 {
+            let closed = if rounds > 8 {
                 self.clauses.closed_gates()
             } else {
                 guesses.iter().map(|guess| guess.gate()).collect()

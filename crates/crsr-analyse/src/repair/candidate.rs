@@ -241,11 +241,7 @@ impl Finder<'_, '_> {
         holes.truncate(MAX_FILLED);
         let probes = holes.iter().flat_map(|hole| hole.probes(policy)).collect_vec();
         let probed = self.trial.failing_after(&probes.iter().map(|edits| &edits[..]).collect_vec())?;
-        let demands = probed.into_iter().tuples().map(|(if_false, if_error, if_true)| Demand {
-            if_false,
-            if_error,
-            if_true,
-        });
+        let demands = probed.into_iter().tuples().map(Demand::new);
         let most = if self.must_fix_all { 0 } else { self.trial.failing.count_ones(..) - 1 };
         let mut open = holes
             .iter()

@@ -1,5 +1,7 @@
 //! Finds tests, or a few joined by `and` and `or`, that give a hole the values that the requests need.
 
+use std::cell::Cell;
+
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 
@@ -11,9 +13,11 @@ const MAX_WIDTH: usize = 6;
 
 /// Which requests fail their test if a hole is false, Indeterminate or true.
 pub(super) struct Demand {
-    pub if_false: Rows,
-    pub if_error: Rows,
-    pub if_true: Rows,
+    if_false: Rows,
+    if_error: Rows,
+    if_true: Rows,
+    /// The word of those at which the last count ran over. It is likely to rule out the next test too.
+    telling: Cell<usize>,
 }
 
 /// Tests of which one must hold.
@@ -31,6 +35,10 @@ impl<'p> Clause<'p> {
 }
 
 impl Demand {
+    pub fn new((if_false, if_error, if_true): (Rows, Rows, Rows)) -> Self {
+        Self { if_false, if_error, if_true, telling: Cell::new(0) }
+    }
+
     /// The requests that fail whatever the hole is.
     pub fn hopeless(&self) -> Rows {
         &(&self.if_false & &self.if_error) & &self.if_true
@@ -39,7 +47,7 @@ impl Demand {
     /// How many fail if the hole is the conjunction of these bounds, unless that is more than `most`.
     fn failures(&self, bounds: &[(&Rows, &Rows)], most: usize) -> Option<usize> {
         let mut count = 0;
-        for word in 0..self.if_true.as_slice().len() {
+        for word in (self.telling.get()..self.if_true.as_slice().len()).chain(0..self.telling.get()) {
             let at = |rows: &Rows| rows.as_slice()[word];
             let (surely, maybe) =
                 bounds.iter().fold((!0, !0), |(s, m), (surely, maybe)| (s & at(surely), m & at(maybe)));
@@ -48,6 +56,7 @@ impl Demand {
                 | !maybe & at(&self.if_false);
             count += failing.count_ones() as usize;
             if count > most {
+                self.telling.set(word);
                 return None;
             }
         }
@@ -75,6 +84,8 @@ pub(super) struct Learner<'a, 'p> {
     /// Where every clause must be true, and where else it must not be false.
     must_hold: Rows,
     must_not_be_false: Rows,
+    /// One request where every clause must be true, which rules out most tests at a glance.
+    first_to_hold: Option<usize>,
 }
 
 impl<'a, 'p> Learner<'a, 'p> {
@@ -83,11 +94,13 @@ impl<'a, 'p> Learner<'a, 'p> {
         must_not_be_false.difference_with(&demand.hopeless());
         let must_hold = &must_not_be_false & &demand.if_error;
         must_not_be_false.difference_with(&must_hold);
-        Self { demand, tests, must_hold, must_not_be_false }
+        Self { demand, tests, first_to_hold: must_hold.minimum(), must_hold, must_not_be_false }
     }
 
     fn admits(&self, known: &Known) -> bool {
-        self.must_hold.is_subset(&known.surely) && self.must_not_be_false.is_subset(&known.maybe)
+        self.first_to_hold.is_none_or(|row| known.surely.contains(row))
+            && self.must_hold.is_subset(&known.surely)
+            && self.must_not_be_false.is_subset(&known.maybe)
     }
 
     fn failures(&self, clauses: &[&Clause<'_>]) -> usize {

@@ -19,6 +19,8 @@ pub enum Shape {
     Patterns,
     /// Every fourth rule brings an attribute of its own.
     Attributes,
+    /// The first rule that applies decides, and every attribute must be present.
+    Strict,
     /// Ten rules share the resources among their targets.
     Wide,
     /// A binary tree of policy sets, with three algorithms in turn and five rules in each leaf.
@@ -90,12 +92,13 @@ fn policy_set(rules: &Range<usize>, depth: usize, children: &str) -> String {
 
 impl Shape {
     /// Every shape.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Targets,
         Self::Conditions,
         Self::Directives,
         Self::Patterns,
         Self::Attributes,
+        Self::Strict,
         Self::Wide,
         Self::Deep,
         Self::References,
@@ -142,6 +145,12 @@ impl Shape {
         match self {
             Self::Wide => self.leaf(0..10, size),
             Self::Deep => self.tree(0..size, 0),
+            Self::Strict => {
+                self.leaf(0..size, size).replace(r#"Present="false""#, r#"Present="true""#).replace(
+                    "3.0:rule-combining-algorithm:deny-overrides",
+                    "1.0:rule-combining-algorithm:first-applicable",
+                )
+            }
             Self::References => {
                 let reference = |id| format!("<PolicyIdReference>policy-{id}</PolicyIdReference>\n");
                 policy_set(&(0..size), 0, &(0..size).step_by(10).map(reference).collect::<String>())

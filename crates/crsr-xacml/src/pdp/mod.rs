@@ -58,7 +58,7 @@ impl Pdp {
         let indexes = policy.nodes().map(|(_, node)| node.group().map(index)).collect();
         let of_wide = |(_, Node { target, .. }): (_, &Node)| {
             let is_wide = target.any_ofs.iter().any(|any_of| any_of.all_ofs.len() >= WIDE);
-            let any_ofs = is_wide.then(|| keys::of_alternatives(target)).unwrap_or_default();
+            let any_ofs = if is_wide { keys::of_alternatives(target) } else { Vec::new() };
             any_ofs.iter().map(|tests| Index::new(tests, has_provider)).collect()
         };
         Self {

@@ -52,15 +52,15 @@ struct Job<'a> {
     fewest_cells: u64,
     /// Nor does it unless a part keeps at most this share of the gates.
     most_kept: f64,
-    /// An atom is rare if it is true of fewer requests than this.
+    /// A value of an atom is rare if fewer requests than this give it.
     rare: usize,
 }
 
-/// The requests in an order that keeps those with the same rare atom together.
+/// The requests in an order that keeps those with the same rare value of an atom together.
 struct Arrangement<'a> {
     order: Vec<u32>,
-    /// For each rare atom, the places in that order where it is true.
-    places: HashMap<&'a Atom, Positions>,
+    /// For each atom and value that is rare, the places in that order where it has it.
+    places: HashMap<(&'a Atom, bool), Positions>,
 }
 
 impl Job<'_> {
@@ -98,9 +98,10 @@ impl Job<'_> {
 
     /// Atoms are numbered as the policy first has them, so requests about neighbouring rules end up close.
     fn arrange<'c>(&self, circuit: &'c Circuit, cone: &Cone, among: &[u32]) -> Result<Arrangement<'c>> {
-        let (atoms, wires): (Vec<_>, Vec<_>) =
-            circuit.atoms().filter(|(_, wire)| cone.contains(wire.gate())).unzip();
-        let mut rare = atoms.into_iter().zip(self.run(circuit, &wires, among, self.rare)?).collect_vec();
+        let atoms = circuit.atoms().filter(|(_, wire)| cone.contains(wire.gate()));
+        let (facts, wires): (Vec<_>, Vec<_>) =
+            atoms.flat_map(|(atom, wire)| [((atom, true), wire), ((atom, false), !wire)]).unzip();
+        let mut rare = facts.into_iter().zip(self.run(circuit, &wires, among, self.rare)?).collect_vec();
         rare.retain(|(_, list)| list.len() < self.rare);
         let mut rarest = vec![(usize::MAX, usize::MAX); self.requests.len()];
         for (atom, (_, list)) in rare.iter().enumerate() {
@@ -110,7 +111,7 @@ impl Job<'_> {
         order.sort_by_cached_key(|&at| rarest[at as usize].1);
         (0..).zip(&order).for_each(|(place, &at)| place_of[at as usize] = place);
         let places = |list: Positions| list.into_iter().map(|at| place_of[at as usize]).collect();
-        Ok(Arrangement { places: rare.into_iter().map(|(atom, list)| (atom, places(list))).collect(), order })
+        Ok(Arrangement { places: rare.into_iter().map(|(fact, list)| (fact, places(list))).collect(), order })
     }
 
     /// Runs the requests at some `places` of the arrangement.
@@ -134,8 +135,10 @@ impl Job<'_> {
             let is_elsewhere =
                 |held: &Positions| held.iter().all(|&at| !(start..end).contains(&(at as usize)));
             let fixed = |wire| {
-                let held = arrangement.places.get(circuit.atom(circuit.atom_of(wire)?))?;
-                is_elsewhere(held).then_some(false)
+                let atom = circuit.atom(circuit.atom_of(wire)?);
+                [false, true]
+                    .into_iter()
+                    .find(|&value| arrangement.places.get(&(atom, !value)).is_some_and(is_elsewhere))
             };
             let mut part = Circuit::default();
             let wires = part.import(circuit, &cone, goals, fixed);

@@ -12,6 +12,7 @@ use crsr_xacml::{Environment, Request};
 use crate::cases::Cases;
 use crate::clauses::{Aim, Ground};
 use crate::cone::{Cone, LANES, Values};
+use crate::pinned::{Pins, Settling};
 use crate::profile::Profile;
 use crate::search::Searcher;
 use crate::theory::{Scope, Theory};
@@ -82,7 +83,7 @@ pub(crate) fn settle(cone: &Cone, profile: &Profile, settings: &Settings, aim: A
     let mut lanes: Vec<Lane<'_>> = (0..count.div_ceil(RUN).min(LANES)).map(lane).collect();
     let mut ledger =
         Ledger { requests: Vec::new(), answers: vec![None; count], spares: vec![None; count], untaken: 0 };
-    let mut open: Vec<usize> = (0..count).collect();
+    let (mut open, mut settling): (Vec<usize>, _) = ((0..count).collect(), Settling::default());
     loop {
         let mut requests = Vec::with_capacity(lanes.len());
         lanes.retain_mut(|lane| {
@@ -97,13 +98,24 @@ pub(crate) fn settle(cone: &Cone, profile: &Profile, settings: &Settings, aim: A
         cone.run(&mut atoms, &requests.iter().collect::<Vec<_>>(), &mut values);
         open.retain(|&goal| ledger.answers[goal].is_none());
         ledger.record(cone, &values, &lanes, &requests, &open);
-        for (at, lane) in lanes.iter_mut().enumerate() {
-            if lane
-                .current
+        let has_missed = |at: usize, lane: &Lane<'_>| {
+            lane.current
                 .is_some_and(|goal| ledger.answers[goal].is_none() && !values.holds(cone.goals[goal], at))
-            {
-                lane.searcher.learn(&requests[at], &values, at);
+        };
+        let pins = lanes.iter().enumerate().map(|(at, lane)| match has_missed(at, lane) {
+            true => lane.searcher.pins(&requests[at]),
+            false => Pins::default(),
+        });
+        let pins: Vec<_> = pins.collect();
+        if pins.iter().any(|pins| !pins.facts.is_empty()) {
+            settling.run(&scope, &pins, &values);
+        }
+        for (at, lane) in lanes.iter_mut().enumerate().filter(|(at, lane)| has_missed(*at, lane)) {
+            if !pins[at].facts.is_empty() {
+                lane.searcher
+                    .learn_from(&pins[at], |guess| !values.holds(guess, at) && settling.settles(guess, at));
             }
+            lane.searcher.learn(&requests[at], &values, at);
         }
     }
 }

@@ -14,6 +14,7 @@ mod cases;
 mod clauses;
 mod cone;
 mod domain;
+mod pinned;
 mod profile;
 mod search;
 mod solver;

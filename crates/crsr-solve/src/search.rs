@@ -12,6 +12,7 @@ use crsr_xacml::Request;
 
 use crate::clauses::{Aim, Clauses, Ground, Justification, Literal};
 use crate::cone::{Cone, Values};
+use crate::pinned::Pins;
 use crate::theory::{Obstacle, Subject, Theory};
 use crate::{Answer, Reason, Settings, batch, split};
 
@@ -21,6 +22,8 @@ const FIRST_OPENED: usize = 32;
 const MAX_CARRIED: usize = 300;
 /// The gates and the conflicts spent on finding a plain request before any request will do.
 const PLAIN_EFFORT: (usize, u64) = (4000, 1000);
+/// A goal that has taken this many requests is worth learning what its pins settle.
+const PINNING_ROUND: u32 = 1;
 /// A goal that has taken this many requests is worth a pass over all its gates.
 const FOLDING_ROUND: u32 = 12;
 /// The gates of a cone whose folds are shallow.
@@ -241,6 +244,25 @@ impl<'a> Searcher<'a> {
             clause.push(!doubts.switch);
         }
         self.clauses.add(&clause);
+    }
+
+    /// The pins of `request`, the last proposal; none while the goal still seems easy.
+    pub fn pins(&self, request: &Request) -> Pins {
+        match self.attempt.rounds {
+            ..PINNING_ROUND => Pins::default(),
+            _ => Pins::among(self.ground.scope, &self.attempt.last.facts, request),
+        }
+    }
+
+    /// Learns that the goal and the last proposal's guesses, as far as `pins` refute them, are false where those hold.
+    pub fn learn_from(&mut self, pins: &Pins, is_refuted: impl Fn(Lit) -> bool) {
+        let unless: Vec<Literal> = pins.facts.iter().map(|&fact| !self.clauses.fact(fact)).collect();
+        for &guess in
+            self.attempt.last.guesses.iter().chain([&self.attempt.goal]).filter(|&&guess| is_refuted(guess))
+        {
+            let refuted = !self.clauses.wire(guess);
+            self.clauses.add(&[&unless[..], &[refuted]].concat());
+        }
     }
 
     /// Learns why `request`, the last proposal, did not meet the goal. It ran in `lane` of `values`.

@@ -4,14 +4,17 @@
 //! is either below a pivot or not, and on each side half the rules fold away. What is left after
 //! doing that again and again is many small goals.
 
+use std::cmp::Reverse;
+
 use crsr_circuit::{Atom, Circuit, Cone, Gate, Lit, Test};
 use crsr_xacml::DataType;
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::Attribute;
 use crsr_xacml::value::Key;
+use foldhash::HashMap;
 use foldhash::fast::FixedState;
-use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 /// A goal with fewer gates is not split further.
 const SMALL: usize = 200;
@@ -55,8 +58,20 @@ fn is_wholly_below((start, is_prefix): &Span, pivot: &Position) -> bool {
     start < pivot && !(*is_prefix && reaches)
 }
 
-/// For one attribute, the spans of its atoms, by their indexes in the whole.
-type Spans = HashMap<usize, Span>;
+/// Atoms, by their indexes in the whole, each with its value.
+type Fixed = HashMap<usize, bool>;
+
+fn all_false(atoms: impl IntoIterator<Item = usize>) -> Fixed {
+    atoms.into_iter().map(|atom| (atom, false)).collect()
+}
+
+/// The atoms about one attribute, by their indexes in the whole.
+#[derive(Default)]
+struct Tests {
+    spans: HashMap<usize, Span>,
+    present: Option<usize>,
+    single: Option<usize>,
+}
 
 /// A goal, or what it comes to where some atoms are fixed, in a circuit of its own.
 struct Part {
@@ -76,22 +91,15 @@ impl Part {
         Self { cone: circuit.cone([wire]), circuit, wire, origins }
     }
 
-    /// Itself where the atoms have the values that `fixed` gives for their indexes in the whole.
-    fn given(&self, fixed: impl Fn(usize) -> Option<bool>) -> Self {
+    /// Itself where some atoms are `fixed`.
+    fn given(&self, fixed: &Fixed) -> Self {
         let (mut circuit, mut origins) = (Circuit::default(), Vec::new());
         let wire = circuit.import(&self.circuit, &self.cone, &[self.wire], |wire| {
             let origin = self.origins[self.circuit.atom_of(wire)?];
-            fixed(origin).or_else(|| {
-                origins.push(origin);
-                None
-            })
+            origins.extend((!fixed.contains_key(&origin)).then_some(origin));
+            fixed.get(&origin).copied()
         })[0];
         Self { cone: circuit.cone([wire]), circuit, wire, origins }
-    }
-
-    fn without(&self, atoms: &[usize]) -> Self {
-        let atoms: HashSet<_> = atoms.iter().collect();
-        self.given(|atom| atoms.contains(&atom).then_some(false))
     }
 
     /// The atoms that it depends on, each with its index in the whole.
@@ -100,48 +108,60 @@ impl Part {
         atoms.filter_map(|((atom, wire), &origin)| self.cone.contains(wire.gate()).then_some((atom, origin)))
     }
 
-    /// Each attribute with its atoms' spans, the most tested first.
-    fn tested(&self) -> IndexMap<&Attribute, Spans, FixedState> {
-        let mut tested = IndexMap::<_, Spans, _>::default();
-        for ((attribute, span), origin) in
-            self.atoms().filter_map(|(atom, origin)| Some((span(atom)?, origin)))
-        {
-            tested.entry(attribute).or_default().insert(origin, span);
+    /// The tests of each attribute, the most tested first.
+    fn tested(&self) -> impl Iterator<Item = Tests> + use<> {
+        let mut tested = IndexMap::<&Attribute, Tests, FixedState>::default();
+        for (atom, origin) in self.atoms() {
+            match (atom, span(atom)) {
+                (Atom::Present(one), _) => tested.entry(one).or_default().present = Some(origin),
+                (Atom::Single(one), _) => tested.entry(one).or_default().single = Some(origin),
+                (_, Some((one, span))) => _ = tested.entry(one).or_default().spans.insert(origin, span),
+                _ => {}
+            }
         }
-        tested.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
-        tested
+        tested.into_values().sorted_by_key(|tests| Reverse(tests.spans.len()))
     }
 
-    /// Whether a whole is false wherever `attribute` has several values.
-    fn forbids_several(&self, attribute: &Attribute) -> bool {
-        let several = self.given(|atom| match self.circuit.atom(atom) {
-            Atom::Present(other) if **other == *attribute => Some(true),
-            Atom::Single(other) if **other == *attribute => Some(false),
-            _ => None,
-        });
-        several.wire == Lit::FALSE
+    /// Whether it is false wherever the attribute has several values.
+    fn forbids_several(&self, tests: &Tests) -> bool {
+        let mut several = all_false(tests.single);
+        several.extend(tests.present.map(|atom| (atom, true)));
+        tests.single.is_some() && self.given(&several).wire == Lit::FALSE
     }
 
     /// Two sets of atoms, of which one is false throughout.
-    fn sides(&self, spans: &Spans) -> [Vec<usize>; 2] {
-        let mut live: Vec<_> = self.atoms().filter_map(|(_, atom)| Some((spans.get(&atom)?, atom))).collect();
-        live.sort();
-        let Some(((pivot, _), _)) = live.get(live.len() / 2) else { return Default::default() };
-        let below = live.iter().filter(|(span, _)| is_wholly_below(span, pivot));
-        let above = live.iter().filter(|((start, _), _)| start >= pivot);
-        [below.map(|(_, atom)| *atom).collect(), above.map(|(_, atom)| *atom).collect()]
+    fn sides(&self, tests: &Tests) -> Option<[Fixed; 2]> {
+        let live =
+            self.atoms().filter_map(|(_, atom)| Some((tests.spans.get(&atom)?, atom))).sorted().collect_vec();
+        let ((pivot, _), _) = live.get(live.len() / 2)?;
+        let below = live.iter().filter(|(span, _)| is_wholly_below(span, pivot)).map(|(_, atom)| *atom);
+        let above = live.iter().filter(|((start, _), _)| start >= pivot).map(|(_, atom)| *atom);
+        Some([all_false(below), all_false(above)]).filter(|[below, _]| !below.is_empty())
     }
 
-    /// Itself on each side of a pivot, with the atoms that are false there; none if that would gain little.
-    fn halves(&self, spans: &[Spans]) -> Option<[(Self, Vec<usize>); 2]> {
-        let mut choices: Vec<_> = spans.iter().map(|spans| self.sides(spans)).collect();
-        choices.retain(|sides| sides.iter().all(|side| !side.is_empty()));
-        choices.sort_by_key(|[below, above]| std::cmp::Reverse(below.len().min(above.len())));
-        choices.into_iter().find_map(|sides| {
-            let halves = sides.map(|side| (self.without(&side), side));
-            // A solver's work grows as the square of a goal's size.
-            let work = |part: &Self| part.cone.size().pow(2);
-            (4 * (work(&halves[0].0) + work(&halves[1].0)) <= 3 * work(self)).then_some(halves)
+    /// Itself on each side, unless that gains little.
+    fn halves(&self, sides: [Fixed; 2]) -> Option<Vec<(Self, Fixed)>> {
+        let halves = sides.map(|side| (self.given(&side), side));
+        // A solver's work grows as the square of a goal's size.
+        let work = |part: &Self| part.cone.size().pow(2);
+        (4 * (work(&halves[0].0) + work(&halves[1].0)) <= 3 * work(self)).then(|| halves.into())
+    }
+
+    /// Itself in cases that leave out no request, each with what is fixed there.
+    fn cut(&self, attributes: &[Tests]) -> Option<Vec<(Self, Fixed)>> {
+        let choices = attributes.iter().filter_map(|tests| Some((tests, self.sides(tests)?)));
+        let mut choices = choices.sorted_by_key(|(_, [below, above])| Reverse(below.len().min(above.len())));
+        choices.find_map(|(tests, sides)| {
+            // Without an attribute that targets require every rule may fail, so that is a case of its own.
+            self.halves(sides.clone()).or_else(|| {
+                let present =
+                    tests.present.filter(|&present| self.atoms().any(|(_, atom)| atom == present))?;
+                let with_it = |side: Fixed| side.into_iter().chain([(present, true)]).collect();
+                let mut cases = self.halves(sides.map(with_it))?;
+                let absent = all_false(tests.spans.keys().copied().chain([present]).chain(tests.single));
+                cases.push((self.given(&absent), absent));
+                Some(cases)
+            })
         })
     }
 }
@@ -161,10 +181,11 @@ impl Parts {
         Self { circuit, wires: Vec::new(), atoms }
     }
 
-    /// Where `within` is true and all of `atoms` are false.
-    fn narrowed(&mut self, within: Lit, atoms: &[usize]) -> Lit {
-        let excluded = self.circuit.any(&atoms.iter().map(|&atom| self.atoms[atom]).collect::<Vec<_>>());
-        self.circuit.and(within, !excluded)
+    /// Where `within` is true and the atoms are as `fixed`.
+    fn narrowed(&mut self, within: Lit, fixed: &Fixed) -> Lit {
+        let wires = fixed.iter().sorted().map(|(&atom, &value)| self.atoms[atom].negated_if(!value));
+        let all = self.circuit.all(&wires.collect_vec());
+        self.circuit.and(within, all)
     }
 
     fn add(&mut self, within: Lit, part: &Part) {
@@ -176,16 +197,15 @@ impl Parts {
 /// The parts of the goal that all of `wires` are true. None if it cannot be split.
 pub(crate) fn parts(circuit: &Circuit, wires: &[Lit]) -> Option<Parts> {
     let whole = Part::whole(circuit, wires);
-    let tested = whole.tested().into_iter().take(MAX_ATTRIBUTES);
-    let spans: Vec<_> =
-        tested.filter_map(|(one, spans)| whole.forbids_several(one).then_some(spans)).collect();
+    let attributes =
+        whole.tested().take(MAX_ATTRIBUTES).filter(|tests| whole.forbids_several(tests)).collect_vec();
     let (mut parts, mut pending) = (Parts::of(&whole), vec![(whole, Lit::TRUE)]);
     while let Some((part, within)) = pending.pop() {
-        match (part.cone.size() > SMALL).then(|| part.halves(&spans)).flatten() {
+        match (part.cone.size() > SMALL).then(|| part.cut(&attributes)).flatten() {
             None if within == Lit::TRUE => return None,
             None => parts.add(within, &part),
-            Some(halves) => {
-                pending.extend(halves.map(|(half, excluded)| (half, parts.narrowed(within, &excluded))))
+            Some(cases) => {
+                pending.extend(cases.into_iter().map(|(case, fixed)| (case, parts.narrowed(within, &fixed))))
             }
         }
     }
@@ -197,14 +217,13 @@ pub(crate) fn parts(circuit: &Circuit, wires: &[Lit]) -> Option<Parts> {
 /// They prove nothing. But a goal that almost any two rules can meet is met in one of them.
 pub(crate) fn samples(circuit: &Circuit, wires: &[Lit]) -> Option<Parts> {
     let whole = Part::whole(circuit, wires);
-    let mut atoms: Vec<usize> = whole.tested().into_values().next()?.into_keys().collect();
-    atoms.sort_unstable();
+    let atoms = whole.tested().next()?.spans.into_keys().sorted().collect_vec();
     let (last, mut parts) =
         (atoms.len().checked_sub(SAMPLED).filter(|&last| last > SAMPLED)?, Parts::of(&whole));
     for start in [0, last / 2, last] {
-        let others = [&atoms[..start], &atoms[start + SAMPLED..]].concat();
+        let others = all_false([&atoms[..start], &atoms[start + SAMPLED..]].concat());
         let within = parts.narrowed(Lit::TRUE, &others);
-        parts.add(within, &whole.without(&others));
+        parts.add(within, &whole.given(&others));
     }
     Some(parts)
 }
@@ -250,13 +269,18 @@ mod tests {
         (0..rng.random_range(2..6)).map(|_| ['a', 'b', 'c'][rng.random_range(0..3)]).collect()
     }
 
-    fn rule(circuit: &mut Circuit, rng: &mut ChaCha8Rng) -> Lit {
+    /// Where it applies or, if it `is_strict`, fails for want of `x`.
+    fn rule(circuit: &mut Circuit, rng: &mut ChaCha8Rng, is_strict: bool) -> Lit {
         let test = ["equal ", "equal ", "starts-with ", "regexp-match ^", "regexp-match ", "less-than "];
         let kinds = if rng.random_bool(0.1) { 6 } else { 4 };
         let test = test[rng.random_range(0..kinds)];
         let text =
             format!("(and (any-of #string-{test}{} ?x) (string-is-in {} ?y))", word(rng), &word(rng)[..2]);
-        circuit.truth(&expr(&text)).surely
+        let truth = circuit.truth(&expr(&text));
+        let absent = !circuit.present(&attribute("x"));
+        let fails = circuit.truth(&expr(&format!("(string-is-in {} ?y)", word(rng)))).surely;
+        let fails = circuit.and(fails, absent);
+        if is_strict { circuit.or(truth.surely, fails) } else { truth.surely }
     }
 
     #[test]
@@ -264,7 +288,7 @@ mod tests {
         for seed in crsr_testkit::seeds(6) {
             let (mut circuit, mut rng) = (Circuit::default(), ChaCha8Rng::seed_from_u64(seed));
             let [these, those] = [(); 2].map(|()| {
-                let rules: Vec<_> = (0..200).map(|_| rule(&mut circuit, &mut rng)).collect();
+                let rules: Vec<_> = (0..200).map(|_| rule(&mut circuit, &mut rng, seed % 2 == 1)).collect();
                 circuit.any(&rules)
             });
             let (several, differ) = (circuit.has_at_least(&attribute("x"), 2), circuit.xor(these, those));
@@ -278,10 +302,17 @@ mod tests {
                 wires.extend(copies.chunks(2).map(|part| circuit.all(part)));
             }
             let request = |_| {
-                let held = ["x", "y", "y", "x"].into_iter().take(rng.random_range(1..=4));
+                let held = ["x", "y", "y", "x"]
+                    .into_iter()
+                    .take(rng.random_range(1..=4))
+                    .skip(rng.random_bool(0.2).into());
                 held.fold(Request::default(), |request, id| {
                     let text = word(&mut rng);
-                    request.with(names::RESOURCE, id, if id == "x" { &text[..] } else { &text[..2] })
+                    request.with(
+                        names::RESOURCE,
+                        id,
+                        if id == "x" || rng.random() { &text[..] } else { &text[..2] },
+                    )
                 })
             };
             let requests: Vec<_> = (0..1000).map(request).collect();

@@ -4,7 +4,7 @@
 //! A child is left out only if it certainly changes no fold: its target is "No match", or it has no
 //! target and that is so of all that it holds.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
@@ -14,10 +14,17 @@ use crate::eval::Context;
 use crate::function::Sieve;
 use crate::model::{Attribute, Match};
 use crate::name::AttributeName;
+use crate::request::Request;
 use crate::value::{Key, Value};
 
 /// With more columns, it is quicker to look up those that a request names than to try each.
 const MAX_TRIED: usize = 8;
+
+/// A missing attribute that lets more children through than this, and an eighth of all, is worth another index.
+const MAX_IF_ABSENT: usize = 64;
+
+/// The most attributes that an index avoids.
+const MAX_AVOIDED: usize = 2;
 
 pub(super) type Positions = SmallVec<[u32; 16]>;
 
@@ -28,6 +35,8 @@ pub(super) struct Index {
     columns: Vec<Column>,
     /// Further columns, which add nothing unless a request or the provider has their attribute.
     by_name: HashMap<AttributeName, Vec<Column>>,
+    /// For requests that lack an attribute which many keys require, an index that avoids it. Made when first needed.
+    detours: Vec<(Arc<Attribute>, OnceLock<Index>)>,
 }
 
 /// The children that hang on one attribute.
@@ -123,11 +132,34 @@ impl Index {
         }
         let tries_each = has_provider || columns.len() <= MAX_TRIED;
         for column in columns.iter().map(|(attribute, tests)| Column::new(attribute, tests)) {
+            if column.if_absent.len() > MAX_IF_ABSENT.max(children.len() / 8) {
+                index.detours.push((column.attribute.clone(), OnceLock::new()));
+            }
             if tries_each || column.attribute.is_clock() || !column.if_absent.is_empty() {
                 index.columns.push(column);
             } else {
                 index.by_name.entry(column.attribute.name.clone()).or_default().push(column);
             }
+        }
+        index
+    }
+
+    /// Itself or, for a request that lacks what its keys require, one that `avoiding` makes without those.
+    #[inline]
+    pub(super) fn for_request(
+        &self,
+        request: &Request,
+        avoiding: impl Fn(&[Arc<Attribute>]) -> Self,
+    ) -> &Self {
+        let (mut index, mut avoided) = (self, SmallVec::<[_; MAX_AVOIDED]>::new());
+        let is_lacking =
+            |attribute: &Attribute| !request.attributes.iter().any(|held| held.answers(attribute));
+        while avoided.len() < MAX_AVOIDED
+            && let Some((lacking, detour)) =
+                index.detours.iter().find(|(one, _)| is_lacking(one) && !avoided.contains(one))
+        {
+            avoided.push(lacking.clone());
+            index = detour.get_or_init(|| avoiding(&avoided));
         }
         index
     }

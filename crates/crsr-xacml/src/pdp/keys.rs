@@ -2,6 +2,8 @@
 //!
 //! A target's keys are one Match from each AllOf of one AnyOf: if all are false, it is "No match".
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use crate::combine::Algorithm;
@@ -11,6 +13,9 @@ use crate::value::Key;
 
 /// Below this many targets, testing each is as quick as a look-up.
 const MIN_TARGETS: usize = 4;
+
+/// For how many sharers a Match on an attribute that is avoided counts.
+const AVOIDED: u64 = 1 << 20;
 
 /// What a value must be like for a Match not to be false of it.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -23,7 +28,7 @@ pub(super) enum KeyTest<'a> {
 pub(super) type Tests<'a> = Vec<(&'a Match, Option<KeyTest<'a>>)>;
 
 /// How many Matches of the targets at hand have each key.
-type Sharers<'a> = HashMap<(&'a Attribute, KeyTest<'a>), usize>;
+type Sharers<'a> = HashMap<(&'a Attribute, KeyTest<'a>), u64>;
 
 fn key(test: &Match) -> Option<KeyTest<'_>> {
     match test.function.operation() {
@@ -63,9 +68,15 @@ fn add_guards<'a>(policy: &'a Policy, parent: &Group, child: NodeId, guards: &mu
 }
 
 /// The key of each Match of a target, which is counted in `sharers`.
-fn counted<'a>(target: &'a Target, sharers: &mut Sharers<'a>) -> Vec<Option<KeyTest<'a>>> {
+fn counted<'a>(
+    target: &'a Target,
+    sharers: &mut Sharers<'a>,
+    avoided: &[Arc<Attribute>],
+) -> Vec<Option<KeyTest<'a>>> {
     let count = |(_, test): (_, &'a Match)| {
-        key(test).inspect(|key| *sharers.entry((&test.attribute.attribute, key.clone())).or_default() += 1)
+        let attribute = &test.attribute.attribute;
+        let weight = if avoided.contains(attribute) { AVOIDED } else { 1 };
+        key(test).inspect(|key| *sharers.entry((attribute, key.clone())).or_default() += weight)
     };
     target.matches().map(count).collect()
 }
@@ -76,7 +87,7 @@ fn rarest_keys<'a, 'k>(
     target: &'a Target,
     keys: &'k [Option<KeyTest<'a>>],
     sharers: &Sharers<'a>,
-) -> impl Iterator<Item = Vec<Option<(usize, &'a Match, &'k KeyTest<'a>)>>> {
+) -> impl Iterator<Item = Vec<Option<(u64, &'a Match, &'k KeyTest<'a>)>>> {
     let mut keys = keys.iter();
     let mut rarest_of = move |all_of: &'a AllOf| {
         let keyed =
@@ -91,7 +102,7 @@ fn rarest_keys<'a, 'k>(
 /// For each AnyOf, the tests of each alternative: it is false unless one fails or holds.
 pub(super) fn of_alternatives(target: &Target) -> Vec<Vec<Option<Tests<'_>>>> {
     let mut sharers = Sharers::default();
-    let keys = counted(target, &mut sharers);
+    let keys = counted(target, &mut sharers, &[]);
     let any_ofs = rarest_keys(target, &keys, &sharers).map(|each| {
         each.into_iter().map(|rarest| rarest.map(|(_, test, key)| vec![(test, Some(key.clone()))])).collect()
     });
@@ -102,15 +113,20 @@ pub(super) fn of_alternatives(target: &Target) -> Vec<Vec<Option<Tests<'_>>>> {
 fn rarest<'a>(node: &'a Node, keys: &[Option<KeyTest<'a>>], sharers: &Sharers<'a>) -> Option<Tests<'a>> {
     let choices = rarest_keys(&node.target, keys, sharers)
         .filter_map(|each| each.into_iter().collect::<Option<Vec<_>>>());
-    let rarest = choices.min_by_key(|each| each.iter().map(|(count, ..)| count).sum::<usize>())?;
+    let rarest = choices.min_by_key(|each| each.iter().map(|(count, ..)| count).sum::<u64>())?;
     // Before 3.0 an error anywhere in the target beats a mismatch, so every Match is watched.
     let watched = node.target.matches().filter(|_| node.dialect < Dialect::V3);
     let watched = watched.map(|(_, test)| is_total(test).then_some((test, None)));
     rarest.into_iter().map(|(_, test, key)| Some((test, Some(key.clone())))).chain(watched).collect()
 }
 
-/// For each child, its tests; none if it must always be evaluated.
-pub(super) fn of_children<'a>(policy: &'a Policy, group: &Group) -> Vec<Option<Tests<'a>>> {
+/// For each child, its tests; none if it must always be evaluated. Keys are on `avoided` attributes only
+/// where there is no choice.
+pub(super) fn of_children<'a>(
+    policy: &'a Policy,
+    group: &Group,
+    avoided: &[Arc<Attribute>],
+) -> Vec<Option<Tests<'a>>> {
     let (mut guards, mut ends) = (Vec::new(), vec![0]);
     for child in &group.children[..] {
         add_guards(policy, group, child.node, &mut guards);
@@ -120,7 +136,7 @@ pub(super) fn of_children<'a>(policy: &'a Policy, group: &Group) -> Vec<Option<T
         return vec![None; group.children.len()];
     }
     let mut sharers = Sharers::default();
-    let keys: Vec<_> = guards.iter().map(|node| counted(&node.target, &mut sharers)).collect();
+    let keys: Vec<_> = guards.iter().map(|node| counted(&node.target, &mut sharers, avoided)).collect();
     let of_child = |ends: &[usize]| {
         let each = (ends[0]..ends[1]).map(|at| rarest(guards[at], &keys[at], &sharers));
         each.collect::<Option<Vec<_>>>().map(|tests| tests.concat())

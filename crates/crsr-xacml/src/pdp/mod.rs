@@ -35,7 +35,8 @@ impl<F: FnMut(NodeId, Decision)> Observer for F {
     }
 }
 
-/// Decides requests against one policy. It is `Send + Sync`, and a decision takes no lock.
+/// Decides requests against one policy. It is `Send + Sync`, and decisions do not wait for one another,
+/// but for the first that lacks an attribute which a great many targets require.
 pub struct Pdp {
     policy: Policy,
     environment: Environment,
@@ -54,7 +55,8 @@ impl Pdp {
     /// Indexes `policy`, to decide in `environment`.
     pub fn with_environment(policy: &Policy, environment: Environment) -> Self {
         let has_provider = environment.provider.is_some();
-        let index = |group: &Group| Box::new(Index::new(&keys::of_children(policy, group), has_provider));
+        let index =
+            |group: &Group| Box::new(Index::new(&keys::of_children(policy, group, &[]), has_provider));
         let indexes = policy.nodes().map(|(_, node)| node.group().map(index)).collect();
         let of_wide = |(_, Node { target, .. }): (_, &Node)| {
             let is_wide = target.any_ofs.iter().any(|any_of| any_of.all_ofs.len() >= WIDE);
@@ -87,6 +89,16 @@ impl Pdp {
     /// Decides one request as the policy would after `edits`, without copying the policy.
     pub fn decide_edited(&self, edits: &[Edit], request: &Request) -> Outcome {
         self.observe(edits, request, &mut |_, _| {})
+    }
+
+    /// The index of a group's children that suits `request`.
+    #[inline]
+    fn index(&self, id: NodeId, request: &Request) -> Option<&Index> {
+        let (index, group) = (self.indexes[id.index()].as_deref()?, self.policy.node(id).group()?);
+        let has_provider = self.environment.provider.is_some();
+        Some(index.for_request(request, |avoided| {
+            Index::new(&keys::of_children(&self.policy, group, avoided), has_provider)
+        }))
     }
 
     /// If a node's target is wide, the alternatives that a request might match.
@@ -297,7 +309,7 @@ impl<O: Observer> Walk<'_, O> {
     fn combine(&mut self, id: NodeId, group: &Group, status: &mut Option<Status>) -> Verdict<bool> {
         let mut fold = Fold { algorithm: group.algorithm, state: Verdict::not_applicable(), status };
         let mut scratch = Positions::new();
-        let index = self.pdp.indexes[id.index()].as_deref();
+        let index = self.pdp.index(id, self.context.request());
         let mut candidates =
             index.map(|index| index.candidates(&self.context, &mut scratch)).unwrap_or_default();
         if self.edits.is_empty() {

@@ -109,3 +109,35 @@ fn among_many_attributes_the_provider_is_still_asked() {
         "r12 p12 s"
     );
 }
+
+#[test]
+fn a_request_without_a_required_attribute_is_looked_up_by_another() {
+    let test = |id: &str, value: usize| {
+        format!(
+            "<Match MatchId='urn:oasis:names:tc:xacml:1.0:function:string-equal'><AttributeValue {STRING}>{value}</AttributeValue>\
+             <AttributeDesignator Category='{}' AttributeId='{id}' {STRING} MustBePresent='true'/></Match>",
+            names::RESOURCE
+        )
+    };
+    let rule = |n: usize| {
+        let tests = [test("a", n), test("b", n / 2), test("c", n / 3)].concat();
+        format!(
+            "<Rule RuleId='r{n}' Effect='Permit'><Target><AnyOf><AllOf>{tests}</AllOf></AnyOf></Target></Rule>"
+        )
+    };
+    let algorithm = "urn:oasis:names:tc:xacml:3.0:rule-combining-algorithm:deny-overrides";
+    let start = "<Policy xmlns='urn:oasis:names:tc:xacml:3.0:core:schema:wd-17' PolicyId='p'";
+    let rules: String = (0..300).map(rule).collect();
+    let text = format!("{start} RuleCombiningAlgId='{algorithm}'><Target/>{rules}</Policy>");
+    let pdp = Pdp::new(&Policy::from_xml(&text).unwrap());
+    for (held, expected, decision) in [
+        (&[("a", "60"), ("b", "30"), ("c", "20")][..], "r60 p", Decision::Permit),
+        (&[("b", "30"), ("c", "20")], "r60 r61 p", Decision::Indeterminate),
+        (&[("b", "30"), ("c", "21")], "r60 r61 p", Decision::NotApplicable),
+        (&[("c", "20")], "r60 r61 r62 p", Decision::Indeterminate),
+    ] {
+        let request =
+            held.iter().fold(Request::default(), |all, &(id, value)| all.with(names::RESOURCE, id, value));
+        assert_eq!((&*visited(&pdp, &request), pdp.decide(&request).decision), (expected, decision));
+    }
+}

@@ -1,0 +1,78 @@
+//! What follows from attributes having exactly one given value, or none.
+//!
+//! That a request which reaches one rule reaches none of a thousand others takes a SAT solver all of
+//! them. But such values alone settle most gates, and one pass shows which, for every search at once.
+
+use crsr_circuit::{Atom, Lit, Test, equal_means_identical};
+use crsr_xacml::Request;
+
+use crate::cone::Values;
+use crate::theory::{Fact, Scope, Subject};
+
+/// Facts that leave some attributes no choice of bag.
+#[derive(Default)]
+pub(crate) struct Pins {
+    pub facts: Vec<Fact>,
+    attributes: Vec<usize>,
+}
+
+impl Pins {
+    /// Those among `facts`, if they are true of `request`.
+    pub fn among(scope: &Scope<'_>, facts: &[Fact], request: &Request) -> Self {
+        let mut pins = Self::default();
+        for &fact in facts {
+            let &[at] = scope.reads(&fact.0) else { continue };
+            let (attribute, single) = (scope.attribute(at), (Subject::Several(at), false));
+            let is_equality = |gate| matches!(scope.cone.atom(gate), Atom::Any(_, Test::Equal(_)));
+            match fact {
+                // A selector that finds nothing may or may not have failed.
+                (Subject::Present(_), false) if attribute.selector.is_none() => pins.facts.push(fact),
+                (Subject::Atom(gate), true)
+                    if is_equality(gate)
+                        && equal_means_identical(&attribute.data_type)
+                        && facts.contains(&single) =>
+                {
+                    pins.facts.extend([fact, single])
+                }
+                _ => continue,
+            }
+            pins.attributes.push(at);
+        }
+        if scope.broken(&pins.facts, request).is_empty() { pins } else { Self::default() }
+    }
+}
+
+/// For each gate, the lanes in which it has the same value on every request with that lane's pins.
+#[derive(Default)]
+pub(crate) struct Settling(Vec<u64>);
+
+impl Settling {
+    /// `values` are those of a request for each lane, of which its pins are true.
+    pub fn run(&mut self, scope: &Scope<'_>, pins: &[Pins], values: &Values) {
+        let mut pinned = foldhash::HashMap::<usize, u64>::default();
+        for (lane, pins) in pins.iter().enumerate() {
+            pins.attributes.iter().for_each(|&at| *pinned.entry(at).or_default() |= 1 << lane);
+        }
+        let settled = &mut self.0;
+        settled.resize(scope.cone.gate_count(), u64::MAX);
+        for gate in 1..settled.len() {
+            settled[gate] = match scope.cone.operands(gate) {
+                Some(operands) => {
+                    let [condition, then, otherwise] = operands.map(|wire| values.lanes(wire));
+                    let [by_condition, by_then, by_otherwise] = operands.map(|wire| settled[wire.gate()]);
+                    by_condition & (condition & by_then | !condition & by_otherwise)
+                        | by_then & by_otherwise & !(then ^ otherwise)
+                }
+                None if !scope.cone.atom(gate).expressions().is_empty() => 0,
+                None => {
+                    let lanes = |at| pinned.get(at).copied().unwrap_or_default();
+                    scope.reads(&Subject::Atom(gate)).iter().map(lanes).fold(u64::MAX, |all, one| all & one)
+                }
+            };
+        }
+    }
+
+    pub fn settles(&self, wire: Lit, lane: usize) -> bool {
+        self.0[wire.gate()] >> lane & 1 == 1
+    }
+}

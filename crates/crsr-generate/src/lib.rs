@@ -29,4 +29,4 @@ mod suite;
 
 pub use files::{Destination, Form, place};
 pub use options::{MAX_REQUESTS, Options, Strategy};
-pub use suite::{Account, EXPECTATION_FAILED, Generated, Test, Undecided, generate};
+pub use suite::{Account, EXPECTATION_FAILED, Existing, Generated, Test, Undecided, extend, generate};

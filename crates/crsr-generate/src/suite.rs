@@ -88,6 +88,27 @@ pub fn generate(
     existing: &[Case],
     options: &Options,
 ) -> Result<Generated> {
+    extend(policy, mutants, Existing { cases: existing, hidden: &[], sighted: &[] }, options)
+}
+
+/// Tests that are there already, of which some cannot notice some mutants.
+#[derive(Clone, Copy)]
+pub struct Existing<'a> {
+    /// All of them.
+    pub cases: &'a [Case],
+    /// The indexes of those mutants.
+    pub hidden: &'a [usize],
+    /// The cases that can notice them.
+    pub sighted: &'a [Case],
+}
+
+/// As [`generate`], for such tests.
+pub fn extend(
+    policy: &Policy,
+    mutants: &[Mutant],
+    existing: Existing<'_>,
+    options: &Options,
+) -> Result<Generated> {
     policy.require_whole()?;
     if options.count.is_some_and(|count| count > MAX_REQUESTS) {
         return Err(too_large("requests", "lower --count"));
@@ -101,7 +122,7 @@ pub fn generate(
         Some(goals) => job.meet(&goals).map(|(chosen, account)| (chosen, Some(account)))?,
         None => (job.list()?, None),
     };
-    if chosen.is_empty() && existing.is_empty() {
+    if chosen.is_empty() && existing.cases.is_empty() {
         chosen = job.any_one()?;
     }
     let mut names = Names::default();
@@ -121,7 +142,7 @@ struct Job<'a> {
     search: Search<'a>,
     wiring: &'a Wiring,
     pdp: Pdp,
-    existing: &'a [Case],
+    existing: Existing<'a>,
     options: &'a Options,
 }
 
@@ -141,19 +162,19 @@ impl<'a> Job<'a> {
         }))
     }
 
-    /// For each wire, how many existing tests make it true. They must all pass.
-    fn run_existing(&mut self, wires: &[Lit]) -> Result<Vec<u64>> {
-        if self.existing.is_empty() {
+    /// For each wire, how many of `cases` make it true. They must all pass.
+    fn run(&mut self, wires: &[Lit], cases: &[Case]) -> Result<Vec<u64>> {
+        if cases.is_empty() {
             return Ok(vec![0; wires.len()]);
         }
         let run = Run::new(&mut self.search.circuit, self.wiring, &self.pdp, &[], wires);
-        let tally = run.tally_cases(self.existing)?;
+        let tally = run.tally_cases(cases)?;
         first_failure(&tally).map_or(Ok(tally.counts), Err)
     }
 
     fn list(&mut self) -> Result<Chosen> {
-        self.run_existing(&[])?;
-        let requests = listed::requests(&mut self.search, self.existing, self.options)?;
+        self.run(&[], self.existing.cases)?;
+        let requests = listed::requests(&mut self.search, self.existing.cases, self.options)?;
         let with_reason = |request| {
             let applies = deciding_rule(&self.pdp, &request).map(|id| self.pdp.policy().node(id).to_string());
             let reason = format!(
@@ -175,7 +196,14 @@ impl<'a> Job<'a> {
     }
 
     fn meet(&mut self, goals: &[Goal<'_>]) -> Result<(Chosen, Account)> {
-        let counts = self.run_existing(&goals.iter().map(|goal| goal.noticed).collect_vec())?;
+        let Existing { cases, hidden, sighted } = self.existing;
+        let mut counts = self.run(&goals.iter().map(|goal| goal.noticed).collect_vec(), cases)?;
+        let hidden = hidden
+            .iter()
+            .filter_map(|&at| Some((at, goals.get(at)?)))
+            .filter(|(_, goal)| matches!(goal.aim, Aim::Kill(_)));
+        let (hidden, wires): (Vec<_>, Vec<_>) = hidden.map(|(at, goal)| (at, goal.noticed)).unzip();
+        hidden.into_iter().zip(self.run(&wires, sighted)?).for_each(|(at, count)| counts[at] = count);
         let open =
             goals.iter().zip(counts).filter_map(|(goal, count)| (count == 0).then_some(goal)).collect_vec();
         let answers = self.search.find(open.iter().map(|goal| (goal.wire, goal.node)))?;

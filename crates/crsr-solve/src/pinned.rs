@@ -76,3 +76,65 @@ impl Settling {
         self.0[wire.gate()] >> lane & 1 == 1
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crsr_circuit::{Circuit, Wiring};
+    use crsr_kill::Simulator;
+    use crsr_testkit::random::{self, Shape};
+    use crsr_xacml::Environment;
+
+    use super::*;
+    use crate::cone::{Cone, LANES};
+    use crate::profile::Profile;
+
+    #[test]
+    fn a_gate_that_pins_settle_is_the_same_whatever_else_a_request_has() {
+        let (mut large_settled, environment) = (0, Environment::default());
+        for seed in crsr_testkit::seeds(30) {
+            let (policy, mut circuit) = (random::policy(seed, Shape::varied(seed)), Circuit::default());
+            Wiring::new(&mut circuit, &policy);
+            let wires: Vec<_> = (0..circuit.gate_count()).map(Lit::of_gate).collect();
+            let cone = Cone::new(&circuit, wires.chunks(1), (&Circuit::default(), Lit::TRUE));
+            let (profile, program) = (Profile::new(&[&policy]), cone.atom_program());
+            let scope = Scope::new(&cone, &profile, 0);
+            let claims = |gate: usize| {
+                let sizes = scope.reads(&Subject::Atom(gate)).to_vec().into_iter();
+                let sizes =
+                    sizes.flat_map(|at| [(Subject::Present(at), false), (Subject::Several(at), false)]);
+                sizes.chain([(Subject::Atom(gate), true)])
+            };
+            let claims: Vec<Fact> = (1..=cone.circuit.atoms().len()).flat_map(claims).collect();
+            let (requests, mut others) = (random::requests(seed, LANES), random::requests(!seed, LANES));
+            let mut pins = Vec::new();
+            for (request, other) in requests.iter().zip(&mut others) {
+                let broken = scope.broken(&claims, request);
+                let facts: Vec<_> = claims.iter().copied().filter(|claim| !broken.contains(claim)).collect();
+                let own = Pins::among(&scope, &facts, request);
+                let is_pinned = |name: &_| own.attributes.iter().any(|&at| scope.attribute(at).name == *name);
+                other.attributes.retain(|held| !is_pinned(&held.name));
+                other
+                    .attributes
+                    .extend(request.attributes.iter().filter(|held| is_pinned(&held.name)).cloned());
+                pins.push(own);
+            }
+            let [these, those] = [requests, others].map(|requests| {
+                let mut values = Values::default();
+                cone.run(
+                    &mut Simulator::new(&program, &environment),
+                    &Vec::from_iter(&requests),
+                    &mut values,
+                );
+                values
+            });
+            let mut settling = Settling::default();
+            settling.run(&scope, &pins, &these);
+            for wire in (0..cone.gate_count()).map(Lit::of_gate) {
+                let settled = settling.0[wire.gate()];
+                assert_eq!((these.lanes(wire) ^ those.lanes(wire)) & settled, 0, "seed {seed}");
+                large_settled += u32::from(cone.size(wire.gate()) == u8::MAX) * settled.count_ones();
+            }
+        }
+        assert!(large_settled > 1000);
+    }
+}

@@ -119,18 +119,22 @@ pub(crate) fn edited_nodes_keeping(
     possible: impl Fn(NodeId) -> Option<Alternatives>,
 ) -> Vec<(NodeId, Node)> {
     let mut edited = std::collections::BTreeMap::new();
-    let ids = edits.iter().filter_map(|edit| if let Edit::Node(id, _) = edit { Some(*id) } else { None });
-    let ids = ids.sorted().dedup().collect_vec();
-    for &id in &ids {
-        let (node, changes) = (policy.node(id), changes_to(edits, id));
+    let changes = edits
+        .iter()
+        .filter_map(|edit| if let Edit::Node(id, change) = edit { Some((*id, change)) } else { None });
+    let changes = changes.sorted_by_key(|(id, _)| *id).collect_vec();
+    let by_node =
+        changes.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.iter().map(|&(_, change)| change)));
+    for (id, changes) in by_node.clone() {
+        let node = policy.node(id);
         let sets_target = changes.clone().any(|change| matches!(change, Change::SetTarget(_)));
         let mut kept = possible(id).filter(|_| !sets_target);
         let copy = kept.as_mut().map_or_else(|| node.clone(), |kept| thinned(node, changes.clone(), kept));
         edited.insert(id, with_changes(copy, changes, kept.as_ref()));
     }
-    for &id in &ids {
+    for (id, changes) in by_node {
         let owner = policy.node(id);
-        let Some(mut variables) = Redefinition::of(owner, changes_to(edits, id)) else { continue };
+        let Some(mut variables) = Redefinition::of(owner, changes) else { continue };
         for user in owner.children().iter().map(|child| child.node).chain([id]) {
             if let Some(node) = variables.node(edited.get(&user).unwrap_or(policy.node(user))) {
                 edited.insert(user, node);

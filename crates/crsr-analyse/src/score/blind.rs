@@ -12,8 +12,9 @@ use crsr_mutate::Mutant;
 use crsr_xacml::Policy;
 use crsr_xacml::edit::{Change, Edit, Piece, changes_to, children_of};
 use crsr_xacml::model::{Attribute, AttributeUse, Expr, Node, NodeId, Target};
-use crsr_xacml::suite::Vocabulary;
-use foldhash::HashMap;
+use crsr_xacml::response::Case;
+use crsr_xacml::suite::{Suite, Vocabulary};
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 /// A name that means another attribute under some mutant.
@@ -23,6 +24,16 @@ pub struct BlindSpot {
     pub name: String,
     /// A sentence that says why it hides the mutant, and what to write instead.
     pub advice: String,
+}
+
+/// Whether a case of `suite` is from a file without the names of `spots`; false if there are none.
+pub fn sees<'s>(suite: &'s Suite, spots: &BTreeMap<usize, BlindSpot>) -> impl Fn(&Case) -> bool + use<'s> {
+    let hiding: HashSet<_> = spots.values().map(|spot| &spot.name).collect();
+    let tables = suite.tables().filter(|(_, names)| names.iter().any(|name| hiding.contains(name)));
+    let blind: HashSet<_> = tables.map(|(path, _)| path.as_os_str()).collect();
+    move |case| {
+        !blind.is_empty() && case.place.as_ref().is_some_and(|place| !blind.contains(place.path.as_os_str()))
+    }
 }
 
 /// By index, the mutants that are hidden from tests with these `headers`: lists of names that stand together.

@@ -5,10 +5,10 @@ mod result;
 mod set_aside;
 mod stream;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use blind::{BlindSpot, blind_spots};
+pub use blind::{BlindSpot, blind_spots, sees};
 use crsr_circuit::{Atom, Circuit, Difference, Faults, Lit, Wiring};
 use crsr_generate::coverage::Criteria;
 use crsr_kill::{Run, Tally, Watcher};
@@ -89,19 +89,12 @@ impl<'a> Scorer<'a> {
 
     /// Streams a suite past every mutant. A suite with no request is an error, not a score of zero.
     pub fn run_stream(&self, requests: Stream<'_>, watcher: &mut dyn Watcher) -> Result<Tally> {
-        let hiding: foldhash::HashSet<_> = self.blind_spots.values().map(|spot| &spot.name).collect();
-        let tables =
-            requests.suite.tables().filter(|(_, names)| names.iter().any(|name| hiding.contains(name)));
-        let blind: BTreeSet<_> = tables.map(|(path, _)| path.as_os_str()).collect();
-        let is_sighted = |case: &&mut Case| {
-            !blind.is_empty()
-                && case.place.as_ref().is_some_and(|place| !blind.contains(place.path.as_os_str()))
-        };
+        let is_sighted = sees(requests.suite, &self.blind_spots);
         let sighted = sighted();
         let mark = |mut cases: Vec<Case>| {
             cases
                 .iter_mut()
-                .filter(is_sighted)
+                .filter(|case| is_sighted(case))
                 .for_each(|case| case.request.add(&sighted, Value::Boolean(true)));
             cases
         };

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, TypedValueParser};
-use crsr_analyse::score::{blind_spots, set_aside};
-use crsr_generate::{Destination, EXPECTATION_FAILED, Form, Generated, Options, Strategy, Test};
+use crsr_analyse::score::{blind_spots, sees, set_aside};
+use crsr_generate::{Destination, EXPECTATION_FAILED, Existing, Form, Generated, Options, Strategy, Test};
 use crsr_mutate::Mutants;
 use crsr_report::generated::Summary;
 use crsr_scenario::suite::write_suite;
@@ -173,7 +173,11 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
         mutants = Mutants::generate(&policy, &mutation)?;
         aside = set_aside(&policy, &mut mutants, &app.config.set_aside)?;
     }
-    let mut generated = match crsr_generate::generate(&policy, &mutants, &existing, &options) {
+    let spots = blind_spots(&policy, &mutants, &suite.tables().map(|(_, names)| names).collect::<Vec<_>>());
+    let (hidden, is_sighted): (Vec<_>, _) = (spots.keys().copied().collect(), sees(&suite, &spots));
+    let sighted: Vec<_> = existing.iter().filter(|case| is_sighted(case)).cloned().collect();
+    let there = Existing { cases: &existing, hidden: &hidden, sighted: &sighted };
+    let mut generated = match crsr_generate::extend(&policy, &mutants, there, &options) {
         Err(error) if error.code() == EXPECTATION_FAILED => {
             drop(progress);
             console::fail(&error, app.format);
@@ -190,13 +194,8 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     };
     let review = (!adds_nothing).then(write).transpose()?;
     let replaces: &[_] = if only_adds { &[] } else { &["generate"] };
-    let mut warnings = if adds_nothing { Vec::new() } else { folder.output.commit(replaces)? };
+    let warnings = if adds_nothing { Vec::new() } else { folder.output.commit(replaces)? };
     drop(progress);
-    let headers: Vec<_> = suite.tables().map(|(_, names)| names).collect();
-    warnings.extend(blind_spots(&policy, &mutants, &headers).into_iter().map(|(index, spot)| {
-        let message = format!("`crsr kill` does not count a table's kills of {}", mutants[index].id());
-        Diagnostic::warning("blind-spot", message).with_help(spot.advice)
-    }));
     let summary = Summary {
         generated: &generated,
         options: &options,

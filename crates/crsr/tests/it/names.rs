@@ -103,5 +103,11 @@ fn a_hidden_mutant_says_what_to_write_and_other_files_can_kill_it() {
     sandbox.write("full.csv", "subject.role,expect\na,Permit\n");
     sandbox.crsr(&format!("{kill} full.csv")).exits(0);
     assert_eq!(sandbox.table("crsr.out/results.csv")[0]["killed_by"], "full:2");
-    sandbox.crsr("generate p.xml --extend t.csv --out more").exits(0).complains("write `subject.role`");
+    sandbox
+        .crsr("generate p.xml --operators CAT --extend t.csv --out more")
+        .exits(0)
+        .prints("Wrote 1 request");
+    sandbox.crsr(&format!("{kill} more")).exits(0);
+    let again = "generate p.xml --operators CAT --extend t.csv more --out more --format json";
+    assert_eq!(sandbox.crsr(again).exits(0).json()["goals"]["met"], 0);
 }

@@ -1,6 +1,7 @@
 //! Scores a suite: runs it against every mutant, then proves which survivors no request could kill.
 
 mod blind;
+mod hints;
 mod result;
 mod set_aside;
 mod stream;
@@ -13,11 +14,11 @@ use crsr_circuit::{Atom, Circuit, Difference, Faults, Lit, Wiring};
 use crsr_generate::coverage::Criteria;
 use crsr_kill::{Run, Tally, Watcher};
 use crsr_mutate::Mutant;
-use crsr_mutate::requests::{made_with, shortened};
+
 use crsr_solve::{Answer, Settings, Solver};
 use crsr_xacml::model::Attribute;
 use crsr_xacml::response::{Case, Compare};
-use crsr_xacml::{AttributeName, DataType, Decision, Outcome, Pdp, Request, Result, Value};
+use crsr_xacml::{AttributeName, DataType, Outcome, Pdp, Result, Value};
 use rayon::prelude::*;
 pub use result::{Counts, Fate, MAX_WITNESS_FILES, Proofs, Score, Witness};
 pub use set_aside::{SetAside, set_aside};
@@ -158,7 +159,7 @@ impl<'a> Scorer<'a> {
             return;
         }
         let goals: Vec<Lit> = open.iter().map(|&at| self.differences[at].any(&mut self.circuit)).collect();
-        let hints = hints(self.pdp, goals.iter().filter(|&&goal| goal != Lit::FALSE).count());
+        let hints = hints::hints(self.pdp, goals.iter().filter(|&&goal| goal != Lit::FALSE).count());
         let settled = Solver::new(&[self.pdp.policy()], settings).settle(&mut self.circuit, &goals, &hints);
         let outcomes: Vec<Outcome> =
             settled.requests.par_iter().map(|request| self.pdp.decide(request)).collect();
@@ -194,18 +195,4 @@ impl<'a> Scorer<'a> {
             }
         }
     }
-}
-
-/// Plain requests that reach the rules, or nearly. They kill most mutants for far less than a search,
-/// but making them pays only if the `open` ones outnumber the parts of the policy.
-fn hints(pdp: &Pdp, open: usize) -> Vec<Request> {
-    if open <= pdp.policy().nodes().map(|(_, node)| 1 + node.target.matches().count()).sum() {
-        return Vec::new();
-    }
-
-    let is_plain = |request: &Request| {
-        request.attributes.iter().all(|held| held.values.len() == 1)
-            && pdp.decide(request).decision != Decision::Indeterminate
-    };
-    made_with(pdp.policy()).into_par_iter().chain(shortened(pdp.policy())).filter(is_plain).collect()
 }

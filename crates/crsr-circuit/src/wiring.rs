@@ -150,11 +150,15 @@ impl Wiring {
         for &(parent, position) in &self.policy.uses()[id.index()] {
             let above = &self.nodes[parent.index()];
             let entered = circuit.and(above.reached, above.target.truth().surely);
-            let [permit, deny] = &mut passed;
-            for (any, wire) in [(&mut reached, entered), (permit, above.decides[0]), (deny, above.decides[1])]
-            {
-                let here = circuit.and(wire, above.open[position as usize]);
-                *any = circuit.or(*any, here);
+            let open = above.open[position as usize];
+            let here = circuit.and(entered, open);
+            reached = circuit.or(reached, here);
+            let winner = self.policy.node(parent).group().and_then(|group| group.algorithm.winner());
+            for (effect, passed) in EFFECTS.into_iter().zip(&mut passed) {
+                // A group that gives the effect which loses has been through all its children.
+                let open = if winner == Some(!effect) { Lit::TRUE } else { open };
+                let here = circuit.and(above.decides[effect as usize], open);
+                *passed = circuit.or(*passed, here);
             }
         }
         let wires = &mut self.nodes[id.index()];

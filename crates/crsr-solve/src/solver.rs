@@ -4,8 +4,10 @@
 //! depends on the number of threads or on earlier calls.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use crsr_circuit::{Circuit, Gate, Lit};
+use crsr_xacml::model::Attribute;
 use crsr_xacml::{Environment, Policy, Request};
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
@@ -86,9 +88,10 @@ impl Solver {
         let mut distinct = goals.to_vec();
         distinct.par_sort_unstable();
         distinct.dedup();
+        let clocks: Vec<_> = self.profile.needs.keys().filter(|attribute| attribute.is_clock()).collect();
         let mut found: Vec<Cow<'_, Request>> = hints
             .iter()
-            .map(|hint| self.timed(hint))
+            .map(|hint| timed(hint, &clocks))
             .filter(|hint| self.settings.domain.admits(hint))
             .collect();
         let unknown = |&goal: &Lit| {
@@ -160,20 +163,15 @@ impl Solver {
             aim,
         )
     }
+}
 
-    /// A request whose result does not depend on when it is run.
-    fn timed<'r>(&self, hint: &'r Request) -> Cow<'r, Request> {
-        let mut request = Cow::Borrowed(hint);
-        for clock in self
-            .profile
-            .needs
-            .keys()
-            .filter(|attribute| attribute.is_clock() && hint.bag(attribute).is_empty())
-        {
-            fresh(clock).take(1).for_each(|now| request.to_mut().add(clock, now));
-        }
-        request
+/// A request whose result does not depend on when it is run, if `clocks` are all that the policy reads.
+fn timed<'r>(hint: &'r Request, clocks: &[&Arc<Attribute>]) -> Cow<'r, Request> {
+    let mut request = Cow::Borrowed(hint);
+    for clock in clocks.iter().filter(|clock| hint.bag(clock).is_empty()) {
+        fresh(clock).take(1).for_each(|now| request.to_mut().add(clock, now));
     }
+    request
 }
 
 /// The places of the goals that have no answer yet.

@@ -212,12 +212,16 @@ pub(crate) fn parts(circuit: &Circuit, wires: &[Lit]) -> Option<Parts> {
     Some(parts)
 }
 
-/// A few parts of that goal, in each of which only some neighbouring tests of one attribute can hold.
+/// A few parts of that goal, in each of which only some neighbouring tests can hold.
 ///
 /// They prove nothing. But a goal that almost any two rules can meet is met in one of them.
 pub(crate) fn samples(circuit: &Circuit, wires: &[Lit]) -> Option<Parts> {
     let whole = Part::whole(circuit, wires);
-    let atoms = whole.tested().next()?.spans.into_keys().sorted().collect_vec();
+    let tested = whole.tested().map(|tests| tests.spans.into_keys().collect_vec()).collect_vec();
+    // Where no attribute has many tests, the rules differ by their attributes.
+    let varied =
+        if tested.first()?.len() > 2 * SAMPLED { &tested[..1] } else { tested.get(MAX_ATTRIBUTES..)? };
+    let atoms = varied.concat().into_iter().sorted().collect_vec();
     let (last, mut parts) =
         (atoms.len().checked_sub(SAMPLED).filter(|&last| last > SAMPLED)?, Parts::of(&whole));
     for start in [0, last / 2, last] {

@@ -26,6 +26,9 @@ use alteration::Cause;
 use crate::Element;
 use crate::element::decide_with_path;
 
+/// How many ways in which obligations and advice may differ are tried before all are.
+const FIRST_WAYS: usize = 64;
+
 /// What counts as a change, and how much to say of it.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -252,7 +255,12 @@ impl Search<'_> {
             return Answer::Witness(hint);
         }
         let goals: Vec<Lit> = ways.iter().map(|&way| self.circuit.and(goal, way)).collect();
-        self.solver.settle(&mut self.circuit, &goals, &[]).any()
+        // Where one way has a request most have, and one request is enough.
+        let few: Vec<Lit> = goals.iter().copied().step_by(goals.len() / FIRST_WAYS + 1).collect();
+        match self.solver.settle(&mut self.circuit, &few, &[]).any() {
+            answer if few.len() == goals.len() || matches!(answer, Answer::Witness(_)) => answer,
+            _ => self.solver.settle(&mut self.circuit, &goals, &[]).any(),
+        }
     }
 
     /// Where the decision goes from one to the other, if that is a difference that counts.

@@ -17,18 +17,18 @@ use crsr_xacml::suite::{Suite, Vocabulary};
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
-/// A name that means another attribute under some mutant.
+/// The names that mean another attribute under some mutant.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BlindSpot {
-    /// The name, as a test has it.
-    pub name: String,
-    /// A sentence that says why it hides the mutant, and what to write instead.
+    /// The names, as tests have them.
+    pub names: Vec<String>,
+    /// A sentence that says why one of them hides the mutant, and what to write instead.
     pub advice: String,
 }
 
 /// Whether a case of `suite` is from a file without the names of `spots`; false if there are none.
 pub fn sees<'s>(suite: &'s Suite, spots: &BTreeMap<usize, BlindSpot>) -> impl Fn(&Case) -> bool + use<'s> {
-    let hiding: HashSet<_> = spots.values().map(|spot| &spot.name).collect();
+    let hiding: HashSet<_> = spots.values().flat_map(|spot| &spot.names).collect();
     let tables = suite.tables().filter(|(_, names)| names.iter().any(|name| hiding.contains(name)));
     let blind: HashSet<_> = tables.map(|(path, _)| path.as_os_str()).collect();
     move |case| {
@@ -70,7 +70,13 @@ pub fn blind_spots(
             let meaning = known.entry((name, read));
             meaning.or_insert_with_key(|(_, read)| Meaning::among(read, name, meant, &own, headers)).clone()
         });
-        if let Some(Meaning::Other(spot)) = meanings.max() {
+        let mut meanings = meanings.sorted().rev();
+        if let Some(Meaning::Other(mut spot)) = meanings.next() {
+            spot.names.extend(
+                meanings.flat_map(
+                    |other| if let Meaning::Other(other) = other { other.names } else { Vec::new() },
+                ),
+            );
             spots.insert(index, spot);
         }
     }
@@ -113,7 +119,7 @@ impl Meaning {
             rival => (format!("comes to mean `{rival}`"), "name that too, even without a value".to_owned()),
         };
         let advice = format!("The name `{name}` {what} in this mutant, which can hide the fault: {remedy}.");
-        Self::Other(BlindSpot { name: name.clone(), advice })
+        Self::Other(BlindSpot { names: vec![name.clone()], advice })
     }
 }
 

@@ -100,6 +100,8 @@ fn a_hidden_mutant_says_what_to_write_and_other_files_can_kill_it() {
     }
     assert!(!sandbox.read("crsr.out/witnesses/witness-0001.xml").contains("urn:crsr"));
     sandbox.crsr(&format!("{kill} crsr.out/witnesses --out again")).exits(0);
+    sandbox.write("long.csv", "urn:x:role,expect\na,Permit\n");
+    sandbox.crsr(&format!("{kill} long.csv")).exits(1);
     sandbox.write("full.csv", "subject.role,expect\na,Permit\n");
     sandbox.crsr(&format!("{kill} full.csv")).exits(0);
     assert_eq!(sandbox.table("crsr.out/results.csv")[0]["killed_by"], "full:2");

@@ -9,7 +9,7 @@ use crsr_xacml::{Environment, Request, Result};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
@@ -98,9 +98,13 @@ impl Job<'_> {
 
     /// Atoms are numbered as the policy first has them, so requests about neighbouring rules end up close.
     fn arrange<'c>(&self, circuit: &'c Circuit, cone: &Cone, among: &[u32]) -> Result<Arrangement<'c>> {
-        let atoms = circuit.atoms().filter(|(_, wire)| cone.contains(wire.gate()));
-        let (facts, wires): (Vec<_>, Vec<_>) =
-            atoms.flat_map(|(atom, wire)| [((atom, true), wire), ((atom, false), !wire)]).unzip();
+        let (atoms, wires): (Vec<_>, Vec<_>) =
+            circuit.atoms().filter(|(_, wire)| cone.contains(wire.gate())).unzip();
+        // The value that one request gives an atom is seldom its rare one.
+        let others = self.run(circuit, &wires, &among[..1], 1)?.into_iter().map(|list| list.is_empty());
+        let (facts, wires): (Vec<_>, Vec<_>) = izip!(atoms, wires, others)
+            .map(|(atom, wire, value)| ((atom, value), wire.negated_if(!value)))
+            .unzip();
         let mut rare = facts.into_iter().zip(self.run(circuit, &wires, among, self.rare)?).collect_vec();
         rare.retain(|(_, list)| list.len() < self.rare);
         let mut rarest = vec![(usize::MAX, usize::MAX); self.requests.len()];

@@ -107,11 +107,13 @@ pub(crate) fn settle(cone: &Cone, profile: &Profile, settings: &Settings, aim: A
             false => Pins::default(),
         });
         let pins: Vec<_> = pins.collect();
-        if pins.iter().any(|pins| !pins.facts.is_empty()) {
+        // A second pass pays only if it serves a good share of the lanes.
+        let settles = 4 * pins.iter().filter(|pins| !pins.facts.is_empty()).count() >= lanes.len();
+        if settles {
             settling.run(&scope, &pins, &values);
         }
         for (at, lane) in lanes.iter_mut().enumerate().filter(|(at, lane)| has_missed(*at, lane)) {
-            if !pins[at].facts.is_empty() {
+            if settles && !pins[at].facts.is_empty() {
                 lane.searcher
                     .learn_from(&pins[at], |guess| !values.holds(guess, at) && settling.settles(guess, at));
             }

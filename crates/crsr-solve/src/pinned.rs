@@ -57,9 +57,10 @@ impl Settling {
         settled.resize(scope.cone.gate_count(), u64::MAX);
         for gate in 1..settled.len() {
             settled[gate] = match scope.cone.operands(gate) {
-                Some(operands) => {
-                    let [condition, then, otherwise] = operands.map(|wire| values.lanes(wire));
-                    let [by_condition, by_then, by_otherwise] = operands.map(|wire| settled[wire.gate()]);
+                Some([a, b, c]) => {
+                    let (condition, then, otherwise) = (values.lanes(a), values.lanes(b), values.lanes(c));
+                    let (by_condition, by_then, by_otherwise) =
+                        (settled[a.gate()], settled[b.gate()], settled[c.gate()]);
                     by_condition & (condition & by_then | !condition & by_otherwise)
                         | by_then & by_otherwise & !(then ^ otherwise)
                 }

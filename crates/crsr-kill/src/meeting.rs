@@ -77,7 +77,7 @@ impl Job<'_> {
         let later = match self.cone_to_cut(circuit, &goals, rest.len()) {
             Some(cone) => {
                 let arrangement = self.arrange(circuit, &cone, rest)?;
-                self.run_in_parts(circuit, &goals, &arrangement, 0..rest.len(), cap)?
+                self.run_in_parts(circuit, &goals, Some(cone), &arrangement, 0..rest.len(), cap)?
             }
             None => self.run(circuit, &goals, rest, cap)?,
         };
@@ -118,11 +118,12 @@ impl Job<'_> {
         Ok(Arrangement { places: rare.into_iter().map(|(fact, list)| (fact, places(list))).collect(), order })
     }
 
-    /// Runs the requests at some `places` of the arrangement.
+    /// Runs the requests at some `places` of the arrangement: whole, unless there is a `cone` to cut.
     fn run_in_parts(
         &self,
         circuit: &Circuit,
         goals: &[Lit],
+        cone: Option<Cone>,
         arrangement: &Arrangement<'_>,
         places: std::ops::Range<usize>,
         cap: usize,
@@ -131,9 +132,7 @@ impl Job<'_> {
             let among = arrangement.order[places.clone()].iter().copied().sorted_unstable().collect_vec();
             self.run(circuit, goals, &among, cap)
         };
-        let Some(cone) = self.cone_to_cut(circuit, goals, places.len()) else {
-            return uncut();
-        };
+        let Some(cone) = cone else { return uncut() };
         let part = |number: usize| {
             let [start, end] = [number, number + 1].map(|cut| places.start + places.len() * cut / PARTS);
             let is_elsewhere =
@@ -159,7 +158,8 @@ impl Job<'_> {
             let goals =
                 live.map(|(goal, wire)| (goal as u32, distinct.insert_full(wire).0 as u32)).collect_vec();
             let wires = distinct.into_iter().collect_vec();
-            Ok((goals, self.run_in_parts(&circuit, &wires, arrangement, places, cap)?))
+            let cone = self.cone_to_cut(&circuit, &wires, places.len());
+            Ok((goals, self.run_in_parts(&circuit, &wires, cone, arrangement, places, cap)?))
         });
         let mut lists = vec![Positions::new(); goals.len()];
         for (goals, found) in found.collect::<Result<Vec<_>>>()? {

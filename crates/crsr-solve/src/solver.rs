@@ -1,7 +1,7 @@
 //! The solver's interface, and the sharing out of goals.
 //!
-//! Goals are cut into batches by their number alone, and batches share nothing, so no answer
-//! depends on the number of threads or on earlier calls.
+//! Goals are cut into batches by their number and the circuit's size alone, and batches share nothing,
+//! so no answer depends on the number of threads.
 
 use std::borrow::Cow;
 use std::sync::Arc;

@@ -128,7 +128,7 @@ pub(crate) fn edited_nodes_keeping(
     for (id, changes) in by_node.clone() {
         let node = policy.node(id);
         let sets_target = changes.clone().any(|change| matches!(change, Change::SetTarget(_)));
-        let mut kept = possible(id).filter(|_| !sets_target);
+        let mut kept = if sets_target { None } else { possible(id) };
         let copy = kept.as_mut().map_or_else(|| node.clone(), |kept| thinned(node, changes.clone(), kept));
         edited.insert(id, with_changes(copy, changes, kept.as_ref()));
     }

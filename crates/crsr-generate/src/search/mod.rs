@@ -4,7 +4,6 @@
 //! if some goal needs that; no request can be dropped, and there are few.
 
 mod cover;
-
 mod find;
 mod near;
 mod pick;
@@ -16,7 +15,6 @@ use crsr_kill::Positions;
 use crsr_solve::Solver;
 use crsr_xacml::logic::Logic;
 use crsr_xacml::{Request, Result};
-
 use itertools::Itertools;
 
 pub(crate) use pick::Pick;

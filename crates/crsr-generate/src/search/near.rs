@@ -4,9 +4,7 @@
 //! rules. A suite that takes them where they will do changes less when the policy is edited.
 
 use crsr_xacml::Request;
-
 use crsr_xacml::request::RequestAttribute;
-
 use itertools::{Itertools, iproduct};
 
 use crate::name::tidied;

@@ -5,6 +5,8 @@ mod keys;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use index::{Candidates, Index, Positions};
 
 use crate::combine::{Algorithm, Verdict};
@@ -12,7 +14,7 @@ use crate::edit::{self, Edit, Piece};
 use crate::eval::{self, Context, Environment, Evaluated};
 
 use crate::logic::{Scalar, Truth};
-use crate::model::{Body, Dialect, Group, Node, NodeId, Policy};
+use crate::model::{Attribute, Body, Dialect, Group, Node, NodeId, Policy};
 use crate::request::Request;
 use crate::response::{Decision, Outcome, PolicyIdentifier, Returned, Status};
 use crate::value::DataType;
@@ -55,8 +57,7 @@ impl Pdp {
     /// Indexes `policy`, to decide in `environment`.
     pub fn with_environment(policy: &Policy, environment: Environment) -> Self {
         let has_provider = environment.provider.is_some();
-        let index =
-            |group: &Group| Box::new(Index::new(&keys::of_children(policy, group, &[]), has_provider));
+        let index = |group: &Group| Box::new(index_children(policy, group, &environment, &[]));
         let indexes = policy.nodes().map(|(_, node)| node.group().map(index)).collect();
         let of_wide = |(_, Node { target, .. }): (_, &Node)| {
             let is_wide = target.any_ofs.iter().any(|any_of| any_of.all_ofs.len() >= WIDE);
@@ -95,10 +96,11 @@ impl Pdp {
     #[inline]
     fn index(&self, id: NodeId, request: &Request) -> Option<&Index> {
         let (index, group) = (self.indexes[id.index()].as_deref()?, self.policy.node(id).group()?);
-        let has_provider = self.environment.provider.is_some();
-        Some(index.for_request(request, |avoided| {
-            Index::new(&keys::of_children(&self.policy, group, avoided), has_provider)
-        }))
+        Some(
+            index.for_request(request, |avoided| {
+                index_children(&self.policy, group, &self.environment, avoided)
+            }),
+        )
     }
 
     /// If a node's target is wide, the alternatives that a request might match.
@@ -143,6 +145,15 @@ impl Pdp {
             policy_ids: walk.policy_ids.map(distinct),
         }
     }
+}
+
+fn index_children(
+    policy: &Policy,
+    group: &Group,
+    environment: &Environment,
+    avoided: &[Arc<Attribute>],
+) -> Index {
+    Index::new(&keys::of_children(policy, group, avoided), environment.provider.is_some())
 }
 
 /// A policy that is used several times is listed once.

@@ -50,15 +50,25 @@ impl Cone {
 impl Circuit {
     /// The gates that `outputs` depend on.
     pub fn cone(&self, outputs: impl IntoIterator<Item = Lit>) -> Cone {
-        self.cone_cut_at(outputs, usize::MAX)
+        self.cone_up_to(outputs, |_| false)
     }
 
     /// Whether `wire` depends on more than `count` gates, which takes no longer than counting that far.
     pub fn depends_on_more(&self, wire: Lit, count: usize) -> bool {
-        self.cone_cut_at([wire], count).size > count
+        self.cone_cut_at([wire], |_| false, count).size > count
     }
 
-    fn cone_cut_at(&self, outputs: impl IntoIterator<Item = Lit>, limit: usize) -> Cone {
+    /// The gates that `outputs` depend on, but for what only the fixed gates read.
+    pub fn cone_up_to(&self, outputs: impl IntoIterator<Item = Lit>, is_fixed: impl Fn(Lit) -> bool) -> Cone {
+        self.cone_cut_at(outputs, is_fixed, usize::MAX)
+    }
+
+    fn cone_cut_at(
+        &self,
+        outputs: impl IntoIterator<Item = Lit>,
+        is_fixed: impl Fn(Lit) -> bool,
+        limit: usize,
+    ) -> Cone {
         let mut words = vec![0_u64; self.gate_count().div_ceil(BITS)];
         let add = |words: &mut [u64], wire: Lit| words[wire.gate() / BITS] |= 1 << (wire.gate() % BITS);
         outputs.into_iter().chain([Lit::FALSE]).for_each(|output| add(&mut words, output));
@@ -67,7 +77,8 @@ impl Circuit {
             let mut left = if size > limit { 0 } else { u64::MAX };
             while let Some(bit) = (words[word] & left).checked_ilog2() {
                 (left, size) = ((1 << bit) - 1, size + 1);
-                if let Gate::Select(a, b, c) = self.gate(word * BITS + bit as usize) {
+                let gate = word * BITS + bit as usize;
+                if let (Gate::Select(a, b, c), false) = (self.gate(gate), is_fixed(Lit::of_gate(gate))) {
                     [a, b, c].into_iter().for_each(|operand| add(&mut words, operand));
                 }
             }

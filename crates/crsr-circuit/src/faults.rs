@@ -182,16 +182,11 @@ impl<'a> Faults<'a> {
 
     /// The one rule that `edits` change, if its parent looks only at its value, not at its target.
     fn only_rule(&self, edits: &[Edit]) -> Option<NodeId> {
-        let policy = self.wiring.policy();
         let mut changed = changed_nodes(edits);
-        let id = changed
-            .next()
-            .filter(|&id| changed.all(|other| other == id) && policy.node(id).rule().is_some())?;
-        let algorithm = |(parent, _): &(NodeId, u32)| Some(policy.node(*parent).group()?.algorithm);
-        policy.uses()[id.index()]
-            .iter()
-            .all(|used| algorithm(used) != Some(Algorithm::OnlyOneApplicable))
-            .then_some(id)
+        let is_rule = |id| self.wiring.policy().node(id).rule().is_some();
+        changed.next().filter(|&id| {
+            changed.all(|other| other == id) && is_rule(id) && !self.wiring.is_chosen_by_target(id)
+        })
     }
 
     /// A rule applies, fails or does not apply. What each does to the response is worked out once,

@@ -19,6 +19,7 @@ mod joint;
 mod ledger;
 mod lower;
 mod parts;
+mod possible;
 mod wiring;
 mod world;
 
@@ -28,4 +29,5 @@ pub use cone::Cone;
 pub use directives::DirectiveClass;
 pub use faults::{Difference, Faults, MAX_GATES};
 pub use gates::{Circuit, Gate, Lit};
+pub use possible::Possible;
 pub use wiring::Wiring;

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use crsr_xacml::combine::Verdict;
+use crsr_xacml::combine::{Algorithm, Verdict};
 use crsr_xacml::logic::{Logic, Truth};
 use crsr_xacml::model::{Body, Child, Dialect, Directive, Effect, NodeId, Target};
 use crsr_xacml::response::Compare;
@@ -34,6 +34,11 @@ pub(crate) struct NodeWires {
     reached: Lit,
     /// By effect: where the node gives it, and so does each level above.
     decides: [Lit; 2],
+}
+
+/// Whether a group that gives `effect` has been through all its children, as it has for the one that loses.
+pub(crate) fn is_exhaustive(algorithm: Algorithm, effect: Effect) -> bool {
+    algorithm.winner() == Some(!effect)
 }
 
 fn bottom_up(policy: &Policy) -> Vec<NodeId> {
@@ -153,10 +158,10 @@ impl Wiring {
             let open = above.open[position as usize];
             let here = circuit.and(entered, open);
             reached = circuit.or(reached, here);
-            let winner = self.policy.node(parent).group().and_then(|group| group.algorithm.winner());
+            let algorithm = self.policy.node(parent).group().map(|group| group.algorithm);
             for (effect, passed) in EFFECTS.into_iter().zip(&mut passed) {
-                // A group that gives the effect which loses has been through all its children.
-                let open = if winner == Some(!effect) { Lit::TRUE } else { open };
+                let open =
+                    if algorithm.is_some_and(|one| is_exhaustive(one, effect)) { Lit::TRUE } else { open };
                 let here = circuit.and(above.decides[effect as usize], open);
                 *passed = circuit.or(*passed, here);
             }
@@ -177,6 +182,13 @@ impl Wiring {
     pub(crate) fn weight(&self, id: NodeId) -> u64 {
         let of_group = self.policy.node(id).group().map(|_| self.verdict(id));
         foldhash::quality::FixedState::default().hash_one((self.target(id), self.condition(id), of_group))
+    }
+
+    /// Whether a parent looks at a node's target, and not only at its value.
+    pub(crate) fn is_chosen_by_target(&self, id: NodeId) -> bool {
+        let mut parents =
+            self.policy.uses()[id.index()].iter().filter_map(|(one, _)| self.policy.node(*one).group());
+        parents.any(|parent| parent.algorithm == Algorithm::OnlyOneApplicable)
     }
 
     /// The policy.

@@ -1,7 +1,8 @@
 //! The base that mutants depart from: the policy as it is, or with every effect flipped.
 //!
-//! It keeps prefix and suffix folds in each group, so a changed node costs a few gates for each
-//! level above it, however many siblings it has.
+//! It keeps prefix and suffix folds in each group, so a changed node costs a few gates however many
+//! siblings it has. What each verdict of a group does to the decision is wired once, so the levels
+//! above cost gates only where obligations and advice are followed.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,7 +18,7 @@ use crate::directives::{Members, Returns};
 use crate::gates::{Circuit, Lit};
 use crate::ledger::{Followed, Ledger};
 use crate::parts::Parts;
-use crate::wiring::{EFFECTS, Wiring};
+use crate::wiring::{EFFECTS, Wiring, is_exhaustive};
 
 /// What a node, or a run of siblings, passes up.
 #[derive(Clone, Debug)]
@@ -43,15 +44,19 @@ impl Signal {
             return Self { verdict, returns: self.returns.clone() };
         }
         let open = !algorithm.is_final(circuit, self.verdict);
-        Self {
-            verdict,
-            returns: [0, 1].map(|effect| self.returns[effect].with(circuit, &next.returns[effect], open)),
-        }
+        let joined = |effect: Effect| {
+            let passes = if is_exhaustive(algorithm, effect) { Lit::TRUE } else { open };
+            self.returns[effect as usize].with(circuit, &next.returns[effect as usize], passes)
+        };
+        Self { verdict, returns: EFFECTS.map(joined) }
     }
 }
 
 /// A node's signal, with the value of its target.
 type Emitted = (Signal, Truth<Lit>);
+
+/// Each node that is left to redo, by rank, with its new parts and its children that changed.
+type Pending<'p> = BTreeMap<u32, Box<(Option<&'p Parts<'p>>, smallvec::SmallVec<[(u32, Emitted); 2]>)>>;
 
 pub(crate) struct World<'a> {
     pub wiring: &'a Wiring,
@@ -64,6 +69,8 @@ pub(crate) struct World<'a> {
     chains: Vec<Option<Chain<Signal>>>,
     /// The folds of runs of children that touch neither end.
     middles: HashMap<(NodeId, Algorithm, Range<u32>), Signal>,
+    /// The root's verdict when a group has a constant one.
+    consequences: HashMap<(NodeId, Verdict<Lit>), Verdict<Lit>>,
 }
 
 impl<'a> World<'a> {
@@ -83,6 +90,7 @@ impl<'a> World<'a> {
             ranks: vec![0; count],
             chains: (0..count).map(|_| None).collect(),
             middles: HashMap::default(),
+            consequences: HashMap::default(),
         };
         for (rank, &id) in (0..).zip(&wiring.bottom_up) {
             if let Some(group) = wiring.policy().node(id).group() {
@@ -105,12 +113,14 @@ impl<'a> World<'a> {
 
     /// What the root passes up when these nodes are as given.
     pub fn root_with(&mut self, circuit: &mut Circuit, changed: &[(NodeId, Parts<'_>)]) -> Signal {
-        // Each node that is left to redo, by rank, with its new parts and its children that changed.
-        type Pending<'p> = (Option<&'p Parts<'p>>, smallvec::SmallVec<[(u32, Emitted); 2]>);
-        let mut pending: BTreeMap<u32, Box<Pending<'_>>> = BTreeMap::new();
+        let mut pending = Pending::new();
         for (id, parts) in changed {
             pending.entry(self.ranks[id.index()]).or_default().0 = Some(parts);
         }
+        self.climb(circuit, pending)
+    }
+
+    fn climb(&mut self, circuit: &mut Circuit, mut pending: Pending<'_>) -> Signal {
         while let Some((rank, mut redo)) = pending.pop_first() {
             let id = self.wiring.bottom_up[rank as usize];
             let unedited = Parts::unedited(self.wiring, id, self.flipped);
@@ -119,18 +129,60 @@ impl<'a> World<'a> {
             if id == NodeId::ROOT {
                 return emitted.0;
             }
-            for &(parent, position) in &self.wiring.policy().uses()[id.index()] {
-                pending.entry(self.ranks[parent.index()]).or_default().1.push((position, emitted.clone()));
+            if pending.is_empty() && self.passes_only_a_verdict(id) {
+                return Signal::of(self.consequence(circuit, id, emitted.0.verdict));
             }
+            self.pass_up(&mut pending, id, &emitted);
         }
         self.emitted[NodeId::ROOT.index()].0.clone()
+    }
+
+    fn pass_up(&self, pending: &mut Pending<'_>, id: NodeId, emitted: &Emitted) {
+        for &(parent, position) in &self.wiring.policy().uses()[id.index()] {
+            pending.entry(self.ranks[parent.index()]).or_default().1.push((position, emitted.clone()));
+        }
+    }
+
+    /// Whether it is a group, more than a level down, of which nothing else can show in the response.
+    fn passes_only_a_verdict(&self, id: NodeId) -> bool {
+        let policy = self.wiring.policy();
+        self.ledger.is_none()
+            && policy.node(id).group().is_some()
+            && policy.uses()[id.index()].iter().any(|&(parent, _)| parent != NodeId::ROOT)
+            && !self.wiring.is_chosen_by_target(id)
+    }
+
+    /// The root's verdict when a group has `verdict`: a choice, plane by plane, among constant ones.
+    fn consequence(&mut self, circuit: &mut Circuit, id: NodeId, verdict: Verdict<Lit>) -> Verdict<Lit> {
+        let own = planes(verdict);
+        if let Some(at) = own.iter().position(|plane| plane.gate() != 0) {
+            let [then, otherwise] = [true, false].map(|holds| {
+                let mut narrowed = own.map(|plane| if plane == own[at] { holds.into() } else { plane });
+                // A decision leaves no room for the planes after it.
+                if let Some(decision) = narrowed[..2].iter().position(|&plane| plane == Lit::TRUE) {
+                    narrowed[decision + 1..].fill(Lit::FALSE);
+                }
+                planes(self.consequence(circuit, id, of_planes(narrowed)))
+            });
+            return of_planes(
+                [0, 1, 2, 3].map(|plane| circuit.select(own[at], then[plane], otherwise[plane])),
+            );
+        }
+        if let Some(&known) = self.consequences.get(&(id, verdict)) {
+            return known;
+        }
+        let mut pending = Pending::new();
+        self.pass_up(&mut pending, id, &(Signal::of(verdict), self.wiring.target(id)));
+        let root = self.climb(circuit, pending).verdict;
+        self.consequences.insert((id, verdict), root);
+        root
     }
 
     /// Where the node's own verdict changes when it is as given.
     pub fn changes_verdict(&mut self, circuit: &mut Circuit, id: NodeId, parts: &Parts<'_>) -> Lit {
         let verdicts =
             [self.emit(circuit, Some(id), parts, &[]).0.verdict, self.emitted[id.index()].0.verdict];
-        let [now, before] = verdicts.map(|one| [one.permit, one.deny, one.fails_permit, one.fails_deny]);
+        let [now, before] = verdicts.map(planes);
         let differences = [0, 1, 2, 3].map(|plane| circuit.xor(now[plane], before[plane]));
         circuit.any(&differences)
     }
@@ -301,6 +353,14 @@ impl<'a> World<'a> {
         self.middles.insert((id, algorithm, range), state.clone());
         Some(state)
     }
+}
+
+fn planes(verdict: Verdict<Lit>) -> [Lit; 4] {
+    [verdict.permit, verdict.deny, verdict.fails_permit, verdict.fails_deny]
+}
+
+fn of_planes([permit, deny, fails_permit, fails_deny]: [Lit; 4]) -> Verdict<Lit> {
+    Verdict { permit, deny, fails_permit, fails_deny, claimed: Lit::FALSE }
 }
 
 fn lift(circuit: &mut Circuit, algorithm: Algorithm, (signal, target): &Emitted) -> Signal {

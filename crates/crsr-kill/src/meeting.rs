@@ -1,15 +1,12 @@
 //! Which requests meet which goals, when both are many.
 //!
 //! Goals and requests both grow with the policy, so running each on each would cost its square. But
-//! requests about the same few rules leave most atoms false, and without those atoms the other rules
-//! fold away. So the requests are cut into such parts, and each is run on its own smaller circuit.
+//! requests about the same few rules leave most atoms false, and with them most gates. So the requests
+//! are cut into such parts, and each is run on the gates that are not constant there.
 
-use crsr_circuit::{Atom, Circuit, Cone, Lit};
+use crsr_circuit::{Atom, Circuit, Cone, Lit, Possible};
 use crsr_xacml::{Environment, Request, Result};
-use foldhash::HashMap;
-use foldhash::fast::FixedState;
-use indexmap::IndexSet;
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
@@ -20,8 +17,11 @@ use crate::simulator::Simulator;
 /// Positions of requests, in order.
 pub type Positions = SmallVec<[u32; 4]>;
 
-/// Into how many parts requests are cut at a time.
-const PARTS: usize = 8;
+/// A bit for each part.
+type PartSet = u64;
+
+/// For each atom's two values, the requests that give it; none if they are too many to list.
+type Facts = [Option<Positions>];
 
 /// For each goal, the positions of the first `cap` requests that meet it. Every test checks everything.
 pub fn meeting(
@@ -31,200 +31,172 @@ pub fn meeting(
     cap: usize,
     environment: &Environment,
 ) -> Result<Vec<Positions>> {
-    Job {
-        requests,
-        environment,
-        most_uncut: 8 * BLOCK,
-        fewest_gates: 250_000,
-        fewest_cells: 1 << 34,
-        most_kept: 0.5,
-        rare: 512,
-    }
-    .meeting(circuit, goals, cap)
+    Job { circuit, goals, requests, cap, environment, least_part: BLOCK, fewest_gates: 100_000, rare: 16 }
+        .meeting()
 }
 
 struct Job<'a> {
+    circuit: &'a Circuit,
+    goals: &'a [Lit],
     requests: &'a [&'a Request],
+    cap: usize,
     environment: &'a Environment,
-    /// Cutting pays only for more requests than this, at least so many gates, and so many of the two multiplied.
-    most_uncut: usize,
+    /// Parts are multiples of this many requests. Cutting pays only for several, and for so many gates.
+    least_part: usize,
     fewest_gates: usize,
-    fewest_cells: u64,
-    /// Nor does it unless a part keeps at most this share of the gates.
-    most_kept: f64,
-    /// A value of an atom is rare if fewer requests than this give it.
+    /// A value of an atom is rare if fewer requests than this give it, in one block.
     rare: usize,
 }
 
-/// The requests in an order that keeps those with the same rare value of an atom together.
-struct Arrangement<'a> {
-    order: Vec<u32>,
-    /// For each atom and value that is rare, the places in that order where it has it.
-    places: HashMap<(&'a Atom, bool), Positions>,
-}
-
 impl Job<'_> {
-    fn meeting(&self, circuit: &Circuit, goals: &[Lit], cap: usize) -> Result<Vec<Positions>> {
-        let all = (0..self.requests.len() as u32).collect_vec();
-        if self.cone_to_cut(circuit, goals, all.len()).is_none() {
-            return self.run(circuit, goals, &all, cap);
-        }
-        // A goal that many requests meet is soon done with, and would be met in every part.
-        let (first, rest) = all.split_at(self.most_uncut / 4);
-        let mut lists = self.run(circuit, goals, first, cap)?;
-        let open = lists.iter().positions(|list| list.len() < cap).collect_vec();
-        let goals = open.iter().map(|&at| goals[at]).collect_vec();
-        let later = match self.cone_to_cut(circuit, &goals, rest.len()) {
-            Some(cone) => {
-                let arrangement = self.arrange(circuit, &cone, rest)?;
-                self.run_in_parts(circuit, &goals, Some(cone), &arrangement, 0..rest.len(), cap)?
-            }
-            None => self.run(circuit, &goals, rest, cap)?,
-        };
-        open.into_iter().zip(later).for_each(|(at, later)| merge(&mut lists[at], &later, cap));
-        Ok(lists)
-    }
-
-    /// The gates that `goals` need, if cutting so many requests pays.
-    fn cone_to_cut(&self, circuit: &Circuit, goals: &[Lit], requests: usize) -> Option<Cone> {
-        let pays = |gates: usize| {
-            let cells = gates as u64 * requests as u64;
-            requests > self.most_uncut && gates >= self.fewest_gates && cells >= self.fewest_cells
-        };
-        pays(circuit.gate_count())
-            .then(|| circuit.cone(goals.iter().copied()))
-            .filter(|cone| pays(cone.size()))
-    }
-
-    /// Atoms are numbered as the policy first has them, so requests about neighbouring rules end up close.
-    fn arrange<'c>(&self, circuit: &'c Circuit, cone: &Cone, among: &[u32]) -> Result<Arrangement<'c>> {
-        let (atoms, wires): (Vec<_>, Vec<_>) =
-            circuit.atoms().filter(|(_, wire)| cone.contains(wire.gate())).unzip();
-        // The value that one request gives an atom is seldom its rare one.
-        let others = self.run(circuit, &wires, &among[..1], 1)?.into_iter().map(|list| list.is_empty());
-        let (facts, wires): (Vec<_>, Vec<_>) = izip!(atoms, wires, others)
-            .map(|(atom, wire, value)| ((atom, value), wire.negated_if(!value)))
-            .unzip();
-        let mut rare = facts.into_iter().zip(self.run(circuit, &wires, among, self.rare)?).collect_vec();
-        rare.retain(|(_, list)| list.len() < self.rare);
-        let mut rarest = vec![(usize::MAX, usize::MAX); self.requests.len()];
-        for (atom, (_, list)) in rare.iter().enumerate() {
-            list.iter().for_each(|&at| rarest[at as usize] = rarest[at as usize].min((list.len(), atom)));
-        }
-        let (mut order, mut place_of) = (among.to_vec(), vec![0; self.requests.len()]);
-        order.sort_by_cached_key(|&at| rarest[at as usize].1);
-        (0..).zip(&order).for_each(|(place, &at)| place_of[at as usize] = place);
-        let places = |list: Positions| list.into_iter().map(|at| place_of[at as usize]).collect();
-        Ok(Arrangement { places: rare.into_iter().map(|(fact, list)| (fact, places(list))).collect(), order })
-    }
-
-    /// Runs the requests at some `places` of the arrangement: whole, unless there is a `cone` to cut.
-    fn run_in_parts(
-        &self,
-        circuit: &Circuit,
-        goals: &[Lit],
-        cone: Option<Cone>,
-        arrangement: &Arrangement<'_>,
-        places: std::ops::Range<usize>,
-        cap: usize,
-    ) -> Result<Vec<Positions>> {
-        let uncut = || {
-            let among = arrangement.order[places.clone()].iter().copied().sorted_unstable().collect_vec();
-            self.run(circuit, goals, &among, cap)
-        };
-        let Some(cone) = cone else { return uncut() };
-        let part = |number: usize| {
-            let [start, end] = [number, number + 1].map(|cut| places.start + places.len() * cut / PARTS);
-            let is_elsewhere =
-                |held: &Positions| held.iter().all(|&at| !(start..end).contains(&(at as usize)));
-            let fixed = |wire| {
-                let atom = circuit.atom(circuit.atom_of(wire)?);
-                [false, true]
-                    .into_iter()
-                    .find(|&value| arrangement.places.get(&(atom, !value)).is_some_and(is_elsewhere))
-            };
-            let mut part = Circuit::default();
-            let wires = part.import(circuit, &cone, goals, fixed);
-            (part, wires, start..end)
-        };
-        let first = part(0);
-        if first.0.gate_count() as f64 > self.most_kept * cone.size() as f64 {
-            return uncut();
-        }
-        let parts = rayon::iter::once(first).chain((1..PARTS).into_par_iter().map(part));
-        let found = parts.with_max_len(1).map(|(circuit, wires, places)| {
-            let mut distinct = IndexSet::<Lit, FixedState>::default();
-            let live = wires.into_iter().enumerate().filter(|(_, wire)| *wire != Lit::FALSE);
-            let goals =
-                live.map(|(goal, wire)| (goal as u32, distinct.insert_full(wire).0 as u32)).collect_vec();
-            let wires = distinct.into_iter().collect_vec();
-            let cone = self.cone_to_cut(&circuit, &wires, places.len());
-            Ok((goals, self.run_in_parts(&circuit, &wires, cone, arrangement, places, cap)?))
-        });
-        let mut lists = vec![Positions::new(); goals.len()];
-        for (goals, found) in found.collect::<Result<Vec<_>>>()? {
-            for (goal, wire) in goals {
-                merge(&mut lists[goal as usize], &found[wire as usize], cap);
-            }
-        }
-        Ok(lists)
-    }
-
-    /// Runs every goal on the requests `among`, a block to a thread.
-    fn run(&self, circuit: &Circuit, goals: &[Lit], among: &[u32], cap: usize) -> Result<Vec<Positions>> {
-        let mut lists = vec![Positions::new(); goals.len()];
-        if goals.is_empty() || among.is_empty() {
+    fn meeting(&self) -> Result<Vec<Positions>> {
+        let (mut lists, all) =
+            (vec![Positions::new(); self.goals.len()], (0..self.requests.len() as u32).collect_vec());
+        if lists.is_empty() || all.is_empty() {
             return Ok(lists);
         }
-        let program = Program::new(circuit, goals);
+        let cone = self.circuit.cone(self.goals.iter().copied());
+        if all.len() <= 8 * self.least_part || cone.size() < self.fewest_gates {
+            return self.run(&Program::given(self.circuit, &cone, self.goals, |_| None), &all, |_| self.cap);
+        }
+        let mut open = self.run_local(&cone, &self.facts(&cone, &all)?, &mut lists)?;
+        // What can be met in many parts is mostly met early, so ever more requests meet ever fewer goals.
+        let (mut rest, mut size) = (&all[..], 2 * self.least_part);
+        while let Some(next) = rest.split_off(..size.min(rest.len())).filter(|next| !next.is_empty()) {
+            let program = Program::new(self.circuit, &self.wires(&open));
+            let found = self.run(&program, next, |goal| self.cap - lists[open[goal]].len())?;
+            found.into_iter().zip(&open).for_each(|(found, &at)| lists[at].extend(found));
+            open.retain(|&at| lists[at].len() < self.cap);
+            size *= 4;
+        }
+        Ok(lists)
+    }
+
+    fn wires(&self, places: &[usize]) -> Vec<Lit> {
+        places.iter().map(|&at| self.goals[at]).collect()
+    }
+
+    /// Fills the lists of the goals that only a few parts can meet, and gives the other goals.
+    fn run_local(&self, cone: &Cone, facts: &Facts, lists: &mut [Positions]) -> Result<Vec<usize>> {
+        let parts = self.parts(facts);
+        let possible = self.possible(cone, facts, &parts);
+        let cone_in = |wires: &[Lit], part: usize| {
+            self.circuit.cone_up_to(wires.iter().copied(), |wire| possible.fixed(wire, 1 << part).is_some())
+        };
+        let cases = |at: usize| {
+            possible.cases(self.goals[at]) & PartSet::MAX >> (PartSet::BITS as usize - parts.len())
+        };
+        let (mut local, mut spread): (Vec<_>, Vec<_>) =
+            (0..lists.len()).partition(|&at| 3 * cases(at).count_ones() as usize <= parts.len());
+        // A fold of all the rules can be met anywhere, and yet needs few gates in each part.
+        if cone_in(&self.wires(&spread), 0).size() < cone.size() / parts.len() * 2 {
+            local.append(&mut spread);
+        }
+        let local = local.into_iter().map(|at| (at, cases(at))).collect_vec();
+        let found = parts.par_iter().enumerate().with_max_len(1).map(|(part, among)| {
+            let live =
+                local.iter().filter(|(_, cases)| cases >> part & 1 == 1).map(|&(at, _)| at).collect_vec();
+            let (wires, fixed) = (self.wires(&live), |wire| possible.fixed(wire, 1 << part));
+            let program = Program::given(self.circuit, &cone_in(&wires, part), &wires, fixed);
+            Ok(self.run(&program, among, |_| self.cap)?.into_iter().zip(live))
+        });
+        for (found, at) in found.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+            match &mut lists[at] {
+                list if list.is_empty() => *list = found,
+                list if !found.is_empty() => {
+                    *list = list.iter().merge(&found).copied().take(self.cap).collect()
+                }
+                _ => {}
+            }
+        }
+        Ok(spread)
+    }
+
+    fn facts(&self, cone: &Cone, all: &[u32]) -> Result<Vec<Option<Positions>>> {
+        let needed = |wire: Lit| if cone.contains(wire.gate()) { [!wire, wire] } else { [Lit::FALSE; 2] };
+        let wires = self.circuit.atoms().flat_map(|(_, wire)| needed(wire)).collect_vec();
+        let program = Program::new(self.circuit, &wires);
+        let sample = all.iter().copied().step_by(all.len().div_ceil(BLOCK)).collect_vec();
+        let sampled = self.run(&program, &sample, |_| self.rare)?;
+        let is_rare = |fact: usize| sampled[fact].len() < self.rare;
+        // However often an attribute is missing, most gates hang on knowing where it is not.
+        let is_listed = |fact: usize| match (self.circuit.atom(fact / 2), fact % 2) {
+            (Atom::Present(_) | Atom::Single(_), 0) => !is_rare(fact + 1),
+            _ => is_rare(fact),
+        };
+        let lists = self.run(&program, all, |fact| if is_listed(fact) { usize::MAX } else { 0 })?;
+        Ok(lists.into_iter().enumerate().map(|(fact, list)| is_listed(fact).then_some(list)).collect())
+    }
+
+    /// Cuts the requests into parts by the rarest fact of each. Atoms are numbered as the policy first has
+    /// them, so requests about neighbouring rules end up together.
+    fn parts(&self, facts: &Facts) -> Vec<Vec<u32>> {
+        let mut rarest = vec![usize::MAX; self.requests.len()];
+        let listed = facts.iter().enumerate().filter_map(|(fact, list)| Some((fact, list.as_ref()?)));
+        for (fact, list) in listed.sorted_by_key(|(_, list)| list.len()).rev() {
+            list.iter().for_each(|&at| rarest[at as usize] = fact);
+        }
+        let mut order = rarest.into_iter().zip(0..).collect_vec();
+        order.par_sort_unstable();
+        let size = order.len().div_ceil(PartSet::BITS as usize).next_multiple_of(self.least_part);
+        order.chunks(size).map(|part| part.iter().map(|&(_, at)| at).sorted_unstable().collect()).collect()
+    }
+
+    /// The parts in which each gate of `cone` can have each value.
+    fn possible(&self, cone: &Cone, facts: &Facts, parts: &[Vec<u32>]) -> Possible<PartSet> {
+        let mut part_of = vec![0; self.requests.len()];
+        for (number, part) in parts.iter().enumerate() {
+            part.iter().for_each(|&at| part_of[at as usize] = number as u8);
+        }
+        let parts_of = |list: &Positions| list.iter().fold(0, |set, &at| set | 1 << part_of[at as usize]);
+        let of_atom =
+            |atom: usize| [0, 1].map(|value| facts[2 * atom + value].as_ref().map_or(PartSet::MAX, parts_of));
+        Possible::new(self.circuit, cone.gates(), of_atom)
+    }
+
+    /// For each output of a program, the first of the requests `among` that meet it, up to its `cap`.
+    fn run(&self, program: &Program, among: &[u32], cap: impl Fn(usize) -> usize) -> Result<Vec<Positions>> {
+        let mut lists = vec![Positions::new(); program.output_count()];
         let threads = rayon::current_num_threads().min(among.len().div_ceil(BLOCK));
-        let mut simulators = (0..threads).map(|_| Simulator::new(&program, self.environment)).collect_vec();
-        let mut is_full = vec![false; goals.len()];
-        for wave in among.chunks(threads * BLOCK) {
+        let mut simulators = (0..threads).map(|_| Simulator::new(program, self.environment)).collect_vec();
+        let mut wanted = (0..lists.len()).map(cap).collect_vec();
+        for wave in among.chunks(threads.max(1) * BLOCK) {
+            if wanted.iter().all(|&count| count == 0) {
+                break;
+            }
             let blocks = simulators.par_iter_mut().zip(wave.par_chunks(BLOCK));
             let found: Vec<_> =
-                blocks.map(|(simulator, block)| self.cells(simulator, block, &is_full, cap)).collect();
+                blocks.map(|(simulator, block)| self.cells(simulator, block, &wanted)).collect();
             for cells in found {
                 for (goal, at) in cells?.into_iter().map(|(goal, at)| (goal as usize, at)) {
-                    if !is_full[goal] {
+                    if wanted[goal] > 0 {
                         lists[goal].push(at);
-                        is_full[goal] = lists[goal].len() == cap;
+                        wanted[goal] -= 1;
                     }
                 }
             }
-            if !is_full.contains(&false) {
-                break;
-            }
         }
         Ok(lists)
     }
 
-    /// The goals that are not full, each with its first `cap` requests in one block.
+    /// Each goal with its first requests in one block, as many as are `wanted`.
     fn cells(
         &self,
         simulator: &mut Simulator<'_>,
         block: &[u32],
-        is_full: &[bool],
-        cap: usize,
+        wanted: &[usize],
     ) -> Result<Vec<(u32, u32)>> {
         let mut cells = Vec::new();
         simulator.load(&block.iter().map(|&at| self.requests[at as usize]).collect_vec(), !Plane::EMPTY)?;
         simulator.run(
             #[inline(always)]
             |goal, plane| {
-                if !plane.is_empty() && !is_full[goal] {
-                    cells.extend(plane.rows().take(cap).map(|row| (goal as u32, block[row])));
+                if !plane.is_empty() && wanted[goal] > 0 {
+                    cells.extend(plane.rows().take(wanted[goal]).map(|row| (goal as u32, block[row])));
                 }
             },
         );
         Ok(cells)
-    }
-}
-
-/// Keeps the first `cap` of both lists.
-fn merge(list: &mut Positions, more: &[u32], cap: usize) {
-    if !more.is_empty() {
-        *list = list.iter().merge(more).copied().take(cap).collect();
     }
 }
 
@@ -255,18 +227,12 @@ mod tests {
             let planes =
                 Simulator::new(&Program::new(&circuit, &goals), &environment).planes(&requests).unwrap();
             for (cap, rare) in [(1, 8), (3, 200), (usize::MAX, 40)] {
-                let job = Job {
-                    requests: &requests,
-                    environment: &environment,
-                    most_uncut: 16,
-                    fewest_gates: 0,
-                    fewest_cells: 0,
-                    most_kept: 1.0,
-                    rare,
-                };
+                let (circuit, goals, requests, environment) = (&circuit, &goals, &requests, &environment);
+                let job =
+                    Job { circuit, goals, requests, cap, environment, least_part: 4, fewest_gates: 0, rare };
                 let first = |plane: &Plane| plane.rows().take(cap).map(|row| row as u32).collect();
                 let expected: Vec<Positions> = planes.iter().map(first).collect();
-                assert_eq!(job.meeting(&circuit, &goals, cap).unwrap(), expected, "seed {seed}, cap {cap}");
+                assert_eq!(job.meeting().unwrap(), expected, "seed {seed}, cap {cap}");
             }
         }
     }

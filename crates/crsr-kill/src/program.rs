@@ -53,11 +53,11 @@ pub struct Program {
 }
 
 /// For each gate of `cone`, the last that reads it: itself if only an output does.
-fn last_uses(circuit: &Circuit, cone: &Cone) -> Vec<u32> {
+fn last_uses(circuit: &Circuit, cone: &Cone, fixed: &impl Fn(Lit) -> Option<bool>) -> Vec<u32> {
     let mut last_use = cone.table(0);
     cone.gates().for_each(|index| {
         last_use[cone.place(index)] = index as u32;
-        if let Gate::Select(a, b, c) = circuit.gate(index) {
+        if let (Gate::Select(a, b, c), None) = (circuit.gate(index), fixed(Lit::of_gate(index))) {
             [a, b, c].into_iter().for_each(|operand| last_use[cone.place(operand.gate())] = index as u32);
         }
     });
@@ -120,9 +120,21 @@ impl Scheduler {
 impl Program {
     /// Compiles `outputs`. Only the gates and atoms that they need are evaluated.
     pub fn new(circuit: &Circuit, outputs: &[Lit]) -> Self {
-        let cone = circuit.cone(outputs.iter().copied());
-        let last_use = last_uses(circuit, &cone);
-        let atoms: Vec<_> = circuit.atoms().filter(|(_, wire)| cone.contains(wire.gate())).collect();
+        Self::given(circuit, &circuit.cone(outputs.iter().copied()), outputs, |_| None)
+    }
+
+    /// The same for requests on which some gates are `fixed`. `cone` is that of the outputs, up to those gates.
+    pub(crate) fn given(
+        circuit: &Circuit,
+        cone: &Cone,
+        outputs: &[Lit],
+        fixed: impl Fn(Lit) -> Option<bool>,
+    ) -> Self {
+        let last_use = last_uses(circuit, cone, &fixed);
+        let atoms: Vec<_> = circuit
+            .atoms()
+            .filter(|&(_, wire)| cone.contains(wire.gate()) && fixed(wire).is_none())
+            .collect();
         let mut held = cone.table(Operand::default());
         (1..)
             .zip(&atoms)
@@ -143,12 +155,15 @@ impl Program {
         cone.gates().for_each(|index| {
             let value =
                 |held: &[Operand], lit: Lit| held[cone.place(lit.gate())].negated_if(lit.is_negated());
-            if let Gate::Select(a, b, c) = circuit.gate(index) {
+            if let Some(value) = fixed(Lit::of_gate(index)) {
+                held[cone.place(index)] = Operand::new(0, value);
+            } else if let Gate::Select(a, b, c) = circuit.gate(index) {
                 held[cone.place(index)] = scheduler.push([value(&held, a), value(&held, b), value(&held, c)]);
                 // The two branches of an exclusive or are one gate, whose slot is freed once.
                 for gate in [a.gate(), b.gate(), if c.gate() == b.gate() { 0 } else { c.gate() }, index] {
-                    if gate != 0 && last_use[cone.place(gate)] == index as u32 {
-                        scheduler.freed.push(held[cone.place(gate)].slot() as u32);
+                    let slot = held[cone.place(gate)].slot() as u32;
+                    if slot != 0 && last_use[cone.place(gate)] == index as u32 {
+                        scheduler.freed.push(slot);
                     }
                 }
             }

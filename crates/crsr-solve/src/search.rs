@@ -100,7 +100,9 @@ impl<'a> Searcher<'a> {
         }
         self.attempt = Attempt::new(goal, self.ground.settings.budget, self.clauses.opened);
         self.clauses.wire(goal);
-        self.open_latest([goal.gate()], FIRST_OPENED);
+        // A part is small, and all of it is about the same few rules.
+        let first = if self.ground.aim == Aim::SettlePart { 8 * split::SMALL } else { FIRST_OPENED };
+        self.open_latest([goal.gate()], first);
     }
 
     /// Whether the search is still for a request with single values and all that is required.

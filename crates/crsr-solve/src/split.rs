@@ -17,7 +17,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 /// A goal with fewer gates is not split further.
-const SMALL: usize = 200;
+pub(crate) const SMALL: usize = 200;
 
 /// How many attributes, the most tested, are tried.
 const MAX_ATTRIBUTES: usize = 6;

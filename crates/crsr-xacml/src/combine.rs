@@ -13,7 +13,8 @@ use crate::response::Decision;
 
 /// A decision with extended Indeterminate, or the state of a fold.
 ///
-/// `permit`, `deny` and the pair of `fails_…` exclude one another; none of them is NotApplicable.
+/// In a decision `permit`, `deny` and the pair of `fails_…` exclude one another; none of them is NotApplicable.
+/// A fold leaves that to its end, and only notes what its children had: plain disjunctions are easy to reason about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Verdict<B> {
     /// Permit.
@@ -24,7 +25,7 @@ pub struct Verdict<B> {
     pub fails_permit: B,
     /// Indeterminate{D} or {DP}.
     pub fails_deny: B,
-    /// Inside an only-one-applicable fold: a child's target has not failed to match. Else false.
+    /// Inside a fold in which no effect wins: a child has been chosen. Else false.
     pub claimed: B,
 }
 
@@ -97,6 +98,18 @@ impl<B: Copy + Not<Output = B> + From<bool>> Verdict<B> {
     #[inline]
     fn untracked<L: Logic<Bit = B>>(self, logic: &mut L) -> Self {
         Self { permit: self.permit, deny: self.deny, ..Self::indeterminate(self.fails(logic)) }
+    }
+
+    /// The decision of children that had these results, where `winner` overrides (C.2, C.4).
+    #[inline]
+    fn overridden_by<L: Logic<Bit = B>>(self, logic: &mut L, winner: Effect) -> Self {
+        let any = self.seen_as(winner);
+        let fails_permit = logic.and(any.fails_permit, !any.permit);
+        let may_win = logic.or(any.permit, any.fails_permit);
+        let doubted = logic.and(any.deny, fails_permit);
+        let unopposed = logic.and(any.fails_deny, !any.permit);
+        let fails_deny = logic.select(any.deny, doubted, unopposed);
+        Self { deny: logic.and(any.deny, !may_win), fails_permit, fails_deny, ..any }.seen_as(winner)
     }
 
     /// A rule's value (7.11). A target that fails hides the condition.
@@ -202,7 +215,7 @@ impl Algorithm {
                 Verdict { permit: child.permit, deny: child.deny, fails_deny: child.fails(logic), ..none }
             }
             Self::Unless(effect) => Verdict { permit: child.gives(effect), ..none }.seen_as(effect),
-            Self::FirstApplicable => child.untracked(logic),
+            Self::FirstApplicable => Verdict { claimed: child.applies(logic), ..child.untracked(logic) },
             Self::OnlyOneApplicable => {
                 let target_fails = target.fails(logic);
                 Verdict { claimed: target.maybe, ..child.untracked(logic).unless(logic, target_fails) }
@@ -213,26 +226,28 @@ impl Algorithm {
     /// The state of a fold over the children of `a` and then those of `b`.
     #[inline]
     pub fn merge<L: Logic>(self, logic: &mut L, a: Verdict<L::Bit>, b: Verdict<L::Bit>) -> Verdict<L::Bit> {
-        let Some(winner) = self.winner() else {
-            let settled = if self == Self::FirstApplicable { a.applies(logic) } else { a.claimed };
-            let conflict = logic.and(a.claimed, b.claimed);
-            return a.zip(b, |a, b| logic.select(settled, a, b)).unless(logic, conflict);
-        };
-        let any = a.zip(b, |a, b| logic.or(a, b)).seen_as(winner);
-        let fails_permit = logic.and(any.fails_permit, !any.permit);
-        let may_win = logic.or(any.permit, any.fails_permit);
-        let doubted = logic.and(any.deny, fails_permit);
-        let unopposed = logic.and(any.fails_deny, !any.permit);
-        let fails_deny = logic.select(any.deny, doubted, unopposed);
-        Verdict { deny: logic.and(any.deny, !may_win), fails_permit, fails_deny, ..any }.seen_as(winner)
+        match self {
+            Self::FirstApplicable => {
+                let fails = logic.or(a.fails_permit, b.fails_permit);
+                let (permit, deny) =
+                    (logic.select(a.claimed, a.permit, b.permit), logic.select(a.claimed, a.deny, b.deny));
+                let claimed = logic.or(a.claimed, b.claimed);
+                Verdict { permit, deny, claimed, ..Verdict::indeterminate(fails) }
+            }
+            Self::OnlyOneApplicable => {
+                let conflict = logic.and(a.claimed, b.claimed);
+                a.zip(b, |first, second| logic.select(a.claimed, first, second)).unless(logic, conflict)
+            }
+            _ => a.zip(b, |a, b| logic.or(a, b)),
+        }
     }
 
     /// Where no later child is evaluated, so that none adds obligations or advice.
     #[inline]
-    pub fn is_final<L: Logic>(self, logic: &mut L, state: Verdict<L::Bit>) -> L::Bit {
+    pub fn is_final<L: Logic>(self, _: &mut L, state: Verdict<L::Bit>) -> L::Bit {
         match (self, self.winner()) {
             (_, Some(winner)) => state.gives(winner),
-            (Self::FirstApplicable, _) => state.applies(logic),
+            (Self::FirstApplicable, _) => state.claimed,
             _ => state.fails_permit,
         }
     }
@@ -240,13 +255,19 @@ impl Algorithm {
     /// The combined decision.
     #[inline]
     pub fn finish<L: Logic>(self, logic: &mut L, state: Verdict<L::Bit>) -> Verdict<L::Bit> {
-        match self {
-            Self::Overrides(_) => state,
-            Self::Unless(effect) => {
+        match (self, self.winner()) {
+            (Self::Overrides(effect), _) => state.overridden_by(logic, effect),
+            (Self::Unless(effect), _) => {
                 let wins = state.gives(effect);
                 Verdict { permit: wins, deny: !wins, ..Verdict::not_applicable() }.seen_as(effect)
             }
-            _ => state.untracked(logic),
+            (_, Some(effect)) => state.overridden_by(logic, effect).untracked(logic),
+            (Self::FirstApplicable, _) => {
+                let decides = logic.or(state.permit, state.deny);
+                let fails = logic.and(state.fails_permit, !decides);
+                Verdict { permit: state.permit, deny: state.deny, ..Verdict::indeterminate(fails) }
+            }
+            (_, None) => state.untracked(logic),
         }
     }
 

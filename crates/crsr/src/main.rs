@@ -43,6 +43,8 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    // Each stage reuses what the last one freed. Memory handed back in between is slow to get again.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     let Cli { command, global } = Cli::parse();
     let format = global.format.unwrap_or_default();
     let exit = match App::new(global) {

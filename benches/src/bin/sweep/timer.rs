@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use crate::Result;
 
-/// A command is run again, nine times at most, until it has had this long.
+/// A command is run again, nine times at most, until it has had this long. It is run twice at least, since
+/// a virtual machine may take seconds to give a first run its memory.
 const ENOUGH: Duration = Duration::from_millis(500);
 
 /// A command is stopped after this many seconds.
@@ -28,10 +29,10 @@ impl Timer {
         self.filters.is_empty() || self.filters.iter().any(|filter| format!("{row}.").contains(filter))
     }
 
-    /// The median time and the peak megabytes, or why the command did not finish.
+    /// The lower median of the times and the peak megabytes, or why the command did not finish.
     fn measure(&self, folder: &Path, arguments: &[OsString]) -> Result<(Duration, String)> {
         let (mut times, mut note) = (Vec::new(), String::new());
-        while times.len() < 9 && times.iter().sum::<Duration>() < ENOUGH {
+        while times.len() < 2 || (times.len() < 9 && times.iter().sum::<Duration>() < ENOUGH) {
             let mut command = Command::new("time");
             command
                 .args(["--quiet", "--format", "%U %S %M", "timeout", PATIENCE])
@@ -52,7 +53,7 @@ impl Timer {
             };
         }
         times.sort();
-        Ok((times[times.len() / 2], note))
+        Ok((times[(times.len() - 1) / 2], note))
     }
 
     /// Prints a row with a column for each run, and how many times the last but one the last took.

@@ -1,6 +1,7 @@
 //! Gives the pool the plainest request that can be found for each goal.
 
 use crsr_circuit::{Circuit, Faults, Lit};
+use crsr_kill::BLOCK;
 use crsr_solve::{Answer, Settled};
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::NodeId;
@@ -30,7 +31,10 @@ impl Search<'_> {
     pub fn find(&mut self, goals: impl Iterator<Item = (Lit, NodeId)>) -> Result<Vec<Answer<()>>> {
         let (goals, nodes): (Vec<_>, Vec<_>) = goals.unzip();
         let (mut answers, plain) = (vec![Answer::Witness(()); goals.len()], self.plain());
-        let lists = self.meeting(&goals, &self.pool()[..self.pool.plain_count()], 1)?;
+        // Any plain request will do, and a goal is met sooner if the first are of every kind.
+        let (known, stride) = (&self.pool()[..self.pool.plain_count()], self.pool().len() / BLOCK + 1);
+        let mixed = (0..stride).flat_map(|start| known.iter().skip(start).step_by(stride));
+        let lists = self.meeting(&goals, mixed, 1)?;
         let open = lists.iter().positions(|list| list.is_empty());
         let mut open = open.map(|at| (self.circuit.and(goals[at], plain), at)).collect_vec();
         if open.is_empty() {

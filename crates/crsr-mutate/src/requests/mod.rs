@@ -77,7 +77,7 @@ pub fn shortened(policy: &Policy) -> Vec<Request> {
     let each = requests.par_iter().flat_map_iter(|request| {
         request.attributes.iter().positions(|held| !held.is_clock()).map(move |at| shorter(request, at))
     });
-    each.collect()
+    each.collect::<Vec<_>>().into_iter().collect::<Requests>().into_iter().collect()
 }
 
 /// The requests of [`made_with`], numbered in order, each expecting the policy's own response.

@@ -1,7 +1,7 @@
 //! For a list of edits, the wires that say where the response changes.
 
 use crsr_xacml::combine::{Algorithm, Verdict};
-use crsr_xacml::edit::{self, Change, Edit, Piece};
+use crsr_xacml::edit::{self, Change, Edit};
 use crsr_xacml::logic::{Logic, OnError, Truth};
 use crsr_xacml::model::{Directive, DirectiveKind, Group, NodeId};
 use crsr_xacml::response::Compare;
@@ -13,6 +13,7 @@ use crate::directives::Focus;
 use crate::gates::{Circuit, Lit};
 use crate::ledger::Followed;
 use crate::parts::{Parts, changed_nodes, local_parts, with_changed};
+use crate::pieces::{added, gaps, kept};
 use crate::wiring::Wiring;
 use crate::world::World;
 
@@ -147,7 +148,11 @@ impl<'a> Faults<'a> {
                 let changes = world.changes_verdict(circuit, *id, parts);
                 difference.decision = circuit.and(changes, difference.decision);
             }
-            difference
+            if flipped {
+                return difference;
+            }
+            let concerned = concerned(circuit, wiring, edits, changed);
+            difference.only_where(circuit, concerned)
         });
         moved_children(wiring, edits).into_iter().fold(difference, |difference, (algorithm, child)| {
             let lifted = algorithm.lift(circuit, wiring.verdict(child), wiring.target(child));
@@ -207,7 +212,7 @@ impl<'a> Faults<'a> {
                     (self.compare, Parts { target, condition: Truth::constant(true), ..*parts });
                 let world = self.world(circuit, world_flipped);
                 let mut difference = compare_roots(circuit, world, &[(id, parts)], compare);
-                if !world_flipped && !parts_flipped {
+                if !world_flipped && (!parts_flipped || case == 0) {
                     let before =
                         self.wiring.target(id).and(circuit, self.wiring.condition(id), OnError::InOrder);
                     let as_before = [!before.maybe, before.fails(circuit), before.surely][case];
@@ -226,12 +231,26 @@ impl<'a> Faults<'a> {
     }
 }
 
+/// Where some node that is changed, added or dropped has a target that may match. Elsewhere the edits do nothing.
+fn concerned(circuit: &mut Circuit, wiring: &Wiring, edits: &[Edit], changed: &[(NodeId, Parts<'_>)]) -> Lit {
+    let mut targets = Vec::new();
+    if let [Edit::Node(id, Change::SetChildren(pieces))] = edits
+        && kept(pieces).is_sorted_by(|earlier, later| earlier.end <= later.start)
+    {
+        let children = wiring.policy().node(*id).children();
+        let dropped = gaps(pieces, children.len() as u32).into_iter().flatten();
+        targets.extend(dropped.map(|at| wiring.target(children[at as usize].node).maybe));
+        targets.extend(added(pieces).map(|rule| circuit.target_truth(&rule.target, rule.dialect).maybe));
+    } else {
+        targets.extend(changed.iter().flat_map(|(id, parts)| [wiring.target(*id).maybe, parts.target.maybe]));
+    }
+    circuit.any(&targets)
+}
+
 /// Each child that `edits` amount to moving, and nothing else, with the algorithm that combines it.
 fn moved_children(wiring: &Wiring, edits: &[Edit]) -> SmallVec<[(Algorithm, NodeId); 2]> {
     let [Edit::Node(id, Change::SetChildren(pieces))] = edits else { return SmallVec::new() };
-    let kept =
-        pieces.iter().map(|piece| if let Piece::Keep(range) = piece { Some(range.clone()) } else { None });
-    let runs: SmallVec<[_; 5]> = kept.collect::<Option<_>>().unwrap_or_default();
+    let runs: SmallVec<[_; 5]> = kept(pieces).filter(|_| added(pieces).next().is_none()).collect();
     let Some(Group { algorithm, children, .. }) = wiring.policy().node(*id).group() else {
         return SmallVec::new();
     };
@@ -251,19 +270,17 @@ fn moved_children(wiring: &Wiring, edits: &[Edit]) -> SmallVec<[(Algorithm, Node
 }
 
 fn added_directives(edits: &[Edit]) -> Vec<&Directive> {
-    let mut added = Vec::new();
+    let mut directives = Vec::new();
     for edit in edits {
-        if let Edit::Node(_, Change::AddDirective(directive)) = edit {
-            added.push(&**directive);
-        }
-        let Edit::Node(_, Change::SetChildren(pieces)) = edit else { continue };
-        for piece in pieces {
-            if let Piece::New(rule) = piece {
-                added.extend(&rule.directives);
+        match edit {
+            Edit::Node(_, Change::AddDirective(directive)) => directives.push(&**directive),
+            Edit::Node(_, Change::SetChildren(pieces)) => {
+                directives.extend(added(pieces).flat_map(|rule| &rule.directives))
             }
+            _ => {}
         }
     }
-    added
+    directives
 }
 
 fn compare_roots(

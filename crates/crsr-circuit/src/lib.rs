@@ -19,6 +19,7 @@ mod joint;
 mod ledger;
 mod lower;
 mod parts;
+mod pieces;
 mod possible;
 mod wiring;
 mod world;

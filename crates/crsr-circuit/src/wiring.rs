@@ -247,7 +247,9 @@ impl Wiring {
     pub fn directive_changes(&self, circuit: &mut Circuit, other: &Self) -> Vec<Lit> {
         let mut namesakes = IndexMap::<_, [Vec<Lit>; 2]>::new();
         for (side, wiring) in [self, other].into_iter().enumerate() {
-            for (id, own) in wiring.directives() {
+            // Those of one effect have like proofs, which neighbours share.
+            let of_effect = |effect| wiring.directives().filter(move |(_, own)| own.effect == effect);
+            for (id, own) in EFFECTS.into_iter().flat_map(of_effect) {
                 let key = (&wiring.policy.node(id).id, own.kind, &own.id, &own.assignments);
                 namesakes.entry(key).or_default()[side].push(wiring.decides(id, own.effect));
             }

@@ -18,6 +18,7 @@ use crate::directives::{Members, Returns};
 use crate::gates::{Circuit, Lit};
 use crate::ledger::{Followed, Ledger};
 use crate::parts::Parts;
+use crate::pieces::{gaps, in_order};
 use crate::wiring::{EFFECTS, Wiring, is_exhaustive};
 
 /// What a node, or a run of siblings, passes up.
@@ -365,23 +366,4 @@ fn of_planes([permit, deny, fails_permit, fails_deny]: [Lit; 4]) -> Verdict<Lit>
 
 fn lift(circuit: &mut Circuit, algorithm: Algorithm, (signal, target): &Emitted) -> Signal {
     Signal { verdict: algorithm.lift(circuit, signal.verdict, *target), returns: signal.returns.clone() }
-}
-
-/// All `count` children in their own order, cut wherever `pieces` cut them.
-fn in_order(pieces: &[Piece], count: u32) -> Vec<Piece> {
-    let ends = |piece: &Piece| if let Piece::Keep(range) = piece { [range.start, range.end] } else { [0; 2] };
-    let mut cuts: Vec<u32> = pieces.iter().flat_map(ends).chain([0, count]).collect();
-    cuts.sort();
-    cuts.dedup();
-    cuts.windows(2).map(|pair| Piece::Keep(pair[0]..pair[1])).collect()
-}
-
-/// The runs of children that `pieces` leave out.
-fn gaps(pieces: &[Piece], count: u32) -> Vec<Range<u32>> {
-    let kept = pieces
-        .iter()
-        .filter_map(|piece| if let Piece::Keep(range) = piece { Some(range.clone()) } else { None });
-    let mut kept: Vec<_> = kept.filter(|range| !range.is_empty()).chain([0..0, count..count]).collect();
-    kept.sort_by_key(|range| (range.start, range.end));
-    kept.windows(2).map(|pair| pair[0].end..pair[1].start).filter(|gap| !gap.is_empty()).collect()
 }

@@ -62,7 +62,8 @@ impl Job<'_> {
         let mut open = self.run_local(&cone, &self.facts(&cone, &all)?, &mut lists)?;
         // What can be met in many parts is mostly met early, so ever more requests meet ever fewer goals.
         let (mut rest, mut size) = (&all[..], 2 * self.least_part);
-        while let Some(next) = rest.split_off(..size.min(rest.len())).filter(|next| !next.is_empty()) {
+        while !open.is_empty() && !rest.is_empty() {
+            let next = rest.split_off(..size.min(rest.len())).unwrap_or_default();
             let program = Program::new(self.circuit, &self.wires(&open));
             let found = self.run(&program, next, |goal| self.cap - lists[open[goal]].len())?;
             found.into_iter().zip(&open).for_each(|(found, &at)| lists[at].extend(found));

@@ -5,10 +5,11 @@
 //! were guessed wrongly are opened. Neighbouring goals share their clauses.
 
 use std::collections::BinaryHeap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crsr_circuit::{Circuit, Lit};
 use crsr_xacml::Request;
+use rayon::prelude::*;
 
 use crate::clauses::{Aim, Clauses, Ground, Justification, Literal};
 use crate::cone::{Cone, Values};
@@ -18,8 +19,8 @@ use crate::{Answer, Reason, Settings, batch, split};
 
 /// The gates opened for a new goal, the latest first: those are the mutant's own.
 const FIRST_OPENED: usize = 32;
-/// With more gates open, the next goal starts afresh.
-const MAX_CARRIED: usize = 300;
+/// The fewest and the most open gates that a goal may take over. Neighbours need much of what the first opened.
+const CARRIED: (usize, usize) = (300, 1500);
 /// The gates and the conflicts spent on finding a plain request before any request will do.
 const PLAIN_EFFORT: (usize, u64) = (4000, 1000);
 /// A goal that has taken this many requests is worth learning what its pins settle.
@@ -32,6 +33,8 @@ const SHALLOW: usize = 4096;
 const SPLIT_AFTER: usize = 1500;
 /// A goal that has opened this many is unlikely to find its witness before it has opened them all.
 const SAMPLE_AFTER: usize = 6000;
+/// How many parts of a goal share a cone.
+const PARTS_AT_ONCE: usize = 128;
 /// How many sets of facts may be given up on for one goal.
 const MAX_DOUBTS: usize = 48;
 
@@ -68,6 +71,8 @@ pub(crate) struct Searcher<'a> {
     ground: Ground<'a>,
     clauses: Clauses<'a>,
     attempt: Attempt,
+    /// With more gates open, the next goal starts afresh.
+    carried: usize,
 }
 
 impl Attempt {
@@ -90,12 +95,15 @@ impl Attempt {
 
 impl<'a> Searcher<'a> {
     pub fn new(ground: Ground<'a>) -> Self {
-        Self { ground, clauses: Clauses::new(ground), attempt: Attempt::new(Lit::FALSE, 0, 0) }
+        Self { ground, clauses: Clauses::new(ground), attempt: Attempt::new(Lit::FALSE, 0, 0), carried: 0 }
     }
 
     /// Turns to a new goal.
     pub fn begin(&mut self, goal: Lit) {
-        if self.clauses.opened > MAX_CARRIED {
+        if self.attempt.opened_before == 0 {
+            self.carried = (2 * self.clauses.opened).clamp(CARRIED.0, CARRIED.1);
+        }
+        if self.clauses.opened > self.carried {
             self.clauses = Clauses::new(self.ground);
         }
         self.attempt = Attempt::new(goal, self.ground.settings.budget, self.clauses.opened);
@@ -150,17 +158,26 @@ impl<'a> Searcher<'a> {
     /// What the parts that `cut` makes of the conjunction of `terms` come to, if there are any.
     fn by_parts(&self, cut: fn(&Circuit, &[Lit]) -> Option<split::Parts>, terms: &[Lit]) -> Option<Answer> {
         let Ground { scope, settings, .. } = self.ground;
-        let split::Parts { circuit, wires: mut parts, .. } = cut(&scope.cone.circuit, terms)?;
+        let (split::Parts { circuit, wires: parts, .. }, profile) =
+            (cut(&scope.cone.circuit, terms)?, scope.profile);
         let settings = Settings { budget: self.attempt.budget.min(PLAIN_EFFORT.1), ..settings.clone() };
         let settle = |goals: Vec<&[Lit]>| {
             // The goal has the domain in it already.
             let cone = Cone::new(&circuit, goals.into_iter(), (&Circuit::default(), Lit::TRUE));
-            batch::settle(&cone, scope.profile, &settings, Aim::SettlePart)
+            batch::settle(&cone, profile, &settings, Aim::SettlePart)
         };
-        // Where a part lies takes as many gates as the whole, and a proof does not need it.
-        let mut answers = settle(parts.iter().map(|part| &part[1..]).collect()).answers.into_iter();
-        parts.retain(|_| answers.next() != Some(Answer::Impossible));
-        Some(settle(parts.iter().map(|part| &part[..]).collect()).any())
+        let undecided = OnceLock::new();
+        let witness = parts.par_chunks(PARTS_AT_ONCE).find_map_first(|parts| {
+            // Where a part lies takes as many gates as the whole, and a proof does not need it.
+            let answers = settle(parts.iter().map(|part| &part[1..]).collect()).answers;
+            let open = parts.iter().zip(answers).filter(|(_, answer)| *answer != Answer::Impossible);
+            match settle(open.map(|(part, _)| &part[..]).collect()).any() {
+                Answer::Undecided(_) => _ = undecided.set(Answer::Undecided(Reason::Budget)),
+                answer => return answer.witness(),
+            }
+            None
+        });
+        witness.map(Answer::Witness).or(undecided.into_inner()).or(Some(Answer::Impossible))
     }
 
     /// Finds a model, giving up as few preferences as it must: guesses first, then plainness.

@@ -11,6 +11,7 @@ use crsr_encode::Bit;
 use crsr_xacml::{Diagnostic, Result};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 
 use crate::operators::Sites;
 use crate::operators::pairs::Pairs;
@@ -59,6 +60,7 @@ pub(crate) fn select(sites: &Sites<'_>, options: &Options) -> Result<Vec<Mutant>
 impl<'a, 'p> Space<'a, 'p> {
     fn new(sites: &'a Sites<'p>, options: &Options) -> Self {
         let mut space = Self { sites, listed: Vec::new(), pairs: Vec::new(), bits: None };
+        let mut listed = Vec::new();
         for &operator in Operator::ALL.iter().filter(|operator| options.operators.contains(operator)) {
             match operator {
                 Operator::Cr if options.exhaustive => space.bits = sites.further_bits(),
@@ -68,9 +70,13 @@ impl<'a, 'p> Space<'a, 'p> {
                         space.pairs.push((pairs, lengths));
                     }
                 }
-                _ => sites.apply(operator, &mut space.listed),
+                _ => listed.push(operator),
             }
         }
+        let lists: Vec<_> =
+            listed.into_par_iter().with_max_len(1).map(|operator| sites.apply(operator)).collect();
+        space.listed.reserve(lists.iter().map(Vec::len).sum());
+        lists.into_iter().for_each(|list| space.listed.extend(list));
         space
     }
 

@@ -20,8 +20,9 @@ pub struct ReportArg {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 enum Report {
-    Html,
+    // The longest to write starts first.
     Json,
+    Html,
     Junit,
     Sarif,
 }

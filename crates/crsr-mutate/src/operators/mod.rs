@@ -8,9 +8,8 @@ pub(crate) mod pairs;
 mod target;
 mod vector;
 
-use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crsr_encode::Encoding;
 use crsr_xacml::edit::{Change, Edit};
@@ -29,13 +28,13 @@ pub(crate) struct Sites<'p> {
     pub policy: &'p Policy,
     encoding: Encoding,
     names: Names,
-    constants: OnceCell<Constants<'p>>,
-    misplaced: OnceCell<HashMap<Arc<Attribute>, Misplaced>>,
-    never: OnceCell<Option<Match>>,
+    constants: OnceLock<Constants<'p>>,
+    misplaced: OnceLock<HashMap<Arc<Attribute>, Misplaced>>,
+    never: OnceLock<Option<Match>>,
     /// The elements that are used more than once.
-    shared: OnceCell<BTreeSet<Span>>,
+    shared: OnceLock<BTreeSet<Span>>,
     /// For each policy and policy set, a hash of all that is in it.
-    wholes: Vec<OnceCell<Fingerprint>>,
+    wholes: Vec<OnceLock<Fingerprint>>,
 }
 
 /// Where a fault is, and what tells it from the operator's other faults.
@@ -75,11 +74,11 @@ impl<'p> Sites<'p> {
             policy,
             encoding: Encoding::new(policy),
             names: Names::new(policy),
-            constants: OnceCell::new(),
-            misplaced: OnceCell::new(),
-            never: OnceCell::new(),
-            shared: OnceCell::new(),
-            wholes: vec![OnceCell::new(); policy.nodes().len()],
+            constants: OnceLock::new(),
+            misplaced: OnceLock::new(),
+            never: OnceLock::new(),
+            shared: OnceLock::new(),
+            wholes: vec![OnceLock::new(); policy.nodes().len()],
         }
     }
 
@@ -105,14 +104,16 @@ impl<'p> Sites<'p> {
         Mutant { operator, node, span, id: self.names.id(operator, node, key), edits }
     }
 
-    /// Adds the mutants that `operator` makes when it is not exhaustive.
-    pub fn apply(&self, operator: Operator, mutants: &mut Vec<Mutant>) {
+    /// The mutants that `operator` makes when it is not exhaustive.
+    pub fn apply(&self, operator: Operator) -> Vec<Mutant> {
         if operator == Operator::Cr {
-            return self.change_rules(mutants);
+            return self.change_rules();
         }
+        let mut mutants = Vec::new();
         for (id, node) in self.written_nodes() {
-            Seeder { sites: self, operator, node, whole: self.site(id), mutants }.seed();
+            Seeder { sites: self, operator, node, whole: self.site(id), mutants: &mut mutants }.seed();
         }
+        mutants
     }
 }
 

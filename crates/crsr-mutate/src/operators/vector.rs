@@ -19,11 +19,9 @@ impl Sites<'_> {
         Some(bits)
     }
 
-    pub(super) fn change_rules(&self, mutants: &mut Vec<Mutant>) {
-        if let Some(bits) = self.further_bits() {
-            mutants.extend(self.change_rule(&[]));
-            mutants.extend(bits.chunks(1).filter_map(|bit| self.change_rule(bit)));
-        }
+    pub(super) fn change_rules(&self) -> Vec<Mutant> {
+        let Some(bits) = self.further_bits() else { return Vec::new() };
+        std::iter::once(&[][..]).chain(bits.chunks(1)).filter_map(|bits| self.change_rule(bits)).collect()
     }
 
     /// The mutant with every effect flipped, and then `bits`.

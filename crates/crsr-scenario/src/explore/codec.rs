@@ -73,7 +73,7 @@ fn take_number(bytes: &mut &[u8]) -> u64 {
 }
 
 fn has_same_keys(a: &Map, b: &Map) -> bool {
-    a.entries().len() == b.entries().len() && a.entries().iter().zip(b.entries()).all(|(a, b)| a.0 == b.0)
+    a.size() == b.size() && a.entries().iter().zip(b.entries()).all(|(a, b)| a.0 == b.0)
 }
 
 impl Codec {

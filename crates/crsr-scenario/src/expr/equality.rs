@@ -34,7 +34,7 @@ fn check_types(a: &Value, b: &Value) -> Evaluated<()> {
         (Value::List(a), Value::List(b)) if a.len() == b.len() => {
             a.iter().zip(&**b).try_for_each(|(a, b)| check_types(a, b))
         }
-        (Value::Map(a), Value::Map(b)) if a.entries().len() == b.entries().len() => {
+        (Value::Map(a), Value::Map(b)) if a.size() == b.size() => {
             let mut entries = a.entries().iter();
             entries.try_for_each(|(key, a)| entry(b, key)?.map_or(Ok(()), |b| check_types(a, b)))
         }
@@ -71,11 +71,9 @@ pub(super) fn position<'a>(
 
 /// The value of `key` in `map`.
 pub(super) fn entry<'a>(map: &'a Map, key: &Value) -> Evaluated<Option<&'a Value>> {
-    let (found, keys) = (map.get(key), || map.entries().iter().map(|(key, _)| key));
-    // Keys are sorted by type first, so the ends show whether any is of another type.
-    let mut ends = keys().next().into_iter().chain(keys().next_back());
-    if found.is_some() || ends.all(|end| discriminant(end) == discriminant(key)) {
+    let found = map.get(key);
+    if found.is_some() || map.has_only_keys_like(key) {
         return Ok(found);
     }
-    Ok(position(keys(), key)?.map(|index| &map.entries()[index].1))
+    Ok(position(map.entries().iter().map(|(key, _)| key), key)?.map(|index| &map.entries()[index].1))
 }

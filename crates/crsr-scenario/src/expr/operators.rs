@@ -36,6 +36,7 @@ impl Unary {
         Ok(match (self, operand) {
             (Self::Negate, _) => Function::operator(op::NEGATE).apply(std::slice::from_ref(operand))?,
             (Self::Size, Value::Text(text)) => Value::Int(text.chars().count() as i64),
+            (Self::Size, Value::Map(map)) => Value::Int(map.size() as i64),
             (Self::Size, _) => Value::Int(members(operand)?.count() as i64),
             (Self::Set, _) => set(members(operand)?.collect())?,
             (Self::Sum, _) => {
@@ -170,6 +171,11 @@ fn reachable(relation: &Value, starts: &Value) -> Evaluated<Value> {
 fn without(container: &Value, unwanted: &Value) -> Evaluated<Value> {
     let is_kept = |member: &Value| equal(member, unwanted).map(|is_equal| !is_equal);
     match container {
+        Value::Map(map)
+            if matches!(unwanted, Value::Text(_) | Value::Int(_)) && map.has_only_keys_like(unwanted) =>
+        {
+            Ok(Value::Map(map.without(unwanted)))
+        }
         Value::Map(map) => filter(map.entries(), |(key, _)| is_kept(key)).map(Value::Map),
         Value::List(items) => filter(items, is_kept),
         _ => Err(format!("{container} is not a list or a map")),

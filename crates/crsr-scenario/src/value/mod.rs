@@ -3,6 +3,8 @@
 //! `==`, `Ord` and `Hash` are identity, for use as keys. [`Value::equals`] is the `==` of
 //! expressions, under which `1` equals `1.0`.
 
+mod map;
+
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
@@ -12,6 +14,7 @@ use std::sync::Arc;
 use chrono::{DateTime, FixedOffset, TimeDelta};
 use compact_str::{CompactString, ToCompactString};
 use itertools::Itertools;
+pub use map::Map;
 
 /// A value. Cloning copies 24 bytes and at most one reference count.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,52 +62,6 @@ impl Ord for Double {
 impl Hash for Double {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.0.to_bits().hash(state);
-    }
-}
-
-/// A map, sorted by key.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Map(Arc<[(Value, Value)]>);
-
-impl Map {
-    /// Its keys and values, in the order of the keys.
-    pub fn entries(&self) -> &[(Value, Value)] {
-        &self.0
-    }
-
-    #[inline]
-    fn position(&self, key: &Value) -> Result<usize, usize> {
-        let key = key.as_key();
-        self.0.binary_search_by(|(held, _)| held.cmp(&key))
-    }
-
-    /// The value of `key`.
-    #[inline]
-    pub fn get(&self, key: &Value) -> Option<&Value> {
-        self.position(key).ok().map(|at| &self.0[at].1)
-    }
-
-    /// The same keys, each with what `replace` makes of its value.
-    pub(crate) fn with_values(&self, mut replace: impl FnMut(&Value) -> Value) -> Self {
-        Self(self.0.iter().map(|(key, value)| (key.clone(), replace(value))).collect())
-    }
-
-    /// The value of `key` to change, added as null if it is absent. A shared map is copied first.
-    pub fn entry(&mut self, key: &Value) -> &mut Value {
-        let at = self.position(key).unwrap_or_else(|at| {
-            let added = [(key.as_key().into_owned(), Value::Null)];
-            self.0 = self.0[..at].iter().cloned().chain(added).chain(self.0[at..].iter().cloned()).collect();
-            at
-        });
-        &mut Arc::make_mut(&mut self.0)[at].1
-    }
-}
-
-/// Of several values for one key, the first is kept.
-impl FromIterator<(Value, Value)> for Map {
-    fn from_iter<I: IntoIterator<Item = (Value, Value)>>(entries: I) -> Self {
-        let entries = entries.into_iter().map(|(key, value)| (key.as_key().into_owned(), value));
-        Self(entries.sorted_by(|a, b| a.0.cmp(&b.0)).dedup_by(|a, b| a.0 == b.0).collect())
     }
 }
 
@@ -202,8 +159,9 @@ impl Value {
             (Self::List(a), Self::List(b)) => {
                 a.len() == b.len() && a.iter().zip(&**b).all(|(a, b)| a.equals(b))
             }
-            (Self::Map(Map(a)), Self::Map(Map(b))) => {
-                a.len() == b.len() && a.iter().zip(&**b).all(|(a, b)| a.0 == b.0 && a.1.equals(&b.1))
+            (Self::Map(a), Self::Map(b)) => {
+                a.size() == b.size()
+                    && a.entries().iter().zip(b.entries()).all(|(a, b)| a.0 == b.0 && a.1.equals(&b.1))
             }
             (a @ Self::Double(_), b) | (b, a @ Self::Double(_)) => a.number() == b.number(),
             (a, b) => a == b,
@@ -276,7 +234,9 @@ impl serde::Serialize for Value {
             Self::Int(int) => serializer.serialize_i64(*int),
             Self::Double(double) => serializer.serialize_f64(double.0),
             Self::List(items) => serializer.collect_seq(items.iter()),
-            Self::Map(map) => serializer.collect_map(map.0.iter().map(|(key, value)| (key.label(), value))),
+            Self::Map(map) => {
+                serializer.collect_map(map.entries().iter().map(|(key, value)| (key.label(), value)))
+            }
             other => serializer.serialize_str(&other.label()),
         }
     }
@@ -293,8 +253,10 @@ impl fmt::Display for Value {
             Self::Text(text) => write!(f, "{text:?}"),
             Self::List(items) => write!(f, "[{}]", items.iter().format(", ")),
             Self::Map(map) => {
-                let entries =
-                    map.0.iter().format_with(", ", |(key, value), f| f(&format_args!("{key}: {value}")));
+                let entries = map
+                    .entries()
+                    .iter()
+                    .format_with(", ", |(key, value), f| f(&format_args!("{key}: {value}")));
                 write!(f, "{{{entries}}}")
             }
             Self::Timestamp(moment) => write!(f, "timestamp({:?})", moment.to_rfc3339()),

@@ -10,6 +10,7 @@ use crsr_xacml::response::Returned;
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use crate::gates::{Circuit, Lit};
 
@@ -46,6 +47,9 @@ pub(crate) struct ClassId {
     pub bucket: u32,
     class: u32,
 }
+
+/// It sorts after every real class.
+const PROBE: ClassId = ClassId { bucket: u32::MAX, class: u32::MAX };
 
 /// Where each class is returned, sorted by class.
 pub(crate) type Members = Vec<(ClassId, Lit)>;
@@ -141,19 +145,29 @@ impl Classes {
 
     /// Where the two sets differ.
     pub fn differ(&mut self, circuit: &mut Circuit, a: &Members, b: &Members) -> Lit {
+        let bucket = |members: &'_ Members, of: ClassId| {
+            let start = members.partition_point(|(other, _)| other.bucket < of.bucket);
+            start..start + members[start..].partition_point(|(other, _)| other.bucket == of.bucket)
+        };
         let mut differs = Lit::FALSE;
-        for (these, those) in [(a, b), (b, a)] {
-            for &(class, returned) in these {
-                let rivals = &those[those.partition_point(|(other, _)| other.bucket < class.bucket)..];
-                let mut unmatched = returned;
-                for &(other, also_returned) in
-                    rivals.iter().take_while(|(other, _)| other.bucket == class.bucket)
+        for (these, those, is_first) in [(a, b, true), (b, a, false)] {
+            for alike in these.chunk_by(|(one, _), (next, _)| one.bucket == next.bucket) {
+                let rivals = &those[bucket(those, alike[0].0)];
+                if let ([(class, here)], [(other, there)]) = (alike, rivals)
+                    && class == other
                 {
-                    let same = self.same(circuit, class, other);
-                    let matched = circuit.and(also_returned, same);
-                    unmatched = circuit.and(unmatched, !matched);
+                    let unmatched = if is_first { circuit.xor(*here, *there) } else { Lit::FALSE };
+                    differs = circuit.or(differs, unmatched);
+                    continue;
                 }
-                differs = circuit.or(differs, unmatched);
+                for &(class, mut unmatched) in alike {
+                    for &(other, also_returned) in rivals {
+                        let same = self.same(circuit, class, other);
+                        let matched = circuit.and(also_returned, same);
+                        unmatched = circuit.and(unmatched, !matched);
+                    }
+                    differs = circuit.or(differs, unmatched);
+                }
             }
         }
         differs
@@ -194,6 +208,32 @@ impl Returns {
         self.changed_if_passed == Lit::FALSE
             && self.changed_if_dropped == Lit::FALSE
             && self.others.is_empty()
+    }
+
+    /// If `is_there`, a directive of no class, which shows where the returns of a part would get through.
+    pub fn probe(is_there: bool) -> Self {
+        Self { others: Vec::from_iter(is_there.then_some((PROBE, Lit::TRUE))), ..Self::NONE }
+    }
+
+    /// Puts `own` in the place of the probe.
+    pub fn replace_probe(&mut self, circuit: &mut Circuit, own: &Self) {
+        let passes =
+            self.others.pop_if(|(class, _)| *class == PROBE).map_or(Lit::FALSE, |(_, passes)| passes);
+        *self = self.with(circuit, own, passes);
+    }
+
+    /// Joins each wire with its like in `other`.
+    pub fn zip(&self, other: &Self, join: &mut impl FnMut(Lit, Lit) -> Lit) -> Self {
+        let pairs = self.others.iter().merge_join_by(&other.others, |a, b| a.0.cmp(&b.0));
+        let others = pairs.map(|pair| {
+            let (here, there) = pair.map_any(|one| one.1, |one| one.1).or(Lit::FALSE, Lit::FALSE);
+            (pair.into_left().0, join(here, there))
+        });
+        Self {
+            others: others.collect(),
+            changed_if_passed: join(self.changed_if_passed, other.changed_if_passed),
+            changed_if_dropped: join(self.changed_if_dropped, other.changed_if_dropped),
+        }
     }
 
     /// These and, where `passes`, those of `next`.

@@ -145,8 +145,9 @@ impl<'a> Faults<'a> {
             let mut difference = compare_roots(circuit, world, changed, compare);
             // Two algorithms are alike or not whatever is around them, so a proof can stay in the group.
             if let ([Edit::Node(_, Change::SetAlgorithm(_))], [(id, parts)]) = (edits, changed) {
-                let changes = world.changes_verdict(circuit, *id, parts);
-                difference.decision = circuit.and(changes, difference.decision);
+                let [verdict, anything] = world.changes(circuit, *id, parts);
+                difference.decision = circuit.and(verdict, difference.decision);
+                difference.directives = circuit.and(anything, difference.directives);
             }
             if flipped {
                 return difference;

@@ -21,6 +21,7 @@ mod lower;
 mod parts;
 mod pieces;
 mod possible;
+mod signal;
 mod wiring;
 mod world;
 

@@ -1,8 +1,8 @@
 //! The base that mutants depart from: the policy as it is, or with every effect flipped.
 //!
 //! It keeps prefix and suffix folds in each group, so a changed node costs a few gates however many
-//! siblings it has. What each verdict of a group does to the decision is wired once, so the levels
-//! above cost gates only where obligations and advice are followed.
+//! siblings it has. What each verdict of a group does to the response is wired once, so the levels
+//! above cost none.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -19,39 +19,8 @@ use crate::gates::{Circuit, Lit};
 use crate::ledger::{Followed, Ledger};
 use crate::parts::Parts;
 use crate::pieces::{gaps, in_order};
-use crate::wiring::{EFFECTS, Wiring, is_exhaustive};
-
-/// What a node, or a run of siblings, passes up.
-#[derive(Clone, Debug)]
-pub(crate) struct Signal {
-    pub verdict: Verdict<Lit>,
-    /// By effect.
-    returns: [Returns; 2],
-}
-
-impl Signal {
-    const fn of(verdict: Verdict<Lit>) -> Self {
-        Self { verdict, returns: [Returns::NONE, Returns::NONE] }
-    }
-
-    fn empty() -> Self {
-        Self::of(Verdict::not_applicable())
-    }
-
-    /// This run of siblings, followed by `next`.
-    fn merge(&self, circuit: &mut Circuit, algorithm: Algorithm, next: &Self) -> Self {
-        let verdict = algorithm.merge(circuit, self.verdict, next.verdict);
-        if next.returns.iter().all(Returns::is_none) {
-            return Self { verdict, returns: self.returns.clone() };
-        }
-        let open = !algorithm.is_final(circuit, self.verdict);
-        let joined = |effect: Effect| {
-            let passes = if is_exhaustive(algorithm, effect) { Lit::TRUE } else { open };
-            self.returns[effect as usize].with(circuit, &next.returns[effect as usize], passes)
-        };
-        Self { verdict, returns: EFFECTS.map(joined) }
-    }
-}
+use crate::signal::{Signal, of_planes, planes};
+use crate::wiring::{EFFECTS, Wiring};
 
 /// A node's signal, with the value of its target.
 type Emitted = (Signal, Truth<Lit>);
@@ -70,8 +39,8 @@ pub(crate) struct World<'a> {
     chains: Vec<Option<Chain<Signal>>>,
     /// The folds of runs of children that touch neither end.
     middles: HashMap<(NodeId, Algorithm, Range<u32>), Signal>,
-    /// The root's verdict when a group has a constant one.
-    consequences: HashMap<(NodeId, Verdict<Lit>), Verdict<Lit>>,
+    /// What the root passes up when a group has a constant verdict, and returns only a probe.
+    consequences: HashMap<(NodeId, Verdict<Lit>), Signal>,
 }
 
 impl<'a> World<'a> {
@@ -130,8 +99,13 @@ impl<'a> World<'a> {
             if id == NodeId::ROOT {
                 return emitted.0;
             }
-            if pending.is_empty() && self.passes_only_a_verdict(id) {
-                return Signal::of(self.consequence(circuit, id, emitted.0.verdict));
+            if pending.is_empty() && self.is_inner_group(id) {
+                let mut root = self.consequence(circuit, id, emitted.0.verdict);
+                root.returns
+                    .iter_mut()
+                    .zip(&emitted.0.returns)
+                    .for_each(|(all, own)| all.replace_probe(circuit, own));
+                return root;
             }
             self.pass_up(&mut pending, id, &emitted);
         }
@@ -144,48 +118,49 @@ impl<'a> World<'a> {
         }
     }
 
-    /// Whether it is a group, more than a level down, of which nothing else can show in the response.
-    fn passes_only_a_verdict(&self, id: NodeId) -> bool {
+    /// Whether it is a group, more than a level down, whose target matters only through its verdict.
+    fn is_inner_group(&self, id: NodeId) -> bool {
         let policy = self.wiring.policy();
-        self.ledger.is_none()
-            && policy.node(id).group().is_some()
+        policy.node(id).group().is_some()
             && policy.uses()[id.index()].iter().any(|&(parent, _)| parent != NodeId::ROOT)
             && !self.wiring.is_chosen_by_target(id)
     }
 
-    /// The root's verdict when a group has `verdict`: a choice, plane by plane, among constant ones.
-    fn consequence(&mut self, circuit: &mut Circuit, id: NodeId, verdict: Verdict<Lit>) -> Verdict<Lit> {
+    /// What the root passes up when a group has `verdict`: a choice, plane by plane, among constant ones.
+    fn consequence(&mut self, circuit: &mut Circuit, id: NodeId, verdict: Verdict<Lit>) -> Signal {
         let own = planes(verdict);
-        if let Some(at) = own.iter().position(|plane| plane.gate() != 0) {
+        if let Some(&chosen) = own.iter().find(|plane| plane.gate() != 0) {
             let [then, otherwise] = [true, false].map(|holds| {
-                let mut narrowed = own.map(|plane| if plane == own[at] { holds.into() } else { plane });
+                let mut narrowed = own.map(|plane| if plane == chosen { holds.into() } else { plane });
                 // A decision leaves no room for the planes after it.
                 if let Some(decision) = narrowed[..2].iter().position(|&plane| plane == Lit::TRUE) {
                     narrowed[decision + 1..].fill(Lit::FALSE);
                 }
-                planes(self.consequence(circuit, id, of_planes(narrowed)))
+                self.consequence(circuit, id, of_planes(narrowed))
             });
-            return of_planes(
-                [0, 1, 2, 3].map(|plane| circuit.select(own[at], then[plane], otherwise[plane])),
-            );
+            return then.zip(&otherwise, |then, otherwise| circuit.select(chosen, then, otherwise));
         }
-        if let Some(&known) = self.consequences.get(&(id, verdict)) {
-            return known;
+        if let Some(known) = self.consequences.get(&(id, verdict)) {
+            return known.clone();
         }
+        let probe = |effect| Returns::probe(self.ledger.is_some() && verdict.gives(effect) == Lit::TRUE);
         let mut pending = Pending::new();
-        self.pass_up(&mut pending, id, &(Signal::of(verdict), self.wiring.target(id)));
-        let root = self.climb(circuit, pending).verdict;
-        self.consequences.insert((id, verdict), root);
+        self.pass_up(
+            &mut pending,
+            id,
+            &(Signal { verdict, returns: EFFECTS.map(probe) }, self.wiring.target(id)),
+        );
+        let root = self.climb(circuit, pending);
+        self.consequences.insert((id, verdict), root.clone());
         root
     }
 
-    /// Where the node's own verdict changes when it is as given.
-    pub fn changes_verdict(&mut self, circuit: &mut Circuit, id: NodeId, parts: &Parts<'_>) -> Lit {
-        let verdicts =
-            [self.emit(circuit, Some(id), parts, &[]).0.verdict, self.emitted[id.index()].0.verdict];
-        let [now, before] = verdicts.map(planes);
-        let differences = [0, 1, 2, 3].map(|plane| circuit.xor(now[plane], before[plane]));
-        circuit.any(&differences)
+    /// Where the node's own verdict changes when it is as given, and where anything that it passes up does.
+    pub fn changes(&mut self, circuit: &mut Circuit, id: NodeId, parts: &Parts<'_>) -> [Lit; 2] {
+        let (now, mut all) = (self.emit(circuit, Some(id), parts, &[]).0, Vec::new());
+        let differing =
+            now.zip(&self.emitted[id.index()].0, |now, before| *all.push_mut(circuit.xor(now, before)));
+        [circuit.any(&planes(differing.verdict)), circuit.any(&all)]
     }
 
     /// What the unedited root passes up, folded in the same runs as a mutant with these nodes is;
@@ -354,14 +329,6 @@ impl<'a> World<'a> {
         self.middles.insert((id, algorithm, range), state.clone());
         Some(state)
     }
-}
-
-fn planes(verdict: Verdict<Lit>) -> [Lit; 4] {
-    [verdict.permit, verdict.deny, verdict.fails_permit, verdict.fails_deny]
-}
-
-fn of_planes([permit, deny, fails_permit, fails_deny]: [Lit; 4]) -> Verdict<Lit> {
-    Verdict { permit, deny, fails_permit, fails_deny, claimed: Lit::FALSE }
 }
 
 fn lift(circuit: &mut Circuit, algorithm: Algorithm, (signal, target): &Emitted) -> Signal {

@@ -189,9 +189,6 @@ impl<'a> Searcher<'a> {
         let mut guesses = self.clauses.undisturbed();
         guesses.retain(|guess| !self.attempt.disturbed.contains(guess));
         for failures in 0.. {
-            if self.ground.aim == Aim::PlainWitness && !self.is_plain() {
-                return Err(Answer::Undecided(Reason::Budget));
-            }
             let doubts = self.attempt.doubts.as_ref();
             let switch = doubts.filter(|doubts| doubts.count <= MAX_DOUBTS).map(|doubts| doubts.switch);
             if doubts.is_some() && switch.is_none() {

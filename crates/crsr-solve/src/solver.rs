@@ -68,7 +68,7 @@ impl Solver {
         if goals.contains(&Lit::FALSE) {
             return Answer::Impossible;
         }
-        self.search(circuit, std::iter::once(goals), Aim::Settle).any()
+        self.search(circuit, std::iter::once(goals)).any()
     }
 
     /// Answers many goals at once, one request serving many.
@@ -98,70 +98,43 @@ impl Solver {
             if goal == Lit::FALSE { Answer::Impossible } else { Answer::Undecided(Reason::Budget) }
         };
         let mut answers: Vec<_> = distinct.iter().map(unknown).collect();
-        try_requests(circuit, &distinct, &mut answers, &found, 0);
+        try_requests(circuit, &distinct, &mut answers, &found);
         if searches {
-            if self.profile.has_directives {
-                // Most mutants change the decision, which takes far fewer gates than obligations and advice do.
-                let parts = open(&answers)
-                    .filter_map(|at| Some((at, first_alternative(circuit, distinct[at])?)))
-                    .collect();
-                let known = found.len();
-                self.search_all(circuit, parts, Aim::PlainWitness, &mut answers, &mut found);
-                try_requests(circuit, &distinct, &mut answers, &found, known);
-            }
-            let goals_left = open(&answers).map(|at| (at, distinct[at])).collect();
-            self.search_all(circuit, goals_left, Aim::Settle, &mut answers, &mut found);
+            self.search_open(circuit, &distinct, &mut answers, &mut found);
         }
         let answer = |goal: &Lit| answers[distinct.partition_point(|other| other < goal)].clone();
         keep_used(found, goals.iter().map(answer))
     }
 
-    /// Searches for each wire, whose answer goes to the place given with it if it fulfils `aim`.
-    fn search_all(
+    /// Searches for each goal that has no answer yet.
+    fn search_open(
         &self,
         circuit: &Circuit,
-        mut wires: Vec<(usize, Lit)>,
-        aim: Aim,
+        goals: &[Lit],
         answers: &mut [Answer<usize>],
         found: &mut Vec<Cow<'_, Request>>,
     ) {
+        let mut places: Vec<_> = open(answers).collect();
         // The gates of one element's mutants are made together, and such neighbours share their clauses.
-        wires.sort_by_cached_key(|&(_, wire)| {
-            if self.profile.has_directives && aim == Aim::Settle {
-                first_alternative(circuit, wire).unwrap_or(wire)
-            } else {
-                wire
-            }
-        });
+        if self.profile.has_directives {
+            places.sort_by_cached_key(|&at| first_alternative(circuit, goals[at]));
+        }
         // In a large circuit a few goals may each be a long job.
         let fewest = if circuit.gate_count() > LARGE { 1 } else { BATCH.0 };
-        let batches = wires.par_chunks(wires.len().div_ceil(8).clamp(fewest, BATCH.1)).with_max_len(1);
-        let search = |batch: &[(usize, Lit)]| {
-            self.search(circuit, batch.iter().map(|(_, wire)| std::slice::from_ref(wire)), aim)
-        };
-        let mut places = wires.iter().map(|(at, _)| *at);
+        let batches = places.par_chunks(places.len().div_ceil(8).clamp(fewest, BATCH.1)).with_max_len(1);
+        let search = |batch: &[usize]| self.search(circuit, batch.iter().map(|&at| &goals[at..=at]));
+        let mut places = places.iter();
         for batch in batches.map(search).collect::<Vec<_>>() {
-            for (answer, at) in batch.answers.into_iter().zip(&mut places) {
-                if aim == Aim::Settle || matches!(answer, Answer::Witness(_)) {
-                    answers[at] = answer.map(|request| found.len() + request);
-                }
+            for (answer, &at) in batch.answers.into_iter().zip(&mut places) {
+                answers[at] = answer.map(|request| found.len() + request);
             }
             found.extend(batch.requests.into_iter().map(Cow::Owned));
         }
     }
 
-    fn search<'g>(
-        &self,
-        circuit: &Circuit,
-        goals: impl Iterator<Item = &'g [Lit]> + Clone,
-        aim: Aim,
-    ) -> Settled {
-        batch::settle(
-            &Cone::new(circuit, goals, self.settings.domain.wire()),
-            &self.profile,
-            &self.settings,
-            aim,
-        )
+    fn search<'g>(&self, circuit: &Circuit, goals: impl Iterator<Item = &'g [Lit]> + Clone) -> Settled {
+        let cone = Cone::new(circuit, goals, self.settings.domain.wire());
+        batch::settle(&cone, &self.profile, &self.settings, Aim::Settle)
     }
 }
 
@@ -179,28 +152,22 @@ fn open(answers: &[Answer<usize>]) -> impl Iterator<Item = usize> {
     (0..answers.len()).filter(|&at| matches!(answers[at], Answer::Undecided(_)))
 }
 
-/// If `goal` is one wire or another, the one made first.
-fn first_alternative(circuit: &Circuit, goal: Lit) -> Option<Lit> {
+/// If `goal` is one wire or another, the one made first; else itself.
+fn first_alternative(circuit: &Circuit, goal: Lit) -> Lit {
     match circuit.gate(goal.gate()) {
-        Gate::Select(first, _, Lit::FALSE) if goal.is_negated() => Some(!first),
-        _ => None,
+        Gate::Select(first, _, Lit::FALSE) if goal.is_negated() => !first,
+        _ => goal,
     }
 }
 
-/// Gives each open goal the earliest request from `start` on that meets it.
-fn try_requests(
-    circuit: &Circuit,
-    goals: &[Lit],
-    answers: &mut [Answer<usize>],
-    hints: &[Cow<'_, Request>],
-    start: usize,
-) {
+/// Gives each open goal the earliest request that meets it.
+fn try_requests(circuit: &Circuit, goals: &[Lit], answers: &mut [Answer<usize>], hints: &[Cow<'_, Request>]) {
     let (open, wires): (Vec<_>, Vec<_>) = open(answers).map(|at| (at, goals[at])).unzip();
-    let hints: Vec<_> = hints[start..].iter().map(|hint| &**hint).collect();
+    let hints: Vec<_> = hints.iter().map(|hint| &**hint).collect();
     // Only an attribute provider can make it fail, and there is none.
     let lists = crsr_kill::meeting(circuit, &wires, &hints, 1, &Environment::default()).unwrap_or_default();
     for (at, list) in open.into_iter().zip(lists) {
-        list.into_iter().for_each(|hint| answers[at] = Answer::Witness(start + hint as usize));
+        list.into_iter().for_each(|hint| answers[at] = Answer::Witness(hint as usize));
     }
 }
 

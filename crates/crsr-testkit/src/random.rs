@@ -89,7 +89,7 @@ impl Default for Shape {
 impl Shape {
     /// A different shape for each seed: flat and wide or deep and narrow, and one in four XACML 2.0.
     pub fn varied(seed: u64) -> Self {
-        let (depth, width) = [(0, 8), (1, 5), (2, 3)][(seed % 3) as usize];
+        let (depth, width) = [(0, 8), (1, 5), (2, 3), (0, 8), (1, 5), (4, 2)][(seed % 6) as usize];
         let dialect = if seed % 4 == 3 { Dialect::V2 } else { Dialect::V3 };
         Self { dialect, depth, width, directives: seed % 5 != 4, ..Self::default() }
     }

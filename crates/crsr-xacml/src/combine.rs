@@ -25,7 +25,7 @@ pub struct Verdict<B> {
     pub fails_permit: B,
     /// Indeterminate{D} or {DP}.
     pub fails_deny: B,
-    /// Inside a fold in which no effect wins: a child has been chosen. Else false.
+    /// Inside an only-one-applicable fold: a child's target has not failed to match. Else false.
     pub claimed: B,
 }
 
@@ -215,7 +215,7 @@ impl Algorithm {
                 Verdict { permit: child.permit, deny: child.deny, fails_deny: child.fails(logic), ..none }
             }
             Self::Unless(effect) => Verdict { permit: child.gives(effect), ..none }.seen_as(effect),
-            Self::FirstApplicable => Verdict { claimed: child.applies(logic), ..child.untracked(logic) },
+            Self::FirstApplicable => child.untracked(logic),
             Self::OnlyOneApplicable => {
                 let target_fails = target.fails(logic);
                 Verdict { claimed: target.maybe, ..child.untracked(logic).unless(logic, target_fails) }
@@ -228,11 +228,10 @@ impl Algorithm {
     pub fn merge<L: Logic>(self, logic: &mut L, a: Verdict<L::Bit>, b: Verdict<L::Bit>) -> Verdict<L::Bit> {
         match self {
             Self::FirstApplicable => {
-                let fails = logic.or(a.fails_permit, b.fails_permit);
+                let (settled, fails) = (a.applies(logic), logic.or(a.fails_permit, b.fails_permit));
                 let (permit, deny) =
-                    (logic.select(a.claimed, a.permit, b.permit), logic.select(a.claimed, a.deny, b.deny));
-                let claimed = logic.or(a.claimed, b.claimed);
-                Verdict { permit, deny, claimed, ..Verdict::indeterminate(fails) }
+                    (logic.select(settled, a.permit, b.permit), logic.select(settled, a.deny, b.deny));
+                Verdict { permit, deny, ..Verdict::indeterminate(fails) }
             }
             Self::OnlyOneApplicable => {
                 let conflict = logic.and(a.claimed, b.claimed);
@@ -244,10 +243,10 @@ impl Algorithm {
 
     /// Where no later child is evaluated, so that none adds obligations or advice.
     #[inline]
-    pub fn is_final<L: Logic>(self, _: &mut L, state: Verdict<L::Bit>) -> L::Bit {
+    pub fn is_final<L: Logic>(self, logic: &mut L, state: Verdict<L::Bit>) -> L::Bit {
         match (self, self.winner()) {
             (_, Some(winner)) => state.gives(winner),
-            (Self::FirstApplicable, _) => state.claimed,
+            (Self::FirstApplicable, _) => state.applies(logic),
             _ => state.fails_permit,
         }
     }

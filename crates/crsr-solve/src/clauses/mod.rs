@@ -66,8 +66,6 @@ pub(crate) enum Aim {
     Settle,
     /// The same, for a part of a goal that has been split, and is not split again.
     SettlePart,
-    /// Only for as long as a plain request is in sight.
-    PlainWitness,
 }
 
 /// What the searches in one cone share.

@@ -5,7 +5,10 @@
 
 use crsr_xacml::Request;
 use crsr_xacml::request::RequestAttribute;
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
 use itertools::{Itertools, iproduct};
+use rayon::prelude::*;
 
 use crate::name::tidied;
 
@@ -33,7 +36,9 @@ pub(super) fn completed(requests: &[Request]) -> Vec<Request> {
         complete(&mut both, second);
         Some(tidied(both))
     };
-    iproduct!(paired(requests), paired(requests)).filter_map(join).unique().collect()
+    let pairs = iproduct!(paired(requests), paired(requests)).collect_vec();
+    let joined: Vec<_> = pairs.into_par_iter().filter_map(join).collect();
+    IndexSet::<_, FixedState>::from_iter(joined).into_iter().collect()
 }
 
 /// Each two requests that differ in one value as one request, which has a bag there.

@@ -113,9 +113,6 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     }
 
     progress.stage("Proving survivors", None);
-    // Huge pages speed up the kernel, but would make resident all that the SAT solver merely reserves.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let proves = !(args.no_prove || app.config.no_prove);
     let score = Score { set_aside: aside, ..scorer.finish(tally, proves.then_some(&settings)) };
     progress.stage("Writing results", None);

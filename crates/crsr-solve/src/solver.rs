@@ -1,7 +1,7 @@
 //! The solver's interface, and the sharing out of goals.
 //!
-//! Goals are cut into batches by their number and the circuit's size alone, and batches share nothing,
-//! so no answer depends on the number of threads.
+//! Goals are cut into batches by their number alone, and batches share nothing, so no answer depends on
+//! the number of threads.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -19,11 +19,8 @@ use crate::profile::Profile;
 use crate::value::fresh;
 use crate::{Answer, Domain, Reason, Settled, batch};
 
-/// The fewest and the most goals in a batch: more share a pass over the cone, fewer keep threads busy.
-const BATCH: (usize, usize) = (16, 8192);
-
-/// The gates of a large circuit.
-const LARGE: usize = 100_000;
+/// The most goals in a batch: more share a pass over the cone, fewer keep threads busy.
+const MAX_BATCH: usize = 8192;
 
 /// What the solver may assume, and how hard it tries.
 #[derive(Clone, Debug)]
@@ -119,9 +116,7 @@ impl Solver {
         if self.profile.has_directives {
             places.sort_by_cached_key(|&at| first_alternative(circuit, goals[at]));
         }
-        // In a large circuit a few goals may each be a long job.
-        let fewest = if circuit.gate_count() > LARGE { 1 } else { BATCH.0 };
-        let batches = places.par_chunks(places.len().div_ceil(8).clamp(fewest, BATCH.1)).with_max_len(1);
+        let batches = places.par_chunks(places.len().div_ceil(8).clamp(1, MAX_BATCH)).with_max_len(1);
         let search = |batch: &[usize]| self.search(circuit, batch.iter().map(|&at| &goals[at..=at]));
         let mut places = places.iter();
         for batch in batches.map(search).collect::<Vec<_>>() {

@@ -241,9 +241,21 @@ impl Product<'_> {
         // Each state, with the one before it and the character between them.
         let mut seen = IndexMap::<_, _, FixedState>::from_iter([(next.clone(), (0, ' '))]);
         let mut queue = BinaryHeap::from([Reverse((0, 0))]);
+        // Most letters end a pattern that is mostly literal text, and the others are then not worth a step.
+        let narrowest = self.required.iter().rev().find_map(|formula| match formula {
+            Formula::Matches(place) => Some(*place),
+            _ => None,
+        });
         while let Some(Reverse((_, at))) = queue.pop() {
             for &letter in alphabet {
-                for (place, from) in seen.get_index(at)?.0.iter().enumerate() {
+                let from = seen.get_index(at)?.0;
+                if let Some(place) = narrowest
+                    && self.languages[self.used[place]].step(from[place], letter)?.kept
+                        == State::Settled(false)
+                {
+                    continue;
+                }
+                for (place, from) in from.iter().enumerate() {
                     next[place] = self.languages[self.used[place]].step(*from, letter)?;
                 }
                 let Some(open) = self.still_open(&next).filter(|_| at == 0 || !seen.contains_key(&next))

@@ -37,7 +37,7 @@ impl Function {
         let clue = match self.operation() {
             Operation::StartsWith => Clue { prefix: text.into(), longest: text.into() },
             Operation::EndsWith | Operation::Contains => Clue { prefix: Vec::new(), longest: text.into() },
-            Operation::RegexpMatch => Clue::of_pattern(&pattern::usable(text).ok()?),
+            Operation::RegexpMatch => pattern::usable(text).ok()?,
             _ => return None,
         };
         Some(clue).filter(|clue| !clue.longest.is_empty())

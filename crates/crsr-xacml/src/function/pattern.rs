@@ -127,31 +127,34 @@ fn compile(pattern: &str) -> OrWhy<Compiled> {
     Ok(Compiled { regex, literal: Finder::new(&Clue::of_pattern(&tree).longest).into_owned() })
 }
 
-type Cache = HashMap<Arc<str>, OrWhy<Compiled>>;
+type Cache<T> = HashMap<Arc<str>, OrWhy<T>>;
+type Shared<T> = LazyLock<Mutex<Cache<T>>>;
 
-fn remember<'a>(
-    cache: &'a mut Cache,
-    pattern: &str,
-    make: impl FnOnce() -> OrWhy<Compiled>,
-) -> &'a OrWhy<Compiled> {
+fn remember<'a, T>(cache: &'a mut Cache<T>, pattern: &str, made: OrWhy<T>) -> &'a OrWhy<T> {
     if cache.len() >= MAX_CACHED {
         cache.clear();
     }
-    cache.entry(pattern.into()).or_insert_with(make)
+    cache.entry(pattern.into()).or_insert(made)
 }
 
-/// A pattern is compiled once for the process; each thread has its own handle, with its own scratch space.
+/// What `make` gives for a pattern, which is kept for all threads. They do not wait while it runs.
+fn shared<T: Clone>(cache: &Shared<T>, pattern: &str, make: fn(&str) -> OrWhy<T>) -> OrWhy<T> {
+    let lock = || cache.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(known) = lock().get(pattern) {
+        return known.clone();
+    }
+    let made = make(pattern);
+    remember(&mut lock(), pattern, made).clone()
+}
+
+/// Each thread has its own handle on a compiled pattern, with its own scratch space.
 fn with_compiled<T>(pattern: &str, run: impl Fn(&Compiled) -> T) -> OrWhy<T> {
-    static SHARED: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
-    thread_local!(static OWN: RefCell<Cache> = RefCell::default());
-    let shared = || {
-        remember(&mut SHARED.lock().unwrap_or_else(PoisonError::into_inner), pattern, || compile(pattern))
-            .clone()
-    };
+    static COMPILED: Shared<Compiled> = LazyLock::new(Mutex::default);
+    thread_local!(static OWN: RefCell<Cache<Compiled>> = RefCell::default());
     let finish = |compiled: &OrWhy<Compiled>| compiled.as_ref().map(&run).map_err(Clone::clone);
     OWN.with_borrow_mut(|own| match own.get(pattern) {
         Some(compiled) => finish(compiled),
-        None => finish(remember(own, pattern, shared)),
+        None => finish(remember(own, pattern, shared(&COMPILED, pattern, compile))),
     })
 }
 
@@ -159,13 +162,16 @@ fn refusal(pattern: &str, why: &str) -> String {
     format!("{pattern:?} is not a usable regular expression: {why}")
 }
 
-/// The tree of a pattern that is valid and within the limits.
-pub(super) fn usable(pattern: &str) -> OrWhy<Hir> {
-    // A short pattern without counted repetition cannot reach the limit, so compiling it can wait.
-    if pattern.len() >= 256 || pattern.contains('{') {
-        with_compiled(pattern, |_| ())?;
-    }
-    parse(pattern)
+/// The clue of a pattern that is valid and within the limits.
+pub(super) fn usable(pattern: &str) -> OrWhy<Clue> {
+    static CLUES: Shared<Clue> = LazyLock::new(Mutex::default);
+    shared(&CLUES, pattern, |pattern| {
+        // A short pattern without counted repetition cannot reach the limit, so compiling it can wait.
+        if pattern.len() >= 256 || pattern.contains('{') {
+            with_compiled(pattern, |_| ())?;
+        }
+        Ok(Clue::of_pattern(&parse(pattern)?))
+    })
 }
 
 /// Refuses a pattern that is invalid or past the limits.

@@ -66,8 +66,12 @@ pub fn written_and_read_back(policy: &Policy, mutant: &Mutant) -> Policy {
     random::load(files)
 }
 
-fn check_every_cell(seed: u64, options: &Options) {
-    let policy = random::policy(seed, Shape::varied(seed));
+fn sample(seed: u64) -> Options {
+    Options { sample: Some(150), seed, ..Options::default() }
+}
+
+fn check_every_cell(seed: u64, shape: Shape, options: &Options) {
+    let policy = random::policy(seed, shape);
     let (pdp, mutants, cases) =
         (Pdp::new(&policy), Mutants::generate(&policy, options).unwrap(), cases(&policy, seed, 48));
     let outcomes = |policy: &Policy| {
@@ -102,8 +106,15 @@ fn check_every_cell(seed: u64, options: &Options) {
 
 #[test]
 fn every_cell_equals_the_mutant_read_back_from_xml() {
-    seeds(30)
-        .for_each(|seed| check_every_cell(seed, &Options { sample: Some(150), seed, ..Options::default() }));
+    seeds(30).for_each(|seed| check_every_cell(seed, Shape::varied(seed), &sample(seed)));
+}
+
+#[test]
+fn so_does_every_cell_of_a_policy_many_levels_deep() {
+    seeds(12).for_each(|seed| {
+        let shape = Shape { depth: 6, width: 2, references: seed % 4 == 0, ..Shape::varied(seed) };
+        check_every_cell(seed, shape, &sample(seed));
+    });
 }
 
 #[test]
@@ -113,6 +124,7 @@ fn so_does_every_cell_of_mutants_with_many_edits() {
         for operator in &operators {
             check_every_cell(
                 seed + 1000,
+                Shape::varied(seed + 1000),
                 &Options { operators: vec![*operator], exhaustive: true, sample: Some(12), seed },
             );
         }
@@ -193,8 +205,7 @@ fn a_narrower_comparison_sees_exactly_the_ids_or_values_of_the_chosen_kinds() {
     use crsr_xacml::model::DirectiveKind::{Advice, Obligation};
     seeds(20).for_each(|seed| {
         let policy = random::policy(seed, Shape::varied(seed));
-        let mutants =
-            Mutants::generate(&policy, &Options { sample: Some(150), seed, ..Options::default() }).unwrap();
+        let mutants = Mutants::generate(&policy, &sample(seed)).unwrap();
         let (pdp, requests, mut circuit) =
             (Pdp::new(&policy), random::requests(seed, 32), Circuit::default());
         let (wiring, kinds) = (

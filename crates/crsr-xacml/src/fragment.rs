@@ -75,6 +75,11 @@ impl<'a> Writer<'a> {
         self.parent(section.any_of, "", any_of.all_ofs.iter().map(all_of))
     }
 
+    /// The name of the element that [`any_of`](Self::any_of) writes.
+    pub fn name_of(&self, any_of: &AnyOf) -> &'static str {
+        self.section_of_all(&any_of.all_ofs).any_of
+    }
+
     /// A `<Match>`, or the one such as `<SubjectMatch>` that its attribute belongs to.
     pub fn test(&self, test: &Match) -> String {
         self.test_in(self.section_of(&test.attribute), test)

@@ -35,8 +35,8 @@ impl Patch<'_> {
     fn keeps_sections(&self, step: &Step<'_, AnyOf>) -> bool {
         match step {
             Step::Change(old, new) => {
-                let start_tag = ["<", self.tag(old.span).name(), ">"].concat();
-                same_any_of(old, new) || Writer::new(self.dialect, "").any_of(new).starts_with(&start_tag)
+                same_any_of(old, new)
+                    || Writer::new(self.dialect, "").name_of(new) == self.tag(old.span).name()
             }
             Step::Remove(_) => true,
             Step::Insert(..) => self.dialect == Dialect::V3,

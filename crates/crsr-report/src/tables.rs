@@ -7,6 +7,7 @@ use crsr_analyse::score::{Fate, Score};
 use crsr_kill::Plane;
 use crsr_mutate::Mutant;
 use crsr_xacml::{Policy, Span};
+use rayon::prelude::*;
 
 /// `text` as a cell that a spreadsheet will not run: a formula gets an apostrophe in front.
 pub fn inert(text: &str) -> Cow<'_, str> {
@@ -41,11 +42,18 @@ impl<'a> Places<'a> {
 }
 
 /// Writes `results.csv`: a row for each mutant.
-pub fn write_results(out: impl Write, score: &Score<'_>) -> io::Result<()> {
-    let (mut table, mut row) = (csv::Writer::from_writer(out), csv::ByteRecord::new());
-    table.write_record("id,family,operator,file,line,status,kills,killed_by,witness".split(','))?;
+pub fn write_results(mut out: impl Write, score: &Score<'_>) -> io::Result<()> {
+    out.write_all(b"id,family,operator,file,line,status,kills,killed_by,witness\n")?;
+    let rows = (0..score.mutants.len()).into_par_iter().chunks(4096).map(|part| result_rows(score, part));
+    rows.collect::<Vec<_>>().into_iter().try_for_each(|rows| out.write_all(&rows?))?;
+    out.flush()
+}
+
+fn result_rows(score: &Score<'_>, indexes: Vec<usize>) -> io::Result<Vec<u8>> {
+    let (mut table, mut row) = (csv::Writer::from_writer(Vec::new()), csv::ByteRecord::new());
     let (mut places, mut number) = (Places::new(score.policy()), itoa::Buffer::new());
-    for (index, (mutant, fate)) in score.mutants.iter().zip(&score.fates).enumerate() {
+    for index in indexes {
+        let (mutant, fate) = (&score.mutants[index], &score.fates[index]);
         let (kills, killer) = match fate {
             Fate::Killed { kills, first } => (*kills, inert(&first.id)),
             _ => (0, "".into()),
@@ -57,7 +65,7 @@ pub fn write_results(out: impl Write, score: &Score<'_>) -> io::Result<()> {
         row.extend([fate.status(), kills, &killer, witness]);
         table.write_byte_record(&row)?;
     }
-    table.flush()
+    table.into_inner().map_err(csv::IntoInnerError::into_error)
 }
 
 /// Writes `summary.csv`: a row for each operator, and one for each family's total.

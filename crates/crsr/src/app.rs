@@ -59,6 +59,9 @@ impl App {
     pub fn load_whole(&self, path: &Path, args: &PolicyArgs) -> Result<Policy> {
         let policy = self.loader(args)?.load(path)?;
         policy.require_whole()?;
+        if policy.nodes().len() > 1000 {
+            crate::memory::use_huge_pages(true);
+        }
         Ok(policy)
     }
 

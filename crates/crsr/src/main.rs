@@ -5,6 +5,7 @@ mod commands;
 mod config;
 mod console;
 mod manifest;
+mod memory;
 mod options;
 mod output;
 mod paths;
@@ -17,10 +18,6 @@ use clap::Parser;
 use crate::app::App;
 use crate::commands::{Command, Exit};
 use crate::options::GlobalArgs;
-
-/// Reading requests is mostly small allocations on several threads, where this is much the quicker.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Tells you whether the tests of your XACML policy would catch a mistake in it.
 #[derive(Parser)]
@@ -43,8 +40,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    // Each stage reuses what the last one freed. Memory handed back in between is slow to get again.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
+    memory::prepare();
     let Cli { command, global } = Cli::parse();
     let format = global.format.unwrap_or_default();
     let exit = match App::new(global) {

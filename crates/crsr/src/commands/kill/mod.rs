@@ -114,6 +114,10 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
 
     progress.stage("Proving survivors", None);
     let proves = !(args.no_prove || app.config.no_prove);
+    if proves {
+        // They would make resident all that the SAT solver merely reserves.
+        crate::memory::use_huge_pages(false);
+    }
     let score = Score { set_aside: aside, ..scorer.finish(tally, proves.then_some(&settings)) };
     progress.stage("Writing results", None);
     let threshold = args.fail_under.or(app.config.fail_under);
@@ -124,7 +128,11 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let warnings = output.commit(&["kill"])?;
     drop(progress);
     warnings.iter().for_each(|warning| app.warn(warning));
-    report(app, &score, threshold, &folder, &reports)
+    let exit = report(app, &score, threshold, &folder, &reports);
+    // Freeing these piece by piece takes a twentieth of a run, and the process is about to end.
+    std::mem::forget(score);
+    std::mem::forget(mutants);
+    exit
 }
 
 fn write_results(output: &Output, score: &Score<'_>) -> Result<()> {

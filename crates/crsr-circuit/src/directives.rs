@@ -145,19 +145,20 @@ impl Classes {
 
     /// Where the two sets differ.
     pub fn differ(&mut self, circuit: &mut Circuit, a: &Members, b: &Members) -> Lit {
-        let bucket = |members: &'_ Members, of: ClassId| {
-            let start = members.partition_point(|(other, _)| other.bucket < of.bucket);
-            start..start + members[start..].partition_point(|(other, _)| other.bucket == of.bucket)
-        };
         let mut differs = Lit::FALSE;
         for (these, those, is_first) in [(a, b, true), (b, a, false)] {
             for alike in these.chunk_by(|(one, _), (next, _)| one.bucket == next.bucket) {
-                let rivals = &those[bucket(those, alike[0].0)];
+                let bucket = alike[0].0.bucket;
+                let later = &those[those.partition_point(|(other, _)| other.bucket < bucket)..];
+                let rivals = &later[..later.partition_point(|(other, _)| other.bucket == bucket)];
                 if let ([(class, here)], [(other, there)]) = (alike, rivals)
                     && class == other
                 {
-                    let unmatched = if is_first { circuit.xor(*here, *there) } else { Lit::FALSE };
-                    differs = circuit.or(differs, unmatched);
+                    // One exclusive or serves both directions.
+                    if is_first {
+                        let unmatched = circuit.xor(*here, *there);
+                        differs = circuit.or(differs, unmatched);
+                    }
                     continue;
                 }
                 for &(class, mut unmatched) in alike {

@@ -44,14 +44,16 @@ impl<'a> Places<'a> {
 /// Writes `results.csv`: a row for each mutant.
 pub fn write_results(mut out: impl Write, score: &Score<'_>) -> io::Result<()> {
     out.write_all(b"id,family,operator,file,line,status,kills,killed_by,witness\n")?;
-    let rows = (0..score.mutants.len()).into_par_iter().chunks(4096).map(|part| result_rows(score, part));
+    let parts = (0..score.mutants.len()).into_par_iter().chunks(4096);
+    let rows =
+        parts.map_init(|| Places::new(score.policy()), |places, part| result_rows(score, places, part));
     rows.collect::<Vec<_>>().into_iter().try_for_each(|rows| out.write_all(&rows?))?;
     out.flush()
 }
 
-fn result_rows(score: &Score<'_>, indexes: Vec<usize>) -> io::Result<Vec<u8>> {
+fn result_rows(score: &Score<'_>, places: &mut Places<'_>, indexes: Vec<usize>) -> io::Result<Vec<u8>> {
     let (mut table, mut row) = (csv::Writer::from_writer(Vec::new()), csv::ByteRecord::new());
-    let (mut places, mut number) = (Places::new(score.policy()), itoa::Buffer::new());
+    let mut number = itoa::Buffer::new();
     for index in indexes {
         let (mutant, fate) = (&score.mutants[index], &score.fates[index]);
         let (kills, killer) = match fate {

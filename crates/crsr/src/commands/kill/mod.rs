@@ -115,7 +115,7 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     progress.stage("Proving survivors", None);
     let proves = !(args.no_prove || app.config.no_prove);
     if proves {
-        // They would make resident all that the SAT solver merely reserves.
+        // Huge pages would make resident all that the SAT solver merely reserves.
         crate::memory::use_huge_pages(false);
     }
     let score = Score { set_aside: aside, ..scorer.finish(tally, proves.then_some(&settings)) };
@@ -129,7 +129,7 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     drop(progress);
     warnings.iter().for_each(|warning| app.warn(warning));
     let exit = report(app, &score, threshold, &folder, &reports);
-    // Freeing these piece by piece takes a twentieth of a run, and the process is about to end.
+    // The process is about to end, so these need not be freed piece by piece.
     std::mem::forget(score);
     std::mem::forget(mutants);
     exit

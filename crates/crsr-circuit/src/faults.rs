@@ -1,11 +1,14 @@
 //! For a list of edits, the wires that say where the response changes.
 
+use std::sync::Arc;
+
 use crsr_xacml::combine::{Algorithm, Verdict};
 use crsr_xacml::edit::{self, Change, Edit};
 use crsr_xacml::logic::{Logic, OnError, Truth};
-use crsr_xacml::model::{Directive, DirectiveKind, Group, NodeId};
+use crsr_xacml::model::{Attribute, Directive, DirectiveKind, Group, NodeId};
 use crsr_xacml::response::Compare;
-use crsr_xacml::{Diagnostic, Result};
+use crsr_xacml::{Diagnostic, Policy, Result};
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::atom::Atom;
@@ -121,6 +124,12 @@ impl<'a> Faults<'a> {
 
     /// Where the policy's response changes under `edits`.
     pub fn difference(&mut self, circuit: &mut Circuit, edits: &[Edit]) -> Difference {
+        let difference = self.root_difference(circuit, edits);
+        let present = presence_changed(self.wiring.policy(), edits).map(|one| circuit.present(one));
+        difference.only_where(circuit, !present.unwrap_or(Lit::FALSE))
+    }
+
+    fn root_difference(&mut self, circuit: &mut Circuit, edits: &[Edit]) -> Difference {
         let flipped = edit::flips_all(edits);
         let added = added_directives(edits);
         if self.compare == Compare::Response && !added.is_empty() {
@@ -246,6 +255,17 @@ fn concerned(circuit: &mut Circuit, wiring: &Wiring, edits: &[Edit], changed: &[
         targets.extend(changed.iter().flat_map(|(id, parts)| [wiring.target(*id).maybe, parts.target.maybe]));
     }
     circuit.any(&targets)
+}
+
+/// The one attribute, if all that `edits` change is whether Matches need it to be present.
+fn presence_changed<'e>(policy: &Policy, edits: &'e [Edit]) -> Option<&'e Arc<Attribute>> {
+    let attribute = |edit: &'e Edit| {
+        let Edit::Node(id, Change::ReplaceMatch(at, new)) = edit else { return None };
+        let (old, attribute) = (policy.node(*id).target.at(*at), &new.attribute.attribute);
+        (old.function == new.function && old.value == new.value && old.attribute.attribute == *attribute)
+            .then_some(attribute)
+    };
+    edits.iter().map(attribute).all_equal_value().ok().flatten()
 }
 
 /// Each child that `edits` amount to moving, and nothing else, with the algorithm that combines it.

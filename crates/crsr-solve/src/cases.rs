@@ -5,7 +5,8 @@
 
 use crsr_circuit::{Atom, Circuit, Lit, Possible};
 
-use crate::theory::{Scope, Subject};
+use crate::cone::needed_by;
+use crate::theory::Scope;
 
 /// A bit for each case: case `i` lacks attribute `i`, and the last has them all. Every request is in some case.
 pub(crate) type CaseSet = u16;
@@ -23,15 +24,10 @@ impl<'a> Cases<'a> {
         let (complete, gates) =
             (attributes.len(), 0..if attributes.is_empty() { 0 } else { scope.cone.gate_count() });
         let of_atom = |atom: usize| {
-            let first = scope.reads(&Subject::Atom(atom + 1)).first().copied();
-            match (
-                scope.cone.atom(atom + 1),
-                attributes.iter().position(|&attribute| Some(attribute) == first),
-            ) {
+            let atom = scope.cone.atom(atom + 1);
+            match (atom, attributes.iter().position(|&at| Some(scope.attribute(at)) == needed_by(atom))) {
                 (Atom::Present(_), Some(case)) => [!(1 << complete), !(1 << case)],
-                (Atom::Single(_) | Atom::AtLeast(..) | Atom::Any(..) | Atom::Joint(_), Some(case)) => {
-                    [CaseSet::MAX, !(1 << case)]
-                }
+                (_, Some(case)) => [CaseSet::MAX, !(1 << case)],
                 _ => [CaseSet::MAX; 2],
             }
         };

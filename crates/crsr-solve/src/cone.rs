@@ -2,10 +2,13 @@
 //!
 //! Gates keep their order, so a higher index is still a gate made later. The atoms come first.
 
+use std::sync::Arc;
+
 use crsr_circuit::{Atom, Circuit, Gate, Lit};
 use crsr_kill::{Plane, Program, Simulator};
 use crsr_xacml::Request;
 use crsr_xacml::logic::Logic;
+use crsr_xacml::model::Attribute;
 
 /// The requests that one pass runs.
 pub(crate) const LANES: usize = u64::BITS as usize;
@@ -17,6 +20,17 @@ pub(crate) struct Cone {
     sizes: Vec<u8>,
     /// For each goal, where it is true and the domain admits the request.
     pub goals: Vec<Lit>,
+    /// An attribute that every goal needs a request to lack. The gates are folded for that.
+    pub absent: Option<Arc<Attribute>>,
+}
+
+/// The attribute without which an atom is false.
+pub(crate) fn needed_by(atom: &Atom) -> Option<&Arc<Attribute>> {
+    match atom {
+        Atom::Present(one) | Atom::Single(one) | Atom::AtLeast(one, _) | Atom::Any(one, _) => Some(one),
+        Atom::Joint(joint) => joint.attributes.first(),
+        _ => None,
+    }
 }
 
 impl Cone {
@@ -25,25 +39,31 @@ impl Cone {
         circuit: &Circuit,
         goals: impl Iterator<Item = &'g [Lit]> + Clone,
         domain: (&Circuit, Lit),
+        absent: Option<&Arc<Attribute>>,
     ) -> Self {
         let wires: Vec<Lit> = goals.clone().flatten().copied().collect();
         let sources = [(domain.0, std::slice::from_ref(&domain.1)), (circuit, &wires)]
             .map(|(circuit, wires)| (circuit, circuit.cone(wires.iter().copied()), wires));
-        let (mut own, is_given) = (Circuit::default(), |atom: &Atom| *atom == Atom::ChecksDirectives);
+        let given = |atom: &Atom| match atom {
+            Atom::ChecksDirectives => Some(true),
+            _ => (needed_by(atom)? == absent?).then_some(false),
+        };
+        let mut own = Circuit::default();
+        let is_absent = absent.map_or(Lit::TRUE, |attribute| !own.present(attribute));
         for (circuit, cone, _) in &sources {
-            let needed = circuit.atoms().filter(|(atom, wire)| cone.contains(wire.gate()) && !is_given(atom));
+            let needed =
+                circuit.atoms().filter(|(atom, wire)| cone.contains(wire.gate()) && given(atom).is_none());
             needed.for_each(|(atom, _)| _ = own.input(atom.clone()));
         }
         let [admitted, copies] = sources.map(|(circuit, cone, wires)| {
-            let fixed = |wire| is_given(circuit.atom(circuit.atom_of(wire)?)).then_some(true);
-            own.import(circuit, &cone, wires, fixed)
+            own.import(circuit, &cone, wires, |wire| given(circuit.atom(circuit.atom_of(wire)?)))
         });
-        let mut copies = copies.into_iter();
-        let mut goal = |parts: &[Lit]| {
-            copies.by_ref().take(parts.len()).fold(admitted[0], |all, next| own.and(all, next))
-        };
+        let (mut copies, admitted) = (copies.into_iter(), own.and(admitted[0], is_absent));
+        let mut goal =
+            |parts: &[Lit]| copies.by_ref().take(parts.len()).fold(admitted, |all, next| own.and(all, next));
         let goals = goals.map(&mut goal).collect();
-        let mut cone = Self { sizes: vec![0; own.gate_count()], circuit: own, goals };
+        let mut cone =
+            Self { sizes: vec![0; own.gate_count()], circuit: own, goals, absent: absent.cloned() };
         for gate in 1..cone.gate_count() {
             let operands = cone.operands(gate).into_iter().flatten();
             cone.sizes[gate] = operands.fold(1, |size: u8, one| size.saturating_add(cone.sizes[one.gate()]));

@@ -96,7 +96,7 @@ mod tests {
             let (policy, mut circuit) = (random::policy(seed, Shape::varied(seed)), Circuit::default());
             Wiring::new(&mut circuit, &policy);
             let wires: Vec<_> = (0..circuit.gate_count()).map(Lit::of_gate).collect();
-            let cone = Cone::new(&circuit, wires.chunks(1), (&Circuit::default(), Lit::TRUE));
+            let cone = Cone::new(&circuit, wires.chunks(1), (&Circuit::default(), Lit::TRUE), None);
             let (profile, program) = (Profile::new(&[&policy]), cone.atom_program());
             let scope = Scope::new(&cone, &profile, 0);
             let claims = |gate: usize| {

@@ -163,7 +163,7 @@ impl<'a> Searcher<'a> {
         let settings = Settings { budget: self.attempt.budget.min(PLAIN_EFFORT.1), ..settings.clone() };
         let settle = |goals: Vec<&[Lit]>| {
             // The goal has the domain in it already.
-            let cone = Cone::new(&circuit, goals.into_iter(), (&Circuit::default(), Lit::TRUE));
+            let cone = Cone::new(&circuit, goals.into_iter(), (&Circuit::default(), Lit::TRUE), None);
             batch::settle(&cone, profile, &settings, Aim::SettlePart)
         };
         let undecided = OnceLock::new();

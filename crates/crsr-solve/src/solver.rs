@@ -6,11 +6,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crsr_circuit::{Circuit, Gate, Lit};
+use crsr_circuit::{Atom, Circuit, Gate, Lit};
 use crsr_xacml::model::Attribute;
 use crsr_xacml::{Environment, Policy, Request};
 use foldhash::fast::FixedState;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::clauses::Aim;
@@ -65,7 +66,7 @@ impl Solver {
         if goals.contains(&Lit::FALSE) {
             return Answer::Impossible;
         }
-        self.search(circuit, std::iter::once(goals)).any()
+        self.search(circuit, std::iter::once(goals), None).any()
     }
 
     /// Answers many goals at once, one request serving many.
@@ -116,10 +117,16 @@ impl Solver {
         if self.profile.has_directives {
             places.sort_by_cached_key(|&at| first_alternative(circuit, goals[at]));
         }
-        let batches = places.par_chunks(places.len().div_ceil(8).clamp(1, MAX_BATCH)).with_max_len(1);
-        let search = |batch: &[usize]| self.search(circuit, batch.iter().map(|&at| &goals[at..=at]));
-        let mut places = places.iter();
-        for batch in batches.map(search).collect::<Vec<_>>() {
+        let size = places.len().div_ceil(8).clamp(1, MAX_BATCH);
+        let groups = by_absence(circuit, goals, places);
+        let batches =
+            groups.iter().flat_map(|(absent, places)| places.chunks(size).map(|some| (*absent, some)));
+        let batches: Vec<_> = batches.collect();
+        let search = |&(absent, batch): &(_, &[usize])| {
+            self.search(circuit, batch.iter().map(|&at| &goals[at..=at]), absent)
+        };
+        let mut places = groups.values().flatten();
+        for batch in batches.par_iter().with_max_len(1).map(search).collect::<Vec<_>>() {
             for (answer, &at) in batch.answers.into_iter().zip(&mut places) {
                 answers[at] = answer.map(|request| found.len() + request);
             }
@@ -127,8 +134,13 @@ impl Solver {
         }
     }
 
-    fn search<'g>(&self, circuit: &Circuit, goals: impl Iterator<Item = &'g [Lit]> + Clone) -> Settled {
-        let cone = Cone::new(circuit, goals, self.settings.domain.wire());
+    fn search<'g>(
+        &self,
+        circuit: &Circuit,
+        goals: impl Iterator<Item = &'g [Lit]> + Clone,
+        absent: Absent<'_>,
+    ) -> Settled {
+        let cone = Cone::new(circuit, goals, self.settings.domain.wire(), absent);
         batch::settle(&cone, &self.profile, &self.settings, Aim::Settle)
     }
 }
@@ -152,6 +164,33 @@ fn first_alternative(circuit: &Circuit, goal: Lit) -> Lit {
     match circuit.gate(goal.gate()) {
         Gate::Select(first, _, Lit::FALSE) if goal.is_negated() => !first,
         _ => goal,
+    }
+}
+
+type Absent<'c> = Option<&'c Arc<Attribute>>;
+
+/// The `places` of goals by the attribute that they need a request to lack, where enough do for a cone of their own.
+fn by_absence<'c>(
+    circuit: &'c Circuit,
+    goals: &[Lit],
+    places: Vec<usize>,
+) -> IndexMap<Absent<'c>, Vec<usize>> {
+    let absent = places.iter().map(|&at| absent_in(circuit, goals[at], 5)).collect_vec();
+    let (counts, mut groups) = (absent.iter().counts(), IndexMap::<_, Vec<_>>::new());
+    for (absent, &at) in absent.iter().zip(&places) {
+        groups.entry(absent.filter(|_| 32 * counts[absent] >= places.len())).or_default().push(at);
+    }
+    groups
+}
+
+/// An attribute that is absent wherever `wire` is true, if its top `levels` show that.
+fn absent_in(circuit: &Circuit, wire: Lit, levels: u32) -> Absent<'_> {
+    let below = |operand: Lit| absent_in(circuit, operand, levels.checked_sub(1)?);
+    match (circuit.gate(wire.gate()), wire.is_negated()) {
+        (Gate::Input(atom), true) if let Atom::Present(attribute) = circuit.atom(atom) => Some(attribute),
+        (Gate::Select(a, b, Lit::FALSE), false) => below(a).or_else(|| below(b)),
+        (Gate::Select(a, b, Lit::FALSE), true) => below(!a).filter(|&one| below(!b) == Some(one)),
+        _ => None,
     }
 }
 

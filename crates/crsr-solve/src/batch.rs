@@ -34,6 +34,8 @@ struct Ledger {
     answers: Vec<Option<Answer<usize>>>,
     /// For each goal, a request that meets it but is not plain, for if no plain one does.
     spares: Vec<Option<usize>>,
+    /// For each goal, whether it is proved to need an attribute with several values.
+    need_bags: Vec<bool>,
     /// The first goal that no lane has taken on.
     untaken: usize,
 }
@@ -50,7 +52,9 @@ impl Lane<'_> {
                     *self.current.insert(goal)
                 }
             };
-            ledger.answers[goal] = match (self.searcher.propose(theory), ledger.spares[goal]) {
+            let proposal = self.searcher.propose(theory);
+            ledger.need_bags[goal] = self.searcher.needs_bag();
+            ledger.answers[goal] = match (proposal, ledger.spares[goal]) {
                 (Ok(request), spare) if spare.is_none() || self.searcher.is_plain() => return Some(request),
                 (Err(ending), None) => Some(ending),
                 (_, spare) => spare.map(Answer::Witness),
@@ -69,8 +73,8 @@ impl Lane<'_> {
     }
 }
 
-/// An answer for each goal of `cone`.
-pub(crate) fn settle(cone: &Cone, profile: &Profile, settings: &Settings, aim: Aim) -> Settled {
+/// An answer for each goal of `cone`, and whether each is proved to need an attribute with several values.
+pub(crate) fn settle(cone: &Cone, profile: &Profile, settings: &Settings, aim: Aim) -> (Settled, Vec<bool>) {
     let (scope, program, environment) =
         (Scope::new(cone, profile, settings.seed), cone.atom_program(), Environment::default());
     let (mut theory, mut atoms) = (Theory::new(&scope), Simulator::new(&program, &environment));
@@ -81,8 +85,13 @@ pub(crate) fn settle(cone: &Cone, profile: &Profile, settings: &Settings, aim: A
     let ground = Ground { scope: &scope, blank: &blank, cases: &cases, settings, aim, failed_splits };
     let lane = |_| Lane { searcher: Searcher::new(ground), waiting: 0..0, current: None };
     let mut lanes: Vec<Lane<'_>> = (0..count.div_ceil(RUN).min(LANES)).map(lane).collect();
-    let mut ledger =
-        Ledger { requests: Vec::new(), answers: vec![None; count], spares: vec![None; count], untaken: 0 };
+    let mut ledger = Ledger {
+        requests: Vec::new(),
+        answers: vec![None; count],
+        spares: vec![None; count],
+        need_bags: vec![false; count],
+        untaken: 0,
+    };
     let (mut open, mut settling): (Vec<usize>, _) = ((0..count).collect(), Settling::default());
     loop {
         let mut requests = Vec::with_capacity(lanes.len());
@@ -90,10 +99,8 @@ pub(crate) fn settle(cone: &Cone, profile: &Profile, settings: &Settings, aim: A
             lane.propose(cone, &mut theory, &mut ledger).map(|request| requests.push(request)).is_some()
         });
         if lanes.is_empty() {
-            return Settled {
-                requests: ledger.requests,
-                answers: ledger.answers.into_iter().flatten().collect(),
-            };
+            let answers = ledger.answers.into_iter().flatten().collect();
+            return (Settled { requests: ledger.requests, answers }, ledger.need_bags);
         }
         cone.run(&mut atoms, &requests.iter().collect::<Vec<_>>(), &mut values);
         open.retain(|&goal| ledger.answers[goal].is_none());

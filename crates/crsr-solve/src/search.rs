@@ -51,6 +51,8 @@ struct Attempt {
     /// The closed gates that may differ from the blank request.
     disturbed: Vec<Literal>,
     doubts: Option<Doubts>,
+    /// Whether it is proved that the goal needs an attribute with several values.
+    needs_bag: bool,
     may_split: bool,
     may_sample: bool,
     last: Justification,
@@ -86,6 +88,7 @@ impl Attempt {
             waived,
             disturbed: Vec::new(),
             doubts: None,
+            needs_bag: false,
             may_split: true,
             may_sample: true,
             last,
@@ -116,6 +119,11 @@ impl<'a> Searcher<'a> {
     /// Whether the search is still for a request with single values and all that is required.
     pub fn is_plain(&self) -> bool {
         self.attempt.waived.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    /// Whether it is proved that the goal needs an attribute with several values.
+    pub fn needs_bag(&self) -> bool {
+        self.attempt.needs_bag
     }
 
     /// The next request to try, or the answer if there is none.
@@ -164,7 +172,7 @@ impl<'a> Searcher<'a> {
         let settle = |goals: Vec<&[Lit]>| {
             // The goal has the domain in it already.
             let cone = Cone::new(&circuit, goals.into_iter(), (&Circuit::default(), Lit::TRUE), None);
-            batch::settle(&cone, profile, &settings, Aim::SettlePart)
+            batch::settle(&cone, profile, &settings, Aim::SettlePart).0
         };
         let undecided = OnceLock::new();
         let witness = parts.par_chunks(PARTS_AT_ONCE).find_map_first(|parts| {
@@ -207,6 +215,7 @@ impl<'a> Searcher<'a> {
                 self.attempt.disturbed.push(guesses.remove(latest));
                 guesses.retain(|_| failures < 4);
             } else if let Some(wish) = self.clauses.to_waive(&wishes) {
+                self.attempt.needs_bag |= switch.is_none() && self.clauses.leant_on_single_values(&wishes);
                 self.attempt.waived.iter_mut().for_each(|waived| waived.push(wish));
                 self.attempt.disturbed.clear();
                 guesses = self.clauses.undisturbed();

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use crsr_circuit::{Atom, Circuit, Gate, Lit};
 use crsr_xacml::model::Attribute;
 use crsr_xacml::{Environment, Policy, Request};
+use foldhash::HashSet;
 use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
@@ -46,12 +47,13 @@ impl Default for Settings {
 pub struct Solver {
     profile: Profile,
     settings: Settings,
+    need_bags: HashSet<Lit>,
 }
 
 impl Solver {
     /// Prepares for questions about these policies and their mutants. Witnesses have what they require.
     pub fn new(policies: &[&Policy], settings: &Settings) -> Self {
-        Self { profile: Profile::new(policies), settings: settings.clone() }
+        Self { profile: Profile::new(policies), settings: settings.clone(), need_bags: HashSet::default() }
     }
 
     /// Is there a request on which `goal` is true?
@@ -66,7 +68,7 @@ impl Solver {
         if goals.contains(&Lit::FALSE) {
             return Answer::Impossible;
         }
-        self.search(circuit, std::iter::once(goals), None).any()
+        self.search(circuit, std::iter::once(goals), None).0.any()
     }
 
     /// Answers many goals at once, one request serving many.
@@ -74,15 +76,29 @@ impl Solver {
     /// A goal that `hints` meet gets the earliest of them that the domain admits, with the time added
     /// if the policy reads the clock and the hint does not state it.
     pub fn settle(&mut self, circuit: &mut Circuit, goals: &[Lit], hints: &[Request]) -> Settled {
-        self.answer(circuit, goals, hints, true)
+        let (settled, need_bags) = self.answer(circuit, goals, hints, true);
+        self.need_bags = need_bags;
+        settled
+    }
+
+    /// Whether the last [`settle`](Self::settle), in seeking a plain witness, happened to prove that every
+    /// witness of `goal` has an attribute with several values.
+    pub fn proved_to_need_bag(&self, goal: Lit) -> bool {
+        self.need_bags.contains(&goal)
     }
 
     /// The same without a search: a goal that no hint meets is undecided, unless it is plainly false.
     pub fn among(&self, circuit: &Circuit, goals: &[Lit], hints: &[Request]) -> Settled {
-        self.answer(circuit, goals, hints, false)
+        self.answer(circuit, goals, hints, false).0
     }
 
-    fn answer(&self, circuit: &Circuit, goals: &[Lit], hints: &[Request], searches: bool) -> Settled {
+    fn answer(
+        &self,
+        circuit: &Circuit,
+        goals: &[Lit],
+        hints: &[Request],
+        searches: bool,
+    ) -> (Settled, HashSet<Lit>) {
         let mut distinct = goals.to_vec();
         distinct.par_sort_unstable();
         distinct.dedup();
@@ -97,21 +113,19 @@ impl Solver {
         };
         let mut answers: Vec<_> = distinct.iter().map(unknown).collect();
         try_requests(circuit, &distinct, &mut answers, &found);
-        if searches {
-            self.search_open(circuit, &distinct, &mut answers, &mut found);
-        }
+        let need_bags = searches.then(|| self.search_open(circuit, &distinct, &mut answers, &mut found));
         let answer = |goal: &Lit| answers[distinct.partition_point(|other| other < goal)].clone();
-        keep_used(found, goals.iter().map(answer))
+        (keep_used(found, goals.iter().map(answer)), need_bags.unwrap_or_default())
     }
 
-    /// Searches for each goal that has no answer yet.
+    /// Searches for each goal that has no answer yet, and gives those that proved to need a bag.
     fn search_open(
         &self,
         circuit: &Circuit,
         goals: &[Lit],
         answers: &mut [Answer<usize>],
         found: &mut Vec<Cow<'_, Request>>,
-    ) {
+    ) -> HashSet<Lit> {
         let mut places: Vec<_> = open(answers).collect();
         // The gates of one element's mutants are made together, and such neighbours share their clauses.
         if self.profile.has_directives {
@@ -125,13 +139,15 @@ impl Solver {
         let search = |&(absent, batch): &(_, &[usize])| {
             self.search(circuit, batch.iter().map(|&at| &goals[at..=at]), absent)
         };
-        let mut places = groups.values().flatten();
-        for batch in batches.par_iter().with_max_len(1).map(search).collect::<Vec<_>>() {
-            for (answer, &at) in batch.answers.into_iter().zip(&mut places) {
+        let (mut places, mut need_bags) = (groups.values().flatten(), HashSet::default());
+        for (batch, bags) in batches.par_iter().with_max_len(1).map(search).collect::<Vec<_>>() {
+            for ((answer, needs_bag), &at) in batch.answers.into_iter().zip(bags).zip(&mut places) {
+                need_bags.extend(needs_bag.then_some(goals[at]));
                 answers[at] = answer.map(|request| found.len() + request);
             }
             found.extend(batch.requests.into_iter().map(Cow::Owned));
         }
+        need_bags
     }
 
     fn search<'g>(
@@ -139,7 +155,7 @@ impl Solver {
         circuit: &Circuit,
         goals: impl Iterator<Item = &'g [Lit]> + Clone,
         absent: Absent<'_>,
-    ) -> Settled {
+    ) -> (Settled, Vec<bool>) {
         let cone = Cone::new(circuit, goals, self.settings.domain.wire(), absent);
         batch::settle(&cone, &self.profile, &self.settings, Aim::Settle)
     }

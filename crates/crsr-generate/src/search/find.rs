@@ -22,6 +22,8 @@ struct Witnessed {
     wire: Lit,
     node: NodeId,
     oddness: Oddness,
+    /// Whether it is proved that no witness is without a bag.
+    needs_bag: bool,
 }
 
 impl Search<'_> {
@@ -47,8 +49,9 @@ impl Search<'_> {
         let (mut found, mut witnessed) = (Pool::default(), Vec::new());
         let settled = self.settle(&open.iter().map(|&(_, at)| goals[at]).collect_vec(), &mut found)?;
         for ((_, at), answer) in open.into_iter().zip(settled) {
+            let (wire, needs_bag) = (goals[at], self.solver.proved_to_need_bag(goals[at]));
             answers[at] =
-                answer.map(|oddness| witnessed.push(Witnessed { wire: goals[at], node: nodes[at], oddness }));
+                answer.map(|oddness| witnessed.push(Witnessed { wire, node: nodes[at], oddness, needs_bag }));
         }
         let (mut faults, Oddities { fails, has_bag, .. }) =
             (Faults::new(self.wiring, Compare::Decision), self.oddities);
@@ -56,7 +59,10 @@ impl Search<'_> {
             true => (faults.verdict_around(circuit, goal.node).fails(circuit), true),
             false => (fails, false),
         })?;
-        self.avoid(&mut witnessed, &mut found, |_, goal| (has_bag, goal.oddness.has_bag))?;
+        self.avoid(&mut witnessed, &mut found, |_, goal| match goal.needs_bag {
+            true => (Lit::FALSE, false),
+            false => (has_bag, goal.oddness.has_bag),
+        })?;
 
         let witnessed = witnessed.into_iter().map(|goal| (goal.wire, goal.oddness.is_odd())).unique();
         let (mut odd, plain): (Vec<_>, Vec<_>) = witnessed.partition(|(_, is_odd)| *is_odd);
@@ -136,7 +142,8 @@ impl Search<'_> {
         }
         let answers = self.settle(&narrowed, found)?;
         for ((goal, wire), answer) in retried.into_iter().zip(narrowed).zip(answers) {
-            *goal = answer.witness().map_or(*goal, |oddness| Witnessed { wire, oddness, ..*goal });
+            let needs_bag = goal.needs_bag || self.solver.proved_to_need_bag(wire);
+            *goal = answer.witness().map_or(*goal, |oddness| Witnessed { wire, oddness, needs_bag, ..*goal });
         }
         Ok(())
     }

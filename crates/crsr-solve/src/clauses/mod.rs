@@ -350,6 +350,12 @@ impl<'a> Clauses<'a> {
         Some(leant_on.find(|&wish| column.is_some_and(|column| column.present == wish)).unwrap_or(first))
     }
 
+    /// Whether those of `wishes` that the last search leant on all say that an attribute is no bag.
+    pub fn leant_on_single_values(&self, wishes: &[Literal]) -> bool {
+        let is_about_bag = |wish: Literal| self.columns.values().any(|column| !column.several == wish);
+        wishes.iter().all(|&wish| !self.leant_on(wish) || is_about_bag(wish))
+    }
+
     /// Whether the last search, which found no model, leant on this assumption.
     pub fn leant_on(&self, assumption: Literal) -> bool {
         self.sat.unsat_core_contains_lit(!assumption)

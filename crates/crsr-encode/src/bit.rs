@@ -68,7 +68,7 @@ impl Bit {
             Part::Combining => node.group().map(|group| group.algorithm.to_string()),
             Part::Effect => node.rule().map(|rule| rule.effect.to_string()),
             Part::Match(at) => Some(node.target.at(at).to_string()),
-            Part::Condition => node.rule().and_then(|rule| rule.condition.as_ref()).map(ToString::to_string),
+            Part::Condition => node.condition().map(ToString::to_string),
         };
         text.unwrap_or_default()
     }

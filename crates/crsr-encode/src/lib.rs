@@ -39,7 +39,7 @@ impl Encoding {
             };
             encoding.push(id, part, effect.map(|effect| effect == Effect::Permit));
             node.target.matches().for_each(|(at, _)| encoding.push(id, Part::Match(at), Some(true)));
-            if node.rule().is_some_and(|rule| rule.condition.is_some()) {
+            if node.condition().is_some() {
                 encoding.push(id, Part::Condition, Some(true));
             }
         }

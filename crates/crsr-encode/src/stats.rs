@@ -1,6 +1,7 @@
 //! The size of a policy as Tables 4 and 5 of the CRSR paper give it.
 
-use crsr_xacml::model::{Expr, ExprKind};
+use crsr_xacml::function::Function;
+use crsr_xacml::model::Expr;
 use crsr_xacml::{Policy, names};
 use foldhash::HashSet;
 
@@ -34,20 +35,13 @@ impl Stats {
         let (mut functions, mut tested) = (HashSet::default(), HashSet::default());
         for (_, node) in policy.nodes() {
             stats.rules += usize::from(node.rule().is_some());
-            stats.conditions += usize::from(node.rule().is_some_and(|rule| rule.condition.is_some()));
+            stats.conditions += usize::from(node.condition().is_some());
             for (_, test) in node.target.matches() {
                 functions.insert(test.function.name());
                 tested.insert((&test.attribute.attribute, Some(&test.value)));
             }
-            for part in node.expressions().flat_map(Expr::parts) {
-                match &part.kind {
-                    ExprKind::Apply(function, _) | ExprKind::Function(function) => {
-                        functions.insert(function.name())
-                    }
-                    ExprKind::Attribute(used) => tested.insert((&used.attribute, None)),
-                    _ => false,
-                };
-            }
+            functions.extend(node.parts().filter_map(Expr::function).map(Function::name));
+            tested.extend(node.parts().filter_map(Expr::attribute).map(|used| (&used.attribute, None)));
         }
         for (attribute, _) in tested {
             match attribute.name.category() {

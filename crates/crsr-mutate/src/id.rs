@@ -67,7 +67,7 @@ impl Names {
         let mut names: Vec<Name> = Vec::with_capacity(policy.nodes().len());
         let mut seen = Occurrences::default();
         for (id, node) in policy.nodes() {
-            let parent = policy.uses()[id.index()].first().and_then(|(parent, _)| names.get(parent.index()));
+            let parent = policy.parent(id).and_then(|parent| names.get(parent.index()));
             let scope = match parent {
                 Some(parent) if node.rule().is_some() => parent.scope,
                 _ => seen.next(Fingerprint::default().text(node.element()).text(&node.id)),

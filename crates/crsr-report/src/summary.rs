@@ -95,7 +95,7 @@ pub fn notes(score: &Score<'_>) -> Vec<String> {
         notes.extend((count > 0).then(|| format!("{} {rest}", counted(count, noun))))
     };
     note(unchecked, "request", "with no expected result: the score assumes that someone checks the answers.");
-    let has_directives = score.policy().nodes().any(|(_, node)| !node.directives.is_empty());
+    let has_directives = score.policy().directives().next().is_some();
     if has_directives && score.compare == Compare::Response {
         let rest = "with only a decision expected, which cannot catch a fault in an obligation or advice.";
         note(decision_only, "request", rest);

@@ -75,7 +75,7 @@ impl Policies {
         let (pdp, vocabulary) =
             (Pdp::with_environment(&policy, Environment::at(self.now)), Vocabulary::new(&policy));
         let mut assigned = foldhash::HashMap::<_, Vec<_>>::default();
-        for Directive { id, assignments, .. } in directives(&policy) {
+        for Directive { id, assignments, .. } in policy.directives() {
             assigned.entry(id.clone()).or_default().extend(assignments.iter().map(|to| to.id.clone()));
         }
         assigned.values_mut().for_each(|ids| *ids = ids.drain(..).unique().collect());
@@ -112,13 +112,8 @@ impl Policies {
 
     /// Every obligation and advice that any of them may return.
     pub fn directives(&self) -> impl Iterator<Item = &Directive> {
-        self.loaded.iter().flat_map(|loaded| directives(loaded.pdp.policy()))
+        self.loaded.iter().flat_map(|loaded| loaded.pdp.policy().directives())
     }
-}
-
-/// Every obligation and advice that `policy` may return.
-pub(crate) fn directives(policy: &Policy) -> impl Iterator<Item = &Directive> {
-    policy.nodes().flat_map(|(_, node)| &node.directives)
 }
 
 /// Those of the current time, date and dateTime that `policy` reads.

@@ -24,7 +24,6 @@ use crsr_xacml::{Pdp, Policy, Request, Result};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::policies::directives;
 use crate::run::deferred::Deferred;
 use crate::run::prove::{Property, unexpected};
 use crate::run::record::{Check, Question};
@@ -242,7 +241,7 @@ struct Hunt<'a, 'w> {
 }
 
 fn ids_fix_assignments(policy: &Policy) -> bool {
-    let classes = directives(policy).unique_by(|directive| (&directive.id, &directive.assignments));
+    let classes = policy.directives().unique_by(|directive| (&directive.id, &directive.assignments));
     classes.map(|directive| &directive.id).all_unique()
 }
 

@@ -76,7 +76,7 @@ impl ExprAt {
     pub fn find<'a>(&self, node: &'a Node) -> Option<&'a Expr> {
         let top = match self.variable {
             Some(index) => node.group()?.variables.get(index as usize)?.expr(),
-            None => node.rule()?.condition.as_ref()?,
+            None => node.condition()?,
         };
         self.path.iter().try_fold(top, |expr, &index| expr.arguments().get(index as usize))
     }

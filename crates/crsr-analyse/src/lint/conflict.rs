@@ -86,10 +86,8 @@ impl Linter<'_> {
 
     fn permitting_sibling(&self, rule: NodeId, request: &Request) -> Option<NodeId> {
         let (outcome, path) = decide_with_path(&self.pdp, &[], request);
-        let parent = |id: NodeId| self.policy.uses()[id.index()].first().map(|&(parent, _)| parent);
-        path.last()
-            .copied()
-            .filter(|&last| outcome.decision == Decision::Permit && parent(last) == parent(rule))
+        let is_sibling = |&other: &NodeId| self.policy.parent(other) == self.policy.parent(rule);
+        path.last().copied().filter(|last| outcome.decision == Decision::Permit && is_sibling(last))
     }
 
     /// Under only-one-applicable, two targets that match one request make it Indeterminate.

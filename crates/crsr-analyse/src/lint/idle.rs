@@ -119,7 +119,7 @@ impl Linter<'_> {
                 "move it, or correct whichever target is wrong",
             );
         }
-        let cause = match node.rule().and_then(|rule| rule.condition.as_ref()) {
+        let cause = match node.condition() {
             Some(_) if self.is_impossible(&[self.wiring.condition(id).surely]) => {
                 "its condition is never true"
             }

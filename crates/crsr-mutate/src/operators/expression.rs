@@ -21,7 +21,7 @@ fn only(replacement: Option<Expr>) -> Replacements {
 
 impl<'p> Seeder<'_, 'p> {
     pub(super) fn change_expressions(&mut self) {
-        if let Some(condition) = self.node.rule().and_then(|rule| rule.condition.as_ref()) {
+        if let Some(condition) = self.node.condition() {
             self.change_parts(self.whole.variant("condition"), None, condition);
         }
         for (index, variable) in (0..).zip(self.node.group().iter().flat_map(|group| &group.variables)) {

@@ -148,7 +148,7 @@ fn order_shown(score: &Score<'_>) -> Vec<usize> {
 }
 
 fn node_entry<'a>(policy: &'a Policy, listing: &Listing<'_>, id: NodeId) -> NodeEntry<'a> {
-    let (node, parent) = (policy.node(id), policy.uses()[id.index()].first().map(|(parent, _)| parent.0));
+    let (node, parent) = (policy.node(id), policy.parent(id).map(|parent| parent.0));
     let (row, rows) = listing.rows_of(node.span);
     (node.element(), &node.id, names::last_part(&node.id), parent, row, rows)
 }

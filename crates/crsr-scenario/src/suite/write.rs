@@ -10,7 +10,6 @@ use itertools::Itertools;
 use serde_json::value::RawValue;
 
 use super::expect::DIRECTIVE_KEYS;
-use crate::policies::directives;
 use crate::value::Value;
 use crate::yaml::{quote, quote_text};
 
@@ -24,8 +23,8 @@ pub fn write_suite(name: &str, policy_path: &str, policy: &Policy, cases: &[Case
     let rows: Vec<_> = rows.try_collect().map_err(|error| Diagnostic::error("io", error.to_string()))?;
     let mut text = format!("suite: {}\npolicy: {}\nscenarios:\n", quote_text(name), quote_text(policy_path));
     let width = rows[0].len() - 1 - usize::from(cases.iter().any(|case| case.expected.is_some()));
-    let kinds = directives(policy).map(|directive| directive.kind).unique().collect_vec();
-    let names = shortest(directives(policy).map(|directive| &*directive.id));
+    let kinds = policy.directives().map(|directive| directive.kind).unique().collect_vec();
+    let names = shortest(policy.directives().map(|directive| &*directive.id));
     for (case, row) in cases.iter().zip(&rows[1..]) {
         let cells = rows[0].iter().zip(row).skip(1).take(width).filter(|(_, cell)| !cell.is_empty());
         let attributes = cells

@@ -98,7 +98,7 @@ impl Causes<'_> {
     }
 
     fn failed_condition<'n>(&self, node: &'n Node) -> Option<&'n Expr> {
-        node.rule()?.condition.as_ref().filter(|condition| self.context.holds(condition) != Ok(true))
+        node.condition().filter(|condition| self.context.holds(condition) != Ok(true))
     }
 
     /// Names the innermost operand of `and` that accounts for the result.

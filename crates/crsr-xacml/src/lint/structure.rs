@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Lints;
-use crate::model::{Attribute, Effect, ExprKind, Level, Node, NodeId};
+use crate::model::{Attribute, Effect, Expr, ExprKind, Level, Node, NodeId};
 use crate::names::{ACTION, ENVIRONMENT, RESOURCE, last_part};
 
 /// A category of the author's own may well be a subject.
@@ -14,10 +14,9 @@ fn is_of_subject(attribute: &Attribute) -> bool {
 
 /// Whether the node's own target or condition reads something about a subject.
 fn tests_subject(node: &Node) -> bool {
-    let condition = node.rule().and_then(|rule| rule.condition.as_ref());
+    let reads_subject = |condition: &Expr| condition.attributes().iter().any(|read| is_of_subject(read));
     node.target.matches().any(|(_, test)| is_of_subject(&test.attribute.attribute))
-        || condition
-            .is_some_and(|condition| condition.attributes().iter().any(|attribute| is_of_subject(attribute)))
+        || node.condition().is_some_and(reads_subject)
 }
 
 impl Lints<'_> {
@@ -31,7 +30,7 @@ impl Lints<'_> {
                 (_, Some(_)) => "",
                 _ => continue,
             };
-            let scope = node.rule().and(policy.uses()[id.index()].first()).map(|(parent, _)| *parent);
+            let scope = node.rule().and(policy.parent(id));
             let keys = [(Some(node.span.source), ""), (None, version)]
                 .map(|within| (node.element(), &node.id, scope, within));
             let first = keys

@@ -125,6 +125,14 @@ impl Expr {
         if let ExprKind::Apply(_, arguments) = &self.kind { arguments } else { &[] }
     }
 
+    /// The function that it applies, or names for a higher-order one.
+    pub fn function(&self) -> Option<&Function> {
+        match &self.kind {
+            ExprKind::Apply(function, _) | ExprKind::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
     /// The expression that it stands for, through any variable references.
     pub fn resolved(&self) -> &Self {
         if let ExprKind::Variable(variable) = &self.kind { variable.expr().resolved() } else { self }

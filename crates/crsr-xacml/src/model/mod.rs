@@ -99,6 +99,16 @@ impl Policy {
         &self.uses
     }
 
+    /// The parent of a node; of a shared one, the first.
+    pub fn parent(&self, id: NodeId) -> Option<NodeId> {
+        self.uses[id.index()].first().map(|&(parent, _)| parent)
+    }
+
+    /// Every obligation and advice, in document order.
+    pub fn directives(&self) -> impl Iterator<Item = &Directive> {
+        self.nodes.iter().flat_map(|node| &node.directives)
+    }
+
     /// Every attribute that the policy reads, once, in document order.
     pub fn attributes(&self) -> Vec<Arc<Attribute>> {
         let mut found = indexmap::IndexSet::<_, foldhash::fast::RandomState>::default();

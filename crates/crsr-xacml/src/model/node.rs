@@ -186,6 +186,11 @@ impl Node {
         if let Body::Rule(rule) = &self.body { Some(rule) } else { None }
     }
 
+    /// Its condition, if it is a rule that has one.
+    pub fn condition(&self) -> Option<&Expr> {
+        self.rule()?.condition.as_ref()
+    }
+
     /// Its group part, if it is a policy or policy set.
     #[inline]
     pub fn group(&self) -> Option<&Group> {
@@ -212,9 +217,7 @@ impl Node {
         let variables =
             self.group().into_iter().flat_map(|group| &group.variables).map(|variable| variable.expr());
         let assignments = self.directives.iter().flat_map(|directive| directive.assignments.iter());
-        variables
-            .chain(self.rule().and_then(|rule| rule.condition.as_ref()))
-            .chain(assignments.map(|a| &a.expr))
+        variables.chain(self.condition()).chain(assignments.map(|a| &a.expr))
     }
 
     /// Those expressions, and all that is written inside them.

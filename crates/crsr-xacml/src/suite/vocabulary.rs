@@ -12,7 +12,7 @@ use super::cell::{Bags, Column};
 use super::layout::RESERVED;
 use crate::diagnostic::{Diagnostic, Result, did_you_mean};
 use crate::function::Function;
-use crate::model::{Attribute, Expr, ExprKind, Policy};
+use crate::model::{Attribute, Expr, Policy};
 use crate::name::{AttributeName, names};
 use crate::request::Request;
 use crate::value::{DataType, Value};
@@ -100,11 +100,7 @@ impl Vocabulary {
         let is_boolean =
             |text: &&str| text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false");
         let booleans = constants.filter_map(Value::as_text).filter(is_boolean).sorted().dedup();
-        let applied = parts().filter_map(|part| match &part.kind {
-            ExprKind::Apply(function, _) | ExprKind::Function(function) => Some(function),
-            _ => None,
-        });
-        let mut functions = matches().map(|test| &test.function).chain(applied);
+        let mut functions = matches().map(|test| &test.function).chain(parts().filter_map(Expr::function));
         Self {
             boolean_strings: booleans.map(str::to_owned).collect(),
             reads_nodes: functions.any(Function::reads_content),

@@ -157,7 +157,7 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
         environment: app.environment.clone(),
         ..args.size.options()
     };
-    if options.compare != asked && policy.nodes().any(|(_, node)| !node.directives.is_empty()) {
+    if options.compare != asked && policy.directives().next().is_some() {
         let warning = Diagnostic::warning(
             "decisions-only",
             "a table expects only decisions, so this suite does not test obligations or advice",

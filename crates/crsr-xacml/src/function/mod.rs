@@ -19,7 +19,7 @@ pub use signature::{Signature, Type};
 use crate::logic::OnError;
 use crate::model::Dialect;
 use crate::response::Status;
-use crate::value::{DataType, Value};
+use crate::value::Value;
 
 /// A function. Cloning is cheap, and two are equal if they are the same entry of a table.
 #[derive(Clone)]
@@ -138,28 +138,6 @@ pub enum Quantifier {
 }
 
 impl Function {
-    /// The standard function with this identifier, current or deprecated, as `dialect` means it.
-    pub fn by_id(id: &str, dialect: Dialect) -> Option<Self> {
-        table::by_id(id, dialect)
-    }
-
-    /// The standard function whose identifier ends in `name`, such as `string-equal`.
-    pub fn by_name(name: &str, dialect: Dialect) -> Option<Self> {
-        table::by_name(name, dialect)
-    }
-
-    /// Every standard function as `dialect` means it, those of later versions included.
-    pub fn standard(dialect: Dialect) -> impl Iterator<Item = &'static Self> {
-        table::all(dialect)
-    }
-
-    /// An equality, bag or set function, such as `equal` or `is-in`, of a type outside the standard.
-    pub fn structural(id: &str, data_type: &DataType, name: &str) -> Option<Self> {
-        let (_, operation, signature) =
-            table::generic_rows(data_type).into_iter().find(|row| row.0 == name)?;
-        Some(Self(Arc::new(Definition::new(id.to_owned(), operation, signature))))
-    }
-
     /// A function that the application supplies. It must give the same result for the same arguments.
     ///
     /// `body` gets each argument, and gives its result, as a bag: a single value is a bag of one.

@@ -37,26 +37,37 @@ fn table(dialect: Dialect) -> &'static Table {
     if dialect == Dialect::V3 { &CURRENT } else { &LEGACY }
 }
 
-pub(super) fn all(dialect: Dialect) -> impl Iterator<Item = &'static Function> {
-    table(dialect).functions.iter()
-}
+impl Function {
+    /// The standard function with this identifier, current or deprecated, as `dialect` means it.
+    pub fn by_id(id: &str, dialect: Dialect) -> Option<Self> {
+        let (version, name) = id.strip_prefix(PREFIX)?.split_once(":function:")?;
+        // The 1.0 and 3.0 XPath functions share their names but take different types.
+        let dialect = match version {
+            _ if !name.starts_with("xpath-") => dialect,
+            "1.0" => Dialect::V1,
+            _ => Dialect::V3,
+        };
+        let renamed = (version, name) == ("1.0", "regexp-string-match");
+        Self::by_name(name, dialect)
+            .filter(|found| renamed || found.0.id == id || found.0.legacy_id.as_deref() == Some(id))
+    }
 
-pub(super) fn by_name(name: &str, dialect: Dialect) -> Option<Function> {
-    let table = table(dialect);
-    table.by_name.get(name).map(|&index| table.functions[index].clone())
-}
+    /// The standard function whose identifier ends in `name`, such as `string-equal`.
+    pub fn by_name(name: &str, dialect: Dialect) -> Option<Self> {
+        let table = table(dialect);
+        table.by_name.get(name).map(|&index| table.functions[index].clone())
+    }
 
-pub(super) fn by_id(id: &str, dialect: Dialect) -> Option<Function> {
-    let (version, name) = id.strip_prefix(PREFIX)?.split_once(":function:")?;
-    // The 1.0 and 3.0 XPath functions share their names but take different types.
-    let dialect = match version {
-        _ if !name.starts_with("xpath-") => dialect,
-        "1.0" => Dialect::V1,
-        _ => Dialect::V3,
-    };
-    let renamed = (version, name) == ("1.0", "regexp-string-match");
-    by_name(name, dialect)
-        .filter(|found| renamed || found.0.id == id || found.0.legacy_id.as_deref() == Some(id))
+    /// Every standard function as `dialect` means it, those of later versions included.
+    pub fn standard(dialect: Dialect) -> impl Iterator<Item = &'static Self> {
+        table(dialect).functions.iter()
+    }
+
+    /// An equality, bag or set function, such as `equal` or `is-in`, of a type outside the standard.
+    pub fn structural(id: &str, data_type: &T, name: &str) -> Option<Self> {
+        let (_, operation, signature) = generic_rows(data_type).into_iter().find(|row| row.0 == name)?;
+        Some(Self(Arc::new(Definition::new(id.to_owned(), operation, signature))))
+    }
 }
 
 impl Table {
@@ -200,7 +211,7 @@ impl Table {
 }
 
 /// The equality, bag and set functions of any type, each named without the type.
-pub(super) fn generic_rows(t: &T) -> Vec<(&'static str, Operation, Signature)> {
+fn generic_rows(t: &T) -> Vec<(&'static str, Operation, Signature)> {
     let (one, bag) = (|| One(t.clone()), || Bag(t.clone()));
     let fixed = |parameters, result| Signature { parameters, rest: None, result };
     let mut rows = vec![

@@ -1,8 +1,10 @@
 //! The catalogue: operators, their families, and the names that select them.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use crsr_xacml::{Diagnostic, Result, nearest};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// Operators whose mutants are scored together.
@@ -131,16 +133,12 @@ impl Operator {
     ///
     /// An entry is an operator, a family, `all`, `xpa` or `xacmut`, in any letter case.
     pub fn parse_list(list: &str) -> Result<Vec<Self>> {
-        let mut operators = Vec::new();
-        for name in list.split([',', ' ']).filter(|name| !name.is_empty()) {
-            operators.extend(Self::named(name)?);
-        }
-        operators.sort();
-        operators.dedup();
+        let names = list.split([',', ' ']).filter(|name| !name.is_empty());
+        let operators: BTreeSet<Self> = names.map(Self::named).flatten_ok().try_collect()?;
         if operators.is_empty() {
             return Err(Diagnostic::error("unknown-operator", "no operator is named").with_help(choices()));
         }
-        Ok(operators)
+        Ok(Vec::from_iter(operators))
     }
 
     fn named(name: &str) -> Result<Vec<Self>> {
@@ -163,8 +161,7 @@ fn unknown(name: &str) -> Diagnostic {
 }
 
 fn choices() -> String {
-    let names: Vec<_> = Operator::ALL.iter().map(|operator| operator.name()).collect();
-    format!("choose from all, crsr, classic, element, xpa, xacmut, {}", names.join(", "))
+    format!("choose from all, crsr, classic, element, xpa, xacmut, {}", Operator::ALL.iter().format(", "))
 }
 
 impl fmt::Display for Operator {

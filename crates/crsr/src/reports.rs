@@ -1,5 +1,6 @@
 //! `--report`: which reports `kill` and `check` write, and to which files.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use clap::ValueEnum;
@@ -28,21 +29,18 @@ enum Report {
 }
 
 /// The chosen reports, each once.
-pub struct Reports(Vec<Report>);
+pub struct Reports(BTreeSet<Report>);
 
 impl ReportArg {
     /// The flag's choice, or else that of the settings.
     pub fn resolve(&self, config: &Config) -> Result<Reports> {
         let lists = if self.report.is_empty() { &config.report } else { &self.report };
         let names: Vec<&str> = lists.iter().flat_map(|list| list.split(',')).map(str::trim).collect();
-        let mut reports = match names[..] {
-            [] => vec![Report::Html],
-            [only] if only.eq_ignore_ascii_case("none") => Vec::new(),
+        Ok(Reports(match names[..] {
+            [] => [Report::Html].into(),
+            [only] if only.eq_ignore_ascii_case("none") => BTreeSet::new(),
             _ => names.into_iter().map(report_named).collect::<Result<_>>()?,
-        };
-        reports.sort();
-        reports.dedup();
-        Ok(Reports(reports))
+        }))
     }
 }
 

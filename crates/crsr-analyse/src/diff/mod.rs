@@ -18,6 +18,7 @@ use crsr_xacml::logic::Logic;
 use crsr_xacml::model::NodeId;
 use crsr_xacml::response::Compare;
 use crsr_xacml::{Decision, Environment, Outcome, Pdp, Policy, Request, Result};
+use itertools::Itertools;
 use serde::Serialize;
 
 pub use alteration::Alteration;
@@ -154,11 +155,9 @@ impl fmt::Display for Transition {
 }
 
 /// Every pair of decisions: new access, then lost access, then the others.
-fn transitions() -> Vec<(Decision, Decision)> {
-    let mut pairs: Vec<_> =
-        Decision::ALL.iter().flat_map(|&from| Decision::ALL.map(|to| (from, to))).collect();
-    pairs.sort_by_key(|&(from, to)| (to != Decision::Permit, from == to, from, to));
-    pairs
+fn transitions() -> impl Iterator<Item = (Decision, Decision)> {
+    let pairs = itertools::iproduct!(Decision::ALL, Decision::ALL);
+    pairs.sorted_by_key(|&(from, to)| (to != Decision::Permit, from == to, from, to))
 }
 
 /// Compares two policies, which may be of different XACML versions. Refuses one with a broken reference.

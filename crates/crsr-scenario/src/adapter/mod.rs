@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 use crsr_xacml::message::{self, Format};
 use crsr_xacml::{Diagnostic, Outcome, Request, Result, Source};
 pub use http::{Http, agent};
+use itertools::Itertools;
 
 use crate::lock;
 
@@ -131,9 +132,8 @@ impl Adapter {
                 .with_help("it must answer with an XACML response, in XML or JSON")
         };
         let outcomes = Source::decode("response", body).and_then(|source| message::read_response(&source));
-        let outcomes: std::result::Result<[Outcome; 1], _> =
-            outcomes.map_err(|error| garbage(error.message()))?.try_into();
-        outcomes.map(|[outcome]| outcome).map_err(|several| garbage(&format!("it has {}", several.len())))
+        let outcomes = outcomes.map_err(|error| garbage(error.message()))?;
+        outcomes.into_iter().exactly_one().map_err(|several| garbage(&format!("it has {}", several.len())))
     }
 
     /// `text` without the secrets that were sent, in case the PDP repeats them.

@@ -6,7 +6,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, fast::RandomState};
+use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use super::keys::{KeyTest, Tests};
@@ -118,16 +119,11 @@ impl Index {
     /// `has_provider` says whether an attribute that a request lacks may yet have values.
     pub(super) fn new(children: &[Option<Tests<'_>>], has_provider: bool) -> Self {
         let mut index = Self::default();
-        let (mut columns, mut column_of) = (Vec::<(_, Vec<_>)>::new(), HashMap::default());
+        let mut columns = IndexMap::<_, Vec<_>, RandomState>::default();
         for (position, tests) in (0..).zip(children) {
             index.always.extend(tests.is_none().then_some(position));
             for (test, key) in tests.iter().flatten() {
-                let attribute = &test.attribute.attribute;
-                let at = *column_of.entry(attribute).or_insert_with(|| {
-                    columns.push((attribute, Vec::new()));
-                    columns.len() - 1
-                });
-                columns[at].1.push((position, *test, key.as_ref()));
+                columns.entry(&test.attribute.attribute).or_default().push((position, *test, key.as_ref()));
             }
         }
         let tries_each = has_provider || columns.len() <= MAX_TRIED;

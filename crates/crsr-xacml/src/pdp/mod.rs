@@ -8,6 +8,7 @@ mod tests;
 use std::sync::Arc;
 
 use index::{Candidates, Index, Positions};
+use itertools::Itertools;
 
 use crate::combine::{Algorithm, Verdict};
 use crate::edit::{self, Edit, Piece};
@@ -142,7 +143,8 @@ impl Pdp {
             status: walk.cause.map(|status| likeliest_cause(status, request)),
             directives,
             attributes,
-            policy_ids: walk.policy_ids.map(distinct),
+            // A policy that is used several times is listed once.
+            policy_ids: walk.policy_ids.map(|ids| ids.into_iter().unique().collect()),
         }
     }
 }
@@ -154,13 +156,6 @@ fn index_children(
     avoided: &[Arc<Attribute>],
 ) -> Index {
     Index::new(&keys::of_children(policy, group, avoided), environment.provider.is_some())
-}
-
-/// A policy that is used several times is listed once.
-fn distinct(mut ids: Vec<PolicyIdentifier>) -> Vec<PolicyIdentifier> {
-    let mut seen = foldhash::HashSet::default();
-    ids.retain(|id| seen.insert(id.clone()));
-    ids
 }
 
 /// A request with a misspelt XML Schema type has a syntax error, and that is reported before a missing attribute.

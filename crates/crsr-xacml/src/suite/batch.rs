@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
 
 use super::folder::{Entry, Folder};
@@ -208,10 +209,7 @@ fn in_order_of(requests: &[Request], outcomes: Vec<Outcome>, place: &Place) -> R
     if asked == 1 {
         return Ok(outcomes);
     }
-    let mut by_key = foldhash::HashMap::<_, Vec<_>>::default();
-    for (at, outcome) in outcomes.iter().enumerate().rev() {
-        by_key.entry(returned_key(&outcome.attributes)).or_default().push(at);
-    }
+    let mut by_key = (0..given).rev().into_group_map_by(|&at| returned_key(&outcomes[at].attributes));
     let order = requests.iter().map(|request| by_key.get_mut(&returned_key(&request.attributes))?.pop());
     Ok(match order.collect::<Option<Vec<usize>>>() {
         Some(order) => order.into_iter().map(|at| outcomes[at].clone()).collect(),

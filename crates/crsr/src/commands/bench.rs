@@ -1,6 +1,5 @@
 //! `crsr bench`: compares mutant families and request strategies.
 
-use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -11,6 +10,7 @@ use crsr_report::bench::{self, Measure};
 use crsr_report::summary::counted;
 use crsr_xacml::response::Compare;
 use crsr_xacml::{Diagnostic, Policy, Result};
+use itertools::Itertools;
 
 use super::Exit;
 use super::generate::{SizeArgs, strategy_parser};
@@ -100,12 +100,11 @@ fn names(paths: &[&PathBuf]) -> Vec<String> {
 }
 
 pub fn run(args: &Args, app: &App) -> Result<Exit> {
-    let (mut plan, mut seen) = (plan(args, app)?, HashSet::new());
-    let paths: Vec<&PathBuf> = args.policies.iter().filter(|path| seen.insert(*path)).collect();
-    let policies =
-        paths.iter().map(|path| app.load_whole(path, &args.reading)).collect::<Result<Vec<Policy>>>()?;
-    let settings =
-        policies.iter().map(|policy| args.proofs.resolve(&app.config, policy)).collect::<Result<Vec<_>>>()?;
+    let mut plan = plan(args, app)?;
+    let paths = args.policies.iter().unique().collect_vec();
+    let policies: Vec<Policy> = paths.iter().map(|path| app.load_whole(path, &args.reading)).try_collect()?;
+    let settings: Vec<_> =
+        policies.iter().map(|policy| args.proofs.resolve(&app.config, policy)).try_collect()?;
     let (names, output, progress) =
         (names(&paths), Output::open(&args.out, "bench")?, Progress::new(app.quiet));
 

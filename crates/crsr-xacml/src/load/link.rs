@@ -51,8 +51,9 @@ struct Expansion {
     nodes: usize,
 }
 
-pub(super) struct Linker<'a> {
-    vocabulary: &'a Vocabulary,
+#[derive(Default)]
+pub(super) struct Linker {
+    vocabulary: Vocabulary,
     catalog: Catalog,
     arena: Arena,
     /// With `documents`, by [`SourceId`].
@@ -70,21 +71,9 @@ pub(super) struct Linker<'a> {
     broken: usize,
 }
 
-impl<'a> Linker<'a> {
-    pub fn new(vocabulary: &'a Vocabulary, catalog: Catalog) -> Self {
-        Self {
-            vocabulary,
-            catalog,
-            arena: Arena::default(),
-            sources: Vec::new(),
-            documents: Vec::new(),
-            groups: HashMap::default(),
-            indexed: 0,
-            expansions: HashMap::default(),
-            path: Vec::new(),
-            refusals: Vec::new(),
-            broken: 0,
-        }
+impl Linker {
+    pub fn new(vocabulary: &Vocabulary, catalog: Catalog) -> Self {
+        Self { vocabulary: vocabulary.clone(), catalog, ..Self::default() }
     }
 
     /// Links the policy whose root is `source`'s.
@@ -187,7 +176,7 @@ impl<'a> Linker<'a> {
 
     fn read(&mut self, source: Source) -> usize {
         let document = self.sources.len();
-        let (source, read) = read::read(source, SourceId(document as u32), self.vocabulary, &mut self.arena);
+        let (source, read) = read::read(source, SourceId(document as u32), &self.vocabulary, &mut self.arena);
         self.documents.push(read);
         self.sources.push(source);
         document

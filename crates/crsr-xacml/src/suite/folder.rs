@@ -105,6 +105,7 @@ pub(super) struct Entry {
 }
 
 /// The files of one folder, without those of its folders.
+#[derive(Default)]
 pub(super) struct Folder {
     path: PathBuf,
     /// The way here from the folder that was given, ending in `/` unless it is empty.
@@ -160,13 +161,9 @@ fn classify(name: &str, file_type: FileType, folder: &Path) -> Result<Option<Kin
 }
 
 impl Folder {
-    fn new(path: &Path, prefix: &str, is_named: bool) -> Self {
-        Self { path: path.into(), prefix: prefix.into(), names: String::new(), entries: Vec::new(), is_named }
-    }
-
     pub fn of_file(path: &Path, response: Option<Pairing>) -> Result<Self> {
         let parent = path.parent().unwrap_or(Path::new(""));
-        let mut folder = Self::new(parent, "", true);
+        let mut folder = Self { path: parent.into(), is_named: true, ..Self::default() };
         folder.push(
             unicode_name(path.file_name().unwrap_or_default(), parent)?,
             Kind::Requests(Form::Document),
@@ -177,7 +174,7 @@ impl Folder {
 
     fn list(path: &Path, prefix: &str) -> Result<Self> {
         let io = |error| Diagnostic::io(path, &error);
-        let mut folder = Self::new(path, prefix, false);
+        let mut folder = Self { path: path.into(), prefix: prefix.into(), ..Self::default() };
         for entry in path.read_dir().map_err(io)? {
             let entry = entry.map_err(io)?;
             let name = entry.file_name();

@@ -24,7 +24,7 @@ fn latest<'a, T>(
     Some((best, rival.map(|(_, rival)| rival)))
 }
 
-impl Linker<'_> {
+impl Linker {
     /// The node that `id` stands for. A reference that cannot be used stays, and is given its cause.
     pub(super) fn target_of(&mut self, id: NodeId) -> Result<NodeId> {
         let Some(reference) = self.arena.references.get(&id).cloned() else { return Ok(id) };

@@ -3,20 +3,15 @@
 use crate::model::form::{CLAUSES, DESCRIPTION, MODEL, NAMES, VALUES};
 use crate::yaml::{Form, Key, Kind};
 
-static STEP: Kind = Kind::Either(&[
-    Kind::Form(&REQUEST),
-    Kind::Form(&ALWAYS),
-    Kind::Form(&CALL),
-    Kind::Form(&ASSERT),
-    Kind::Form(&RESULT),
-    Kind::Form(&LET),
-    Kind::Form(&SET),
-    Kind::Form(&POLICY),
-    Kind::Form(&NOW),
-    Kind::Form(&IF),
-    Kind::Form(&PARALLEL),
-    Kind::Form(&REFERENCE),
-]);
+/// Lists the forms of a step once, for both the reader and the schema.
+macro_rules! steps {
+    ($($form:ident),+) => {
+        pub(super) static STEP_FORMS: &[&Form] = &[$(&$form),+];
+        static STEP: Kind = Kind::Either(&[$(Kind::Form(&$form)),+]);
+    };
+}
+
+steps!(REQUEST, ALWAYS, CALL, ASSERT, RESULT, LET, SET, POLICY, NOW, IF, PARALLEL, REFERENCE);
 
 static FIXTURE: [Key; 7] = [
     DESCRIPTION,
@@ -238,6 +233,3 @@ step!(
     ["story"],
     &[Key("story", Kind::Text, "The story to run."), Key("with", VALUES, "Its parameters.")]
 );
-
-pub(super) static STEP_FORMS: [&Form; 12] =
-    [&REQUEST, &ALWAYS, &CALL, &ASSERT, &RESULT, &LET, &SET, &POLICY, &NOW, &IF, &PARALLEL, &REFERENCE];

@@ -152,11 +152,3 @@ pub(crate) enum Bound {
     AtMost,
     AtLeast,
 }
-
-impl Bound {
-    pub const ALL: [Self; 3] = [Self::Equals, Self::AtMost, Self::AtLeast];
-
-    pub fn key(self) -> &'static str {
-        ["equals", "at_most", "at_least"][self as usize]
-    }
-}

@@ -100,9 +100,11 @@ fn read_assertions(node: &Node, scope: &Scope) -> Result<Vec<Action>> {
 }
 
 fn read_result(fields: Fields<'_>, scope: &Scope) -> Result<Action> {
-    let bounds = Bound::ALL.into_iter().filter_map(|bound| Some((bound, fields.get(bound.key())?)));
-    let bounds =
-        bounds.map(|(bound, node)| Ok((bound, Expr::template(node, scope)?))).collect::<Result<_>>()?;
+    let mut bounds = Vec::new();
+    for (key, bound) in [("equals", Bound::Equals), ("at_most", Bound::AtMost), ("at_least", Bound::AtLeast)]
+    {
+        bounds.extend(fields.read(key, |node| Ok((bound, Expr::template(node, scope)?)))?);
+    }
     Ok(Action::Result(Expr::condition(fields.require("result")?, scope)?, bounds))
 }
 
@@ -141,7 +143,7 @@ impl<'a> Reader<'a> {
             let known = || STEP_FORMS.iter().flat_map(|form| form.all_keys()).map(|key| key.0);
             let key = entries.iter().find(|entry| known().all(|key| *key != *entry.name)).or(entries.first());
             let (at, typed) = key.map_or((&node.at, ""), |entry| (&entry.key.at, &*entry.name));
-            let kinds = STEP_FORMS.map(|form| form.required[0]);
+            let kinds = STEP_FORMS.iter().map(|form| form.required[0]);
             return Err(at.unknown("unknown-key", "kind of step", typed, kinds));
         };
         let (fields, kind, at) = (form.read(node)?, form.required[0], &node.at);

@@ -4,7 +4,7 @@
 
 use super::Reader;
 use super::dialect::is_applying_condition;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::function::Type;
 use crate::model::{Dialect, Expr, ExprKind};
 use crate::names;
@@ -31,7 +31,6 @@ pub(super) struct Extent {
 impl<'a> Reader<'a> {
     /// Also `None` if the condition is empty.
     pub(super) fn condition(&mut self, element: &Element<'a>) -> Result<Option<Expr>> {
-        let (errors, mut is_empty) = (self.findings.errors, false);
         self.extent = Extent::default();
         let condition = if is_applying_condition(element) {
             if self.dialect != Dialect::V1 {
@@ -41,14 +40,11 @@ impl<'a> Reader<'a> {
             self.expression(element)?
         } else {
             self.operand(element)?.unwrap_or_else(|| {
-                is_empty = errors == self.findings.errors;
+                let message = "this <Condition> is empty, so it always holds".to_owned();
+                self.warn(element, "empty-condition", message, "add the test, or remove the element");
                 None
             })
         };
-        if is_empty {
-            let message = "this <Condition> is empty, so it always holds".to_owned();
-            self.warn(element, "empty-condition", message, "add the test, or remove the element");
-        }
         match condition.as_ref().map(Expr::result_type) {
             None | Some(Type::BOOLEAN) => Ok(condition),
             Some(other) => {
@@ -74,16 +70,15 @@ impl<'a> Reader<'a> {
         while let Some(child) = self.cursor.child()? {
             match child.name {
                 "Description" => self.cursor.skip()?,
-                _ if operand.is_some() => return Err(self.second_operand(&child, parent)),
+                _ if operand.is_some() => {
+                    let message = format!("<{}> takes one expression, and this is a second", parent.name);
+                    let help = "join them in an <Apply>, such as `and` or `or`";
+                    return Err(self.error(&child, "unexpected-element", message, help));
+                }
                 _ => operand = Some(self.argument(&child, parent)?),
             }
         }
         Ok(operand)
-    }
-
-    fn second_operand(&self, element: &Element<'_>, parent: &Element<'_>) -> Diagnostic {
-        let message = format!("<{}> takes one expression, and this is a second", parent.name);
-        self.error(element, "unexpected-element", message, "join them in an <Apply>, such as `and` or `or`")
     }
 
     fn argument(&mut self, element: &Element<'a>, parent: &Element<'a>) -> Result<Option<Expr>> {

@@ -80,10 +80,10 @@ impl Linker {
         };
         Ok(self.document_of(reference, index).and_then(|document| {
             let read = &self.documents[document];
-            let is_given = read.first_error().is_none_or(|error| self.refusals.contains(error));
-            read.root
-                .filter(|_| is_given)
-                .ok_or_else(|| read.first_error().cloned().unwrap_or_else(|| self.unresolved(reference)))
+            match (read.root, read.first_error()) {
+                (Some(root), error) if error.is_none_or(|error| self.refusals.contains(error)) => Ok(root),
+                (_, error) => Err(error.cloned().unwrap_or_else(|| self.unresolved(reference))),
+            }
         }))
     }
 

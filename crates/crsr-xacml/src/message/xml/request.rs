@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{child, fields, unwrap};
+use super::{LEGACY_SECTIONS, child, fields, unwrap};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::message::draft::{Draft, Heading, Individuals, IsRead, Section};
 use crate::message::{POLICY_AS_REQUEST, response_as_request};
@@ -79,9 +79,9 @@ fn references<'a>(
 pub(super) fn section<'a>(cursor: &mut Cursor<'a>, name: &str, element: &Element<'a>) -> Result<Section<'a>> {
     let mut section = Section::default();
     section.category = match name {
-        "Resource" => names::RESOURCE.into(),
-        "Action" => names::ACTION.into(),
-        "Environment" => names::ENVIRONMENT.into(),
+        _ if let Some(&(category, _)) = LEGACY_SECTIONS.iter().find(|(_, own)| *own == name) => {
+            category.into()
+        }
         "Subject" => {
             let [category] = fields(cursor, element, ["SubjectCategory"])?;
             section.adds = true;

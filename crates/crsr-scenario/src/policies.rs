@@ -9,6 +9,7 @@ use crsr_xacml::names::last_part;
 use crsr_xacml::suite::Vocabulary;
 use crsr_xacml::value::DateTime;
 use crsr_xacml::{Environment, Pdp, Policy, Result};
+use indexmap::IndexSet;
 use itertools::Itertools;
 
 use crate::lock;
@@ -41,7 +42,7 @@ pub struct Loaded {
     /// Whether no name can stand for two obligations or advice with different ids.
     pub(crate) has_distinct_directive_names: bool,
     /// For the id of each obligation and advice, the ids that it assigns to.
-    pub(crate) assigned: foldhash::HashMap<Arc<str>, Vec<Arc<str>>>,
+    pub(crate) assigned: foldhash::HashMap<Arc<str>, IndexSet<Arc<str>>>,
 }
 
 /// Policies in the order in which they were named. The first decides until a step replaces it.
@@ -74,11 +75,10 @@ impl Policies {
         let policy = (inputs.load)(&path)?;
         let (pdp, vocabulary) =
             (Pdp::with_environment(&policy, Environment::at(self.now)), Vocabulary::new(&policy));
-        let mut assigned = foldhash::HashMap::<_, Vec<_>>::default();
+        let mut assigned = foldhash::HashMap::<_, IndexSet<_>>::default();
         for Directive { id, assignments, .. } in policy.directives() {
             assigned.entry(id.clone()).or_default().extend(assignments.iter().map(|to| to.id.clone()));
         }
-        assigned.values_mut().for_each(|ids| *ids = ids.drain(..).unique().collect());
         let has_distinct_directive_names = assigned.keys().map(|id| last_part(id)).all_unique();
         let clocks = clocks(&policy);
         self.loaded.push(Loaded { path, pdp, vocabulary, clocks, has_distinct_directive_names, assigned });

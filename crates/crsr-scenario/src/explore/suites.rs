@@ -5,7 +5,7 @@ use std::fmt::Write;
 use itertools::Itertools;
 
 use super::{Exploration, Step};
-use crate::model::Model;
+use crate::model::{Model, with_actor};
 use crate::value::Value;
 use crate::yaml::{quote, quote_text};
 
@@ -79,8 +79,8 @@ impl Exploration {
     pub fn covering_suite(&self, model: &Model, paths: Paths<'_>) -> Option<String> {
         let scenarios = self.coverage.iter().flat_map(|covered| {
             covered.transitions.iter().map(move |kind| {
-                let actor = kind.actor.text().map(|actor| format!(" as {actor}")).unwrap_or_default();
-                scenario(model, &format!("{}{actor}: {}", covered.operation, kind.decision), &kind.trace)
+                let name = format!("{}: {}", with_actor(&covered.operation, &kind.actor), kind.decision);
+                scenario(model, &name, &kind.trace)
             })
         });
         let scenarios: String = scenarios.collect();

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use crsr_xacml::{Diagnostic, Result};
 pub use decider::{Decider, Remembered};
 pub use perform::{Breach, BreachKind, Call, Performed, Transition};
-pub(crate) use perform::{assignments, call_in_words};
+pub(crate) use perform::{assignments, call_in_words, with_actor};
 pub(crate) use read::with_bases;
 pub use state::{Change, Effect, State};
 pub use types::{Type, Types};

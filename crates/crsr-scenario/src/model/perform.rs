@@ -342,9 +342,13 @@ impl Model {
     /// A call for people: `Assign(user: "Bob", role: "Teller") as Admin`.
     pub fn describe(&self, call: &Call) -> String {
         let operation = &self.operations[call.operation];
-        let actor = call.frame[0].text().map(|actor| format!(" as {actor}")).unwrap_or_default();
-        call_in_words(&operation.name, &operation.inputs, &call.frame) + &actor
+        with_actor(call_in_words(&operation.name, &operation.inputs, &call.frame), &call.frame[0])
     }
+}
+
+/// `call as Admin`, or `call` alone if the model has no actors.
+pub(crate) fn with_actor(call: impl fmt::Display, actor: &Value) -> String {
+    actor.text().map_or_else(|| call.to_string(), |actor| format!("{call} as {actor}"))
 }
 
 /// `Assign(user: "Bob")`, given a frame that starts with the actor.

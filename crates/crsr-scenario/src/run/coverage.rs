@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crsr_xacml::Result;
 use itertools::Itertools;
 
-use crate::model::{Call, Model, Operation};
+use crate::model::{Call, Model, Operation, with_actor};
 use crate::value::Value;
 use crate::yaml::Node;
 
@@ -74,9 +74,7 @@ impl Calls {
         let by_actor =
             |actor: &Value| (actor.label().into_owned(), pairs.iter().any(|pair| pair.1 == actor && pair.2));
         let by_name = |name: &str| (name.to_owned(), pairs.iter().any(|pair| pair.0 == name && pair.2));
-        let by_pair = |&(name, actor, called): &(&str, &Value, bool)| {
-            (actor.text().map_or_else(|| name.to_owned(), |actor| format!("{name} as {actor}")), called)
-        };
+        let by_pair = |&(name, actor, called): &(&str, &Value, bool)| (with_actor(name, actor), called);
         let goals = [
             model.actors.iter().map(by_actor).collect_vec(),
             model.operations.iter().map(|operation| by_name(&operation.name)).collect(),

@@ -89,9 +89,9 @@ pub fn bits_json(policy: &Policy, encoding: &Encoding) -> Value {
     json!({ "spellings": encoding.spellings(), "bits": bits.collect::<Value>() })
 }
 
-/// The columns of the CRSR paper's Table 4, and both counts of bits.
-pub fn stats_text(stats: &Stats) -> String {
-    let rows = [
+/// Each count with its name, and what the text says after it.
+pub(crate) fn stats_rows(stats: &Stats) -> [(&'static str, usize, &'static str); 8] {
+    [
         ("rules", stats.rules, ""),
         ("conditions", stats.conditions, ""),
         ("subjects", stats.subjects, ""),
@@ -100,6 +100,10 @@ pub fn stats_text(stats: &Stats) -> String {
         ("functions", stats.functions, ""),
         ("sum", stats.sum, "   of the above, as the CRSR paper's Table 5 counts bits"),
         ("bits", stats.bits, "   in the vector"),
-    ];
-    rows.map(|(name, count, remark)| format!("{name:11}{count:>7}{remark}\n")).concat()
+    ]
+}
+
+/// The columns of the CRSR paper's Table 4, and both counts of bits.
+pub fn stats_text(stats: &Stats) -> String {
+    stats_rows(stats).map(|(name, count, remark)| format!("{name:11}{count:>7}{remark}\n")).concat()
 }

@@ -10,6 +10,7 @@ use crsr_encode::Stats;
 use crsr_mutate::Family;
 pub use plot::plot;
 
+use crate::mutants::stats_rows;
 use crate::tables::inert;
 
 /// The figure that a table or plot shows.
@@ -78,16 +79,16 @@ fn cell(value: Option<f64>) -> String {
 }
 
 /// Writes a table whose rows give each cell with its column's name. There must be a row.
-fn write_table<const N: usize>(
+fn write_table(
     out: impl Write,
-    rows: impl Iterator<Item = [(&'static str, String); N]>,
+    rows: impl Iterator<Item: AsRef<[(&'static str, String)]>>,
 ) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
     for (at, row) in rows.enumerate() {
         if at == 0 {
-            table.write_record(row.iter().map(|(name, _)| name))?;
+            table.write_record(row.as_ref().iter().map(|(name, _)| name))?;
         }
-        table.write_record(row.iter().map(|(_, cell)| inert(cell).into_owned()))?;
+        table.write_record(row.as_ref().iter().map(|(_, cell)| inert(cell).into_owned()))?;
     }
     table.flush()
 }
@@ -150,17 +151,8 @@ pub fn write_groups(out: impl Write, groups: &[Group]) -> io::Result<()> {
 /// Writes `policies.csv`: each policy's size, as Tables 4 and 5 of the CRSR paper give it.
 pub fn write_policies(out: impl Write, policies: &[(&str, Stats)]) -> io::Result<()> {
     let row = |(name, stats): &(&str, Stats)| {
-        [
-            ("policy", name.to_string()),
-            ("rules", stats.rules.to_string()),
-            ("conditions", stats.conditions.to_string()),
-            ("subjects", stats.subjects.to_string()),
-            ("resources", stats.resources.to_string()),
-            ("actions", stats.actions.to_string()),
-            ("functions", stats.functions.to_string()),
-            ("sum", stats.sum.to_string()),
-            ("bits", stats.bits.to_string()),
-        ]
+        let counts = stats_rows(stats).map(|(column, count, _)| (column, count.to_string()));
+        [&[("policy", name.to_string())], &counts[..]].concat()
     };
     write_table(out, policies.iter().map(row))
 }

@@ -24,7 +24,7 @@ fn latest<'a, T>(
     Some((best, rival.map(|(_, rival)| rival)))
 }
 
-impl Linker<'_> {
+impl Linker {
     /// The node that `id` stands for. A reference that cannot be used stays, and is given its cause.
     pub(super) fn target_of(&mut self, id: NodeId) -> Result<NodeId> {
         let Some(reference) = self.arena.references.get(&id).cloned() else { return Ok(id) };
@@ -80,10 +80,10 @@ impl Linker<'_> {
         };
         Ok(self.document_of(reference, index).and_then(|document| {
             let read = &self.documents[document];
-            let is_given = read.first_error().is_none_or(|error| self.refusals.contains(error));
-            read.root
-                .filter(|_| is_given)
-                .ok_or_else(|| read.first_error().cloned().unwrap_or_else(|| self.unresolved(reference)))
+            match (read.root, read.first_error()) {
+                (Some(root), error) if error.is_none_or(|error| self.refusals.contains(error)) => Ok(root),
+                (_, error) => Err(error.cloned().unwrap_or_else(|| self.unresolved(reference))),
+            }
         }))
     }
 

@@ -21,6 +21,10 @@ use crate::{Answer, Reason, Settings, batch, split};
 const FIRST_OPENED: usize = 32;
 /// The fewest and the most open gates that a goal may take over. Neighbours need much of what the first opened.
 const CARRIED: (usize, usize) = (300, 1500);
+/// The most gates that a goal may open all at once, and the conflicts that it then gets before it is split.
+const WHOLE: (usize, u64) = (6000, 200);
+/// After this many proofs in a row, the next goal is likely to be impossible too.
+const LIKELY_PROOF: usize = 2;
 /// The gates and the conflicts spent on finding a plain request before any request will do.
 const PLAIN_EFFORT: (usize, u64) = (4000, 1000);
 /// A goal that has taken this many requests is worth learning what its pins settle.
@@ -53,6 +57,7 @@ struct Attempt {
     doubts: Option<Doubts>,
     /// Whether it is proved that the goal needs an attribute with several values.
     needs_bag: bool,
+    is_proved: bool,
     may_split: bool,
     may_sample: bool,
     last: Justification,
@@ -75,6 +80,10 @@ pub(crate) struct Searcher<'a> {
     attempt: Attempt,
     /// With more gates open, the next goal starts afresh.
     carried: usize,
+    /// The gates of the last goal that had to open them all, as its neighbours then do at once.
+    whole: usize,
+    /// How many goals in a row have proved impossible.
+    proofs: usize,
 }
 
 impl Attempt {
@@ -89,6 +98,7 @@ impl Attempt {
             disturbed: Vec::new(),
             doubts: None,
             needs_bag: false,
+            is_proved: false,
             may_split: true,
             may_sample: true,
             last,
@@ -98,22 +108,30 @@ impl Attempt {
 
 impl<'a> Searcher<'a> {
     pub fn new(ground: Ground<'a>) -> Self {
-        Self { ground, clauses: Clauses::new(ground), attempt: Attempt::new(Lit::FALSE, 0, 0), carried: 0 }
+        Self {
+            ground,
+            clauses: Clauses::new(ground),
+            attempt: Attempt::new(Lit::FALSE, 0, 0),
+            carried: 0,
+            whole: 0,
+            proofs: 0,
+        }
     }
 
     /// Turns to a new goal.
     pub fn begin(&mut self, goal: Lit) {
+        self.proofs = if self.attempt.is_proved { self.proofs + 1 } else { 0 };
         if self.attempt.opened_before == 0 {
             self.carried = (2 * self.clauses.opened).clamp(CARRIED.0, CARRIED.1);
         }
-        if self.clauses.opened > self.carried {
+        if self.clauses.opened > self.carried.max(self.whole * 3 / 2) {
             self.clauses = Clauses::new(self.ground);
         }
         self.attempt = Attempt::new(goal, self.ground.settings.budget, self.clauses.opened);
         self.clauses.wire(goal);
         // A part is small, and all of it is about the same few rules.
         let first = if self.ground.aim == Aim::SettlePart { 8 * split::SMALL } else { FIRST_OPENED };
-        self.open_latest([goal.gate()], first);
+        self.open_latest([goal.gate()], first.max(2 * self.whole));
     }
 
     /// Whether the search is still for a request with single values and all that is required.
@@ -158,9 +176,14 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    /// Whether the goal is a whole one, and has opened more than this many gates.
+    /// Whether the goal is not itself a part, and has had to open more than this many gates.
     fn has_opened(&self, gates: usize) -> bool {
-        self.ground.aim == Aim::Settle && self.clauses.opened - self.attempt.opened_before > gates
+        let opened = match self.whole {
+            0 => self.clauses.opened - self.attempt.opened_before,
+            _ if self.ground.settings.budget - self.attempt.budget < WHOLE.1 => 0,
+            whole => whole.max(self.clauses.opened - self.attempt.opened_before),
+        };
+        self.ground.aim == Aim::Settle && opened > gates
     }
 
     /// What the parts that `cut` makes of the conjunction of `terms` come to, if there are any.
@@ -196,6 +219,9 @@ impl<'a> Searcher<'a> {
         }
         let mut guesses = self.clauses.undisturbed();
         guesses.retain(|guess| !self.attempt.disturbed.contains(guess));
+        if self.proofs >= LIKELY_PROOF && self.solve(&[goal])? == Some(false) {
+            return Err(self.conclude(goal));
+        }
         for failures in 0.. {
             let doubts = self.attempt.doubts.as_ref();
             let switch = doubts.filter(|doubts| doubts.count <= MAX_DOUBTS).map(|doubts| doubts.switch);
@@ -252,10 +278,11 @@ impl<'a> Searcher<'a> {
             let closed = self.clauses.closed_gates();
             self.open_latest(closed, usize::MAX);
         }
-        match (self.clauses.solve(&[goal], &mut self.attempt.budget), &self.attempt.doubts) {
-            (Some(false), _) => Answer::Impossible,
-            (_, Some(doubts)) => Answer::Undecided(Reason::Unknown(doubts.cause.clone())),
-            (_, None) => Answer::Undecided(Reason::Budget),
+        self.attempt.is_proved = self.clauses.solve(&[goal], &mut self.attempt.budget) == Some(false);
+        match &self.attempt.doubts {
+            _ if self.attempt.is_proved => Answer::Impossible,
+            Some(doubts) => Answer::Undecided(Reason::Unknown(doubts.cause.clone())),
+            None => Answer::Undecided(Reason::Budget),
         }
     }
 
@@ -305,6 +332,9 @@ impl<'a> Searcher<'a> {
             return self.rule_out(Obstacle { facts, doubt: Some(scope.blame(&broken)) });
         }
         self.attempt.rounds += 1;
+        if self.attempt.rounds > 1 && self.open_whole() {
+            return;
+        }
         // A proof may need a round for each level of a fold, so in a large cone the first do not count.
         let levels = self.ground.scope.cone.gate_count().ilog2().saturating_sub(SHALLOW.ilog2());
         let rounds = self.attempt.rounds.saturating_sub(3 * levels);
@@ -337,6 +367,19 @@ impl<'a> Searcher<'a> {
             };
             self.open_latest(closed, allowance);
         }
+    }
+
+    /// Opens all the goal's gates, if the rounds so far have cost about as much as that does.
+    fn open_whole(&mut self) -> bool {
+        let (circuit, goal) = (&self.ground.scope.cone.circuit, self.attempt.goal);
+        let spent = 2 * self.clauses.opened * self.attempt.rounds as usize;
+        if circuit.depends_on_more(goal, spent.min(WHOLE.0)) {
+            return false;
+        }
+        let cone = circuit.cone([goal]);
+        self.whole = cone.size();
+        self.open_latest(cone.gates(), usize::MAX);
+        true
     }
 
     /// The operands to open next so that the solver sees why a gate has its value: those that this

@@ -166,11 +166,14 @@ impl<'a> Clauses<'a> {
     }
 
     fn add_node(&mut self, gate: usize) -> Literal {
-        let is_atom = self.scope.cone.operands(gate).is_none();
+        let (is_atom, is_small) =
+            (self.scope.cone.operands(gate).is_none(), self.scope.cone.size(gate) <= SMALL);
+        // A small gate follows from its atoms, so the solver never has to choose its value.
+        let usual = lbool::new(self.blank.holds(Lit::of_gate(gate), 0));
         let literal =
-            if is_atom { self.atom(gate) } else { self.variable(self.blank.holds(Lit::of_gate(gate), 0)) };
+            if is_atom { self.atom(gate) } else { Literal::new(self.sat.new_var(usual, !is_small), true) };
         self.nodes.insert(gate, Node { literal, is_open: is_atom, visit: 0 });
-        if self.scope.cone.size(gate) <= SMALL {
+        if is_small {
             self.open(gate);
         } else {
             self.fresh.push(gate);

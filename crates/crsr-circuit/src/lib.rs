@@ -18,6 +18,7 @@ mod gates;
 mod joint;
 mod ledger;
 mod lower;
+mod mismatch;
 mod parts;
 mod pieces;
 mod possible;

@@ -26,7 +26,7 @@ impl<'a> Parts<'a> {
     }
 
     pub fn lowered(circuit: &mut Circuit, node: &'a Node, flipped: bool) -> Self {
-        let condition = node.rule().and_then(|rule| rule.condition.as_ref());
+        let condition = node.condition();
         let condition = condition.map_or(Truth::constant(true), |expr| circuit.truth(expr));
         Self {
             node,

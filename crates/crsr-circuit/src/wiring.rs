@@ -14,6 +14,7 @@ use crate::directives::{Classes, Members, gather};
 use crate::faults::Difference;
 use crate::formula::Formula;
 use crate::gates::{Circuit, Lit};
+use crate::mismatch::Mismatches;
 
 pub(crate) const EFFECTS: [Effect; 2] = [Effect::Permit, Effect::Deny];
 
@@ -104,10 +105,7 @@ impl Wiring {
     pub fn new(circuit: &mut Circuit, policy: &Policy) -> Self {
         let lower = |(_, node): (_, &crsr_xacml::model::Node)| NodeWires {
             target: Formula::of_target(circuit, &node.target, node.dialect),
-            condition: node
-                .rule()
-                .and_then(|rule| rule.condition.as_ref())
-                .map(|expr| Formula::of_expr(circuit, expr)),
+            condition: node.condition().map(|expr| Formula::of_expr(circuit, expr)),
             verdict: Verdict::not_applicable(),
             open: Vec::new(),
             reached: Lit::FALSE,
@@ -258,7 +256,8 @@ impl Wiring {
             let wire = move |side: &Vec<Lit>, at: usize| side.get(at).copied().unwrap_or(Lit::FALSE);
             (0..sides[0].len().max(sides[1].len())).map(move |at| sides.each_ref().map(|side| wire(side, at)))
         });
-        pairs.map(|[here, there]| circuit.xor(here, there)).collect()
+        let mut mismatches = Mismatches::default();
+        pairs.map(|pair| mismatches.differ(circuit, pair)).collect()
     }
 
     /// Where this policy's response and that of `other`, in the same circuit, differ.

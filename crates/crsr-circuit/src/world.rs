@@ -121,7 +121,7 @@ impl<'a> World<'a> {
     /// Whether it is a group, some levels down, whose target matters only through its verdict.
     fn is_inner_group(&self, id: NodeId) -> bool {
         let policy = self.wiring.policy();
-        let mut path = std::iter::successors(Some(id), |id| Some(policy.uses()[id.index()].first()?.0));
+        let mut path = std::iter::successors(Some(id), |&id| policy.parent(id));
         // Choosing among consequences takes gates for each obligation, more than a few levels do.
         let levels = if self.ledger.is_some() { 4 } else { 2 };
         policy.node(id).group().is_some()

@@ -116,7 +116,7 @@ impl<'a> Run<'a> {
         let decisions =
             Decision::ALL.map(|decision| circuit.is_decision(wiring.verdict(NodeId::ROOT), decision));
         let program = Program::new(circuit, &[mutants, goals, &decisions].concat());
-        let has_directives = wiring.policy().nodes().any(|(_, node)| !node.directives.is_empty());
+        let has_directives = wiring.policy().directives().next().is_some();
         Self {
             pdp,
             program,

@@ -5,7 +5,7 @@
 
 use crsr_circuit::{Atom, Circuit, Lit, Possible};
 
-use crate::cone::needed_by;
+use crate::absence::needed_by;
 use crate::theory::Scope;
 
 /// A bit for each case: case `i` lacks attribute `i`, and the last has them all. Every request is in some case.

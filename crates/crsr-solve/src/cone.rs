@@ -10,6 +10,8 @@ use crsr_xacml::Request;
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::Attribute;
 
+use crate::absence::{Absent, needed_by};
+
 /// The requests that one pass runs.
 pub(crate) const LANES: usize = u64::BITS as usize;
 
@@ -24,22 +26,13 @@ pub(crate) struct Cone {
     pub absent: Option<Arc<Attribute>>,
 }
 
-/// The attribute without which an atom is false.
-pub(crate) fn needed_by(atom: &Atom) -> Option<&Arc<Attribute>> {
-    match atom {
-        Atom::Present(one) | Atom::Single(one) | Atom::AtLeast(one, _) | Atom::Any(one, _) => Some(one),
-        Atom::Joint(joint) => joint.attributes.first(),
-        _ => None,
-    }
-}
-
 impl Cone {
     /// Each goal is a conjunction of wires of `circuit`. `domain` is true of the requests that count.
     pub fn new<'g>(
         circuit: &Circuit,
         goals: impl Iterator<Item = &'g [Lit]> + Clone,
         domain: (&Circuit, Lit),
-        absent: Option<&Arc<Attribute>>,
+        absent: Absent<'_>,
     ) -> Self {
         let wires: Vec<Lit> = goals.clone().flatten().copied().collect();
         let sources = [(domain.0, std::slice::from_ref(&domain.1)), (circuit, &wires)]

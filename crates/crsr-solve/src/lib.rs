@@ -8,6 +8,7 @@
 //! model, or says why it cannot; and `value` finds the single values in it. A goal that proves hard may be
 //! `split` into many easy ones.
 
+mod absence;
 mod answer;
 mod batch;
 mod cases;

@@ -57,8 +57,7 @@ impl Profile {
                 }
             }
         }
-        let has_directives =
-            policies.iter().flat_map(|policy| policy.nodes()).any(|(_, node)| !node.directives.is_empty());
+        let has_directives = policies.iter().any(|policy| policy.directives().next().is_some());
         Self {
             needs,
             has_directives,

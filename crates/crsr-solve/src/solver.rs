@@ -6,15 +6,15 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crsr_circuit::{Atom, Circuit, Gate, Lit};
+use crsr_circuit::{Circuit, Gate, Lit};
 use crsr_xacml::model::Attribute;
 use crsr_xacml::{Environment, Policy, Request};
 use foldhash::HashSet;
 use foldhash::fast::FixedState;
-use indexmap::{IndexMap, IndexSet};
-use itertools::Itertools;
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
+use crate::absence::{Absent, by_absence};
 use crate::clauses::Aim;
 use crate::cone::Cone;
 use crate::profile::Profile;
@@ -180,33 +180,6 @@ fn first_alternative(circuit: &Circuit, goal: Lit) -> Lit {
     match circuit.gate(goal.gate()) {
         Gate::Select(first, _, Lit::FALSE) if goal.is_negated() => !first,
         _ => goal,
-    }
-}
-
-type Absent<'c> = Option<&'c Arc<Attribute>>;
-
-/// The `places` of goals by the attribute that they need a request to lack, where enough do for a cone of their own.
-fn by_absence<'c>(
-    circuit: &'c Circuit,
-    goals: &[Lit],
-    places: Vec<usize>,
-) -> IndexMap<Absent<'c>, Vec<usize>> {
-    let absent = places.iter().map(|&at| absent_in(circuit, goals[at], 5)).collect_vec();
-    let (counts, mut groups) = (absent.iter().counts(), IndexMap::<_, Vec<_>>::new());
-    for (absent, &at) in absent.iter().zip(&places) {
-        groups.entry(absent.filter(|_| 32 * counts[absent] >= places.len())).or_default().push(at);
-    }
-    groups
-}
-
-/// An attribute that is absent wherever `wire` is true, if its top `levels` show that.
-fn absent_in(circuit: &Circuit, wire: Lit, levels: u32) -> Absent<'_> {
-    let below = |operand: Lit| absent_in(circuit, operand, levels.checked_sub(1)?);
-    match (circuit.gate(wire.gate()), wire.is_negated()) {
-        (Gate::Input(atom), true) if let Atom::Present(attribute) = circuit.atom(atom) => Some(attribute),
-        (Gate::Select(a, b, Lit::FALSE), false) => below(a).or_else(|| below(b)),
-        (Gate::Select(a, b, Lit::FALSE), true) => below(!a).filter(|&one| below(!b) == Some(one)),
-        _ => None,
     }
 }
 

@@ -175,12 +175,22 @@ pub fn diff(old: &Policy, new: &Policy, options: &Options) -> Result<Diff> {
     };
     let mut solver = Solver::new(&[old, new], &options.settings);
     let hints = if differs == Lit::FALSE { Vec::new() } else { hints(&circuit, differs, [old, new])? };
-    if !hints.is_empty() || solver.solve(&circuit, differs) != Answer::Impossible {
+    let ways = match difference.directives {
+        Lit::FALSE => Vec::new(),
+        _ => wirings[0].directive_changes(&mut circuit, &wirings[1]),
+    };
+    // A proof for each element is far easier than one for all.
+    let mut is_same = || {
+        let parts =
+            ways.iter().map(|&way| circuit.and(differs, way)).chain([difference.decision]).collect_vec();
+        solver.settle(&mut circuit, &parts, &[]).any() == Answer::Impossible
+    };
+    if !hints.is_empty() || !is_same() {
         let causes = alteration::causes(&mut circuit, &wirings);
         let program = Program::new(&circuit, &causes.iter().map(|cause| cause.involved).collect::<Vec<_>>());
         let pdps = [old, new].map(Pdp::new);
         let mut search =
-            Search { circuit, wirings, difference, solver, hints, causes, program, pdps, options };
+            Search { circuit, wirings, difference, ways, solver, hints, causes, program, pdps, options };
         for (from, to) in transitions() {
             let transition = search.transition(from, to)?;
             if !transition.changes.is_empty() || transition.rest != Rest::None {
@@ -208,6 +218,8 @@ struct Search<'a> {
     circuit: Circuit,
     wirings: [Wiring; 2],
     difference: Difference,
+    /// One of these is true wherever obligations or advice differ.
+    ways: Vec<Lit>,
     solver: Solver,
     hints: Vec<Request>,
     causes: Vec<Cause>,
@@ -219,12 +231,8 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn transition(&mut self, from: Decision, to: Decision) -> Result<Transition> {
-        let (mut goal, mut changes, [old, new]) = (self.goal(from, to), Vec::new(), &self.wirings);
-        let ways = if from == to && goal != Lit::FALSE {
-            old.directive_changes(&mut self.circuit, new)
-        } else {
-            vec![Lit::TRUE]
-        };
+        let (mut goal, mut changes) = (self.goal(from, to), Vec::new());
+        let ways = if from == to && goal != Lit::FALSE { self.ways.clone() } else { vec![Lit::TRUE] };
         let rest = loop {
             let request = match self.solve(goal, &ways) {
                 Answer::Impossible => break Rest::None,

@@ -75,7 +75,7 @@ impl<'a> Trial<'a> {
             circuit,
             failing: rows_where(tests.cases.len(), |row| tests.fails(row, pdp, &[])),
             faults: Faults::new(wiring, compare),
-            has_directives: pdp.policy().nodes().any(|(_, node)| !node.directives.is_empty()),
+            has_directives: pdp.policy().directives().next().is_some(),
         }
     }
 

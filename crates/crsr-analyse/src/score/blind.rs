@@ -200,7 +200,7 @@ fn visit_removed<'n>(node: &'n Node, change: &Change, visit: &mut impl FnMut(&'n
     match change {
         Change::RemoveMatch(at) | Change::ReplaceMatch(at, _) => visit(&node.target.at(*at).attribute),
         Change::SetTarget(_) => visit_target(&node.target, visit),
-        Change::SetCondition(_) => visit_exprs(node.rule().and_then(|rule| rule.condition.as_ref()), visit),
+        Change::SetCondition(_) => visit_exprs(node.condition(), visit),
         Change::ReplaceExpr(at, _) | Change::RemoveOperand(at) => visit_exprs(at.find(node), visit),
         Change::RemoveDirective(index) => {
             visit_exprs(node.directives[*index as usize].assignments.iter().map(|one| &one.expr), visit)

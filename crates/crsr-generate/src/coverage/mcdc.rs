@@ -40,7 +40,7 @@ pub(crate) fn leaves<'p>(
         let target = node.target.any_ofs.iter().map(|any_of| walk.any_of(any_of)).collect();
         let target = walk.conjunction(target, node.dialect.target_errors());
         walk.descend(&target, target_counts);
-        if let Some(condition) = node.rule().and_then(|rule| rule.condition.as_ref()) {
+        if let Some(condition) = node.condition() {
             let condition = walk.expr(condition);
             walk.descend(&condition, condition_counts);
         }

@@ -95,7 +95,7 @@ impl<'p> Draft<'p> {
             node.target.matches().map(|(_, test)| &test.attribute).filter(|used| used.must_be_present);
         let assigned =
             node.directives.iter().flat_map(|directive| directive.assignments.iter().map(|a| &a.expr));
-        let read = super::condition_of(node).into_iter().chain(assigned).flat_map(Expr::attributes);
+        let read = node.condition().into_iter().chain(assigned).flat_map(Expr::attributes);
         let wanted = required.map(|used| used.attribute.clone()).chain(read);
         wanted.filter(|attribute| self.fill(attribute)).count() > 0
     }

@@ -8,7 +8,7 @@ mod condition;
 mod draft;
 mod examples;
 
-use crsr_xacml::model::{AnyOf, Expr, Node, NodeId};
+use crsr_xacml::model::{AnyOf, Node, NodeId};
 use crsr_xacml::response::{Case, Expectation};
 use crsr_xacml::{Decision, Pdp, Policy, Request};
 use indexmap::IndexSet;
@@ -93,13 +93,9 @@ pub fn cases(pdp: &Pdp) -> Vec<Case> {
 
 /// `node`, then the nodes above it from `parent` up, then those on the way down to its first rule.
 fn path_through<'p>(policy: &'p Policy, parent: Option<NodeId>, node: &'p Node) -> Vec<&'p Node> {
-    let above = std::iter::successors(parent, |id| Some(policy.uses()[id.index()].first()?.0));
+    let above = std::iter::successors(parent, |&id| policy.parent(id));
     let below = std::iter::successors(Some(node), |node| Some(policy.node(node.children().first()?.node)));
     std::iter::once(node).chain(above.map(|id| policy.node(id))).chain(below.skip(1)).collect()
-}
-
-fn condition_of(node: &Node) -> Option<&Expr> {
-    node.rule()?.condition.as_ref()
 }
 
 /// How many requests it takes to use each alternative on `path` once.
@@ -110,7 +106,7 @@ fn ways(path: &[&Node]) -> usize {
     let inherited = path.iter().map(|node| widest(node)).fold(1, usize::max).min(MAX_INHERITED_WAYS);
     let own = widest(path[0]);
     if path[0].rule().is_some() {
-        own.max(inherited).max(condition_of(path[0]).map_or(1, condition::ways))
+        own.max(inherited).max(path[0].condition().map_or(1, condition::ways))
     } else {
         own
     }
@@ -118,7 +114,7 @@ fn ways(path: &[&Node]) -> usize {
 
 fn reaching<'p>(mut draft: Draft<'p>, path: &[&'p Node], way: usize) -> Draft<'p> {
     path.iter().flat_map(|node| &node.target.any_ofs).for_each(|any_of| draft.satisfy(any_of, way));
-    if let Some(condition) = path.iter().find_map(|node| condition_of(node)) {
+    if let Some(condition) = path.iter().find_map(|node| node.condition()) {
         condition::meet(&mut draft, condition, way);
     }
     draft

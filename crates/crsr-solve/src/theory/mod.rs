@@ -15,7 +15,7 @@ use std::sync::Arc;
 use crsr_circuit::{Atom, Term};
 use crsr_xacml::eval::Context;
 use crsr_xacml::function::Operation;
-use crsr_xacml::model::{Attribute, Expr, ExprKind};
+use crsr_xacml::model::{Attribute, Expr};
 use crsr_xacml::{Environment, Request};
 use foldhash::HashMap;
 use smallvec::SmallVec;
@@ -165,11 +165,7 @@ impl<'a> Scope<'a> {
             let in_term = term.into_iter().flat_map(subterms);
             let in_term = in_term
                 .filter_map(|part| if let Term::Call(function, _) = part { Some(function) } else { None });
-            let whole =
-                atom.expressions().into_iter().flat_map(Expr::parts).filter_map(|part| match &part.kind {
-                    ExprKind::Apply(function, _) | ExprKind::Function(function) => Some(function),
-                    _ => None,
-                });
+            let whole = atom.expressions().into_iter().flat_map(Expr::parts).filter_map(Expr::function);
             in_term.chain(whole)
         });
         let mut foreign = functions.filter(|one| one.operation() == Operation::Custom || one.reads_content());

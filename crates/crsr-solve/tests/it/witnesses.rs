@@ -1,7 +1,8 @@
 //! Witnesses are requests that a person would have written.
 
 use crsr_circuit::{Circuit, Wiring};
-use crsr_solve::{Settings, Solver, in_words};
+use crsr_solve::{Answer, Settings, Solver, in_words};
+use crsr_xacml::logic::Logic;
 use crsr_xacml::model::NodeId;
 use crsr_xacml::{Decision, Policy, names};
 
@@ -99,6 +100,37 @@ fn only_the_attribute_that_must_be_a_bag_is_one() {
     assert!(
         words.starts_with(r#"subject.role = "Nurse", action.verb = ["read", "sign"], environment"#),
         "{words}"
+    );
+}
+
+#[test]
+fn a_goal_is_said_to_need_a_bag_only_if_no_request_of_single_values_meets_it() {
+    let (policy, mut circuit) = (clinic(), Circuit::default());
+    let wiring = Wiring::new(&mut circuit, &policy);
+    let [reads, signs] = [2, 3].map(|rule| wiring.verdict(NodeId(rule)).permit);
+    let lacks_role = wiring.verdict(NodeId(2)).fails(&mut circuit);
+    let goals = [reads, circuit.and(reads, signs), lacks_role, circuit.and(lacks_role, signs)];
+    let mut solver = Solver::new(&[&policy], &Settings::default());
+    let settled = solver.settle(&mut circuit, &goals, &[]);
+    assert!(settled.answers.into_iter().all(|answer| answer.witness().is_some()));
+    assert_eq!(goals.map(|goal| solver.proved_to_need_bag(goal)), [false, true, false, true]);
+}
+
+#[test]
+fn a_goal_that_needs_an_attribute_missing_gets_a_request_that_is_otherwise_plain() {
+    let (policy, mut circuit) = (clinic(), Circuit::default());
+    let wiring = Wiring::new(&mut circuit, &policy);
+    let role = policy.attributes().into_iter().find(|one| one.name.id() == "role").unwrap();
+    let (present, reads) = (circuit.present(&role), wiring.target(NodeId(2)));
+    // Either of two wires needs the role missing only if both do.
+    let [fails, matches] = [reads.maybe, reads.surely].map(|wire| circuit.and(wire, !present));
+    let goals = [fails, matches, circuit.or(matches, reads.surely)];
+    let settled = Solver::new(&[&policy], &Settings::default()).settle(&mut circuit, &goals, &[]);
+    let words = settled.answers.iter().map(|answer| answer.clone().map(|at| in_words(&settled.requests[at])));
+    let witness = |text: &str| Answer::Witness(format!(r#"{text}action.verb = "read", {TODAY}"#));
+    assert_eq!(
+        Vec::from_iter(words),
+        [witness(""), Answer::Impossible, witness(r#"subject.role = "Nurse", "#)]
     );
 }
 

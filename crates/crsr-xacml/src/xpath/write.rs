@@ -45,6 +45,17 @@ impl<'a> Route<'a> {
             steps: steps[usize::from(names_root)..].to_vec(),
         })
     }
+
+    /// Whether it may be at any depth, and at the top is where `other` leads, as `//name` is for `/record/name`.
+    fn shadows(&self, other: &Self) -> bool {
+        let [own, others] =
+            [self, other].map(|route| route.steps.iter().map(|step| Step { is_deep: false, ..*step }));
+        self.root.is_none()
+            && self.steps[0].is_deep
+            && other.root.is_some()
+            && self.category == other.category
+            && own.eq(others)
+    }
 }
 
 #[derive(Default)]
@@ -154,15 +165,21 @@ impl Request {
         }
         // The longest paths first, since a shorter one may find their values.
         selectors.sort_by_cached_key(|(attribute, _)| {
-            std::cmp::Reverse(Route::of(attribute).map(|route| route.steps.len()))
+            std::cmp::Reverse(Route::of(attribute).map(|route| (route.steps.len(), route.root.is_some())))
         });
         request.add_contents(&selectors).map(|()| request)
     }
 
     fn add_contents(&mut self, selectors: &[(&Attribute, &[Value])]) -> Option<()> {
         let (mut drafts, mut routes) = (BTreeMap::<&str, Draft>::new(), Vec::new());
+        let all_routes: Vec<_> = selectors.iter().filter_map(|(attribute, _)| Route::of(attribute)).collect();
         for &(attribute, values) in selectors.iter().filter(|(_, values)| !values.is_empty()) {
-            let route = Route::of(attribute)?;
+            let mut route = Route::of(attribute)?;
+            if all_routes.iter().any(|other| route.shadows(other)) {
+                route
+                    .steps
+                    .insert(0, Step { is_deep: false, kind: Kind::Element, prefix: "", name: "nested" });
+            }
             let root = &mut drafts.entry(route.category).or_default().root;
             match route.root.filter(|step| step.name != "*") {
                 Some(step) => root.name = qualified(&step),

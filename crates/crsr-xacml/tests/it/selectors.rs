@@ -72,6 +72,10 @@ fn a_request_built_from_bags_gives_each_attribute_its_values_once_written_and_re
         (Attribute { issuer: Some("hr".into()), ..designator }, "b"),
         (at("//m:name/text()"), "<Ann> Lee Kim"),
         (at("/m:record/m:patient/m:name/text()"), "Lee"),
+        (at("//m:room/text()"), "5 6"),
+        (at("/m:record/m:room/text()"), "6"),
+        (at("//m:bed/text()"), "3"),
+        (at("/m:record/m:bed/text()"), ""),
         (at("//u:item/@code"), "1 2"),
         (at("//m:absent"), ""),
         (

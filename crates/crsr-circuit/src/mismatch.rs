@@ -15,12 +15,13 @@ const MAX_STEPS: usize = 256;
 /// How often conjunctions and disjunctions may alternate on the way down.
 const MAX_LEVELS: usize = 6;
 
-/// For the unshared parts of two wires, where they may differ. Many pairs have the same.
+/// Remembers where unshared parts may differ, since many pairs of wires have the same such parts.
 #[derive(Default)]
 pub(crate) struct Mismatches(HashMap<[Lit; 2], Lit>);
 
 impl Mismatches {
-    /// Where two wires differ. It spells out that their unshared parts do, which one proof rules out for many pairs.
+    /// The exclusive or of two wires. It spells out that their unshared parts differ too, which one proof
+    /// rules out for many pairs.
     pub fn differ(&mut self, circuit: &mut Circuit, pair: [Lit; 2]) -> Lit {
         let parts = unshared(circuit, pair);
         let parts_differ = *self.0.entry(parts).or_insert_with(|| {

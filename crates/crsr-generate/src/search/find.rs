@@ -59,6 +59,7 @@ impl Search<'_> {
             true => (faults.verdict_around(circuit, goal.node).fails(circuit), true),
             false => (fails, false),
         })?;
+        // A goal that is known to need a bag stays as it is.
         self.avoid(&mut witnessed, &mut found, |_, goal| match goal.needs_bag {
             true => (Lit::FALSE, false),
             false => (has_bag, goal.oddness.has_bag),

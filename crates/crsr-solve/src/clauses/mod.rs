@@ -168,8 +168,8 @@ impl<'a> Clauses<'a> {
     fn add_node(&mut self, gate: usize) -> Literal {
         let (is_atom, is_small) =
             (self.scope.cone.operands(gate).is_none(), self.scope.cone.size(gate) <= SMALL);
-        // A small gate follows from its atoms, so the solver never has to choose its value.
         let usual = lbool::new(self.blank.holds(Lit::of_gate(gate), 0));
+        // A small gate is opened at once and so follows from its atoms: the solver need never choose its value.
         let literal =
             if is_atom { self.atom(gate) } else { Literal::new(self.sat.new_var(usual, !is_small), true) };
         self.nodes.insert(gate, Node { literal, is_open: is_atom, visit: 0 });

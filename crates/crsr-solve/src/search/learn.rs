@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use crsr_circuit::Lit;
 use crsr_xacml::Request;
 
-use super::{FIRST_OPENED, Searcher, WHOLE};
+use super::{FIRST_OPENED, Searcher};
 use crate::clauses::{Justification, Literal};
 use crate::cone::Values;
 use crate::pinned::Pins;
@@ -17,6 +17,8 @@ const PINNING_ROUND: u32 = 1;
 const FOLDING_ROUND: u32 = 12;
 /// The gates of a cone whose folds are shallow.
 const SHALLOW: usize = 4096;
+/// The most gates that a goal may open all at once.
+const MAX_WHOLE: usize = 6000;
 
 impl Searcher<'_> {
     /// The pins of `request`, the last proposal; none while the goal still seems easy.
@@ -94,7 +96,7 @@ impl Searcher<'_> {
     fn open_whole(&mut self) -> bool {
         let (circuit, goal) = (&self.ground.scope.cone.circuit, self.attempt.goal);
         let spent = 2 * self.clauses.opened * self.attempt.rounds as usize;
-        if circuit.depends_on_more(goal, spent.min(WHOLE.0)) {
+        if circuit.depends_on_more(goal, spent.min(MAX_WHOLE)) {
             return false;
         }
         let cone = circuit.cone([goal]);

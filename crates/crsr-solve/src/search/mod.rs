@@ -22,8 +22,8 @@ use crate::{Answer, Reason, Settings, batch, split};
 const FIRST_OPENED: usize = 32;
 /// The fewest and the most open gates that a goal may take over. Neighbours need much of what the first opened.
 const CARRIED: (usize, usize) = (300, 1500);
-/// The most gates that a goal may open all at once, and the conflicts that it then gets before it is split.
-const WHOLE: (usize, u64) = (6000, 200);
+/// The conflicts that a goal with all its gates open gets before it is split.
+const WHOLE_CONFLICTS: u64 = 200;
 /// After this many proofs in a row, the next goal is likely to be impossible too.
 const LIKELY_PROOF: usize = 2;
 /// The gates and the conflicts spent on finding a plain request before any request will do.
@@ -75,7 +75,7 @@ pub(crate) struct Searcher<'a> {
     attempt: Attempt,
     /// With more gates open, the next goal starts afresh.
     carried: usize,
-    /// The gates of the last goal that had to open them all, as its neighbours then do at once.
+    /// The gates of the last goal that had to open them all, as every later goal then does at once.
     whole: usize,
     /// How many goals in a row have proved impossible.
     proofs: usize,
@@ -175,7 +175,7 @@ impl<'a> Searcher<'a> {
     fn has_opened(&self, gates: usize) -> bool {
         let opened = match self.whole {
             0 => self.clauses.opened - self.attempt.opened_before,
-            _ if self.ground.settings.budget - self.attempt.budget < WHOLE.1 => 0,
+            _ if self.ground.settings.budget - self.attempt.budget < WHOLE_CONFLICTS => 0,
             whole => whole.max(self.clauses.opened - self.attempt.opened_before),
         };
         self.ground.aim == Aim::Settle && opened > gates

@@ -68,6 +68,7 @@ pub(crate) struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn new(cone: &'a Cone, profile: &'a Profile, seed: u64) -> Self {
         let mut attributes = profile.needs.clone();
+        // Where every goal needs it missing, a request without it is as plain as can be.
         attributes.extend(cone.absent.iter().map(|absent| (absent.clone(), Need::Optional)));
         let mut index = |attribute: Arc<Attribute>| {
             let need = if attribute.is_clock() { Need::Always } else { Need::Optional };

@@ -183,9 +183,10 @@ impl Draft<'_> {
 
     /// Has each result name its resource if there are several, as XACML 2.0 does.
     pub fn return_resource_ids(&mut self) {
-        let resources = self.sections.iter_mut().filter(|one| one.category == names::RESOURCE).collect_vec();
-        if resources.len() > 1 {
-            for attribute in resources.into_iter().flat_map(|section| &mut section.attributes) {
+        let is_resource = |section: &Section<'_>| section.category == names::RESOURCE;
+        if self.sections.iter().filter(|section| is_resource(section)).count() > 1 {
+            let resources = self.sections.iter_mut().filter(|section| is_resource(section));
+            for attribute in resources.flat_map(|section| &mut section.attributes) {
                 attribute.include_in_result |= attribute.name.id() == RESOURCE_ID;
             }
         }

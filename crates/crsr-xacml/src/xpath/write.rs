@@ -13,6 +13,7 @@ use crate::value::{Value, XPathValue};
 use crate::xml::{can_hold, declarations, escape};
 
 /// Where in a category's content a selector's values go.
+#[derive(Clone)]
 struct Route<'a> {
     category: &'a str,
     /// The root element, if the path names it.
@@ -151,7 +152,7 @@ impl Request {
     /// `//name` beside `//patient/name`. There is no such request if a value cannot be written in XML,
     /// if an attribute with values [cannot be written](Attribute::can_be_written), or if paths conflict.
     pub fn from_bags<'a>(bags: impl IntoIterator<Item = (&'a Attribute, &'a [Value])>) -> Option<Self> {
-        let (mut selectors, mut designators): (Vec<_>, Vec<_>) =
+        let (selectors, mut designators): (Vec<_>, Vec<_>) =
             bags.into_iter().partition(|(attribute, _)| attribute.selector.is_some());
         let mut values = selectors.iter().chain(&designators).flat_map(|(_, values)| *values);
         if !values.all(|value| value.as_text().is_none_or(can_hold)) {
@@ -163,19 +164,20 @@ impl Request {
             let added = lacking(values, &request.bag(attribute));
             added.into_iter().for_each(|value| request.add(attribute, value.clone()));
         }
-        // The longest paths first, since a shorter one may find their values.
-        selectors.sort_by_cached_key(|(attribute, _)| {
-            std::cmp::Reverse(Route::of(attribute).map(|route| (route.steps.len(), route.root.is_some())))
-        });
         request.add_contents(&selectors).map(|()| request)
     }
 
     fn add_contents(&mut self, selectors: &[(&Attribute, &[Value])]) -> Option<()> {
         let (mut drafts, mut routes) = (BTreeMap::<&str, Draft>::new(), Vec::new());
-        let all_routes: Vec<_> = selectors.iter().filter_map(|(attribute, _)| Route::of(attribute)).collect();
-        for &(attribute, values) in selectors.iter().filter(|(_, values)| !values.is_empty()) {
-            let mut route = Route::of(attribute)?;
-            if all_routes.iter().any(|other| route.shadows(other)) {
+        let mut selectors: Vec<_> =
+            selectors.iter().map(|&(attribute, values)| (attribute, values, Route::of(attribute))).collect();
+        // The longest paths first, since a shorter one may find their values.
+        selectors.sort_by_key(|(.., route)| {
+            std::cmp::Reverse(route.as_ref().map(|route| (route.steps.len(), route.root.is_some())))
+        });
+        for &(attribute, values, ref route) in selectors.iter().filter(|(_, values, _)| !values.is_empty()) {
+            let mut route = route.clone()?;
+            if selectors.iter().flat_map(|(.., other)| other).any(|other| route.shadows(other)) {
                 route
                     .steps
                     .insert(0, Step { is_deep: false, kind: Kind::Element, prefix: "", name: "nested" });
@@ -188,7 +190,7 @@ impl Request {
             }
             routes.push((attribute, attribute.selector.as_ref()?, values, route));
         }
-        for (attribute, _) in selectors {
+        for (attribute, ..) in &selectors {
             self.add_context(attribute, |category| drafts.contains_key(category));
         }
         for (attribute, selector, values, route) in &routes {

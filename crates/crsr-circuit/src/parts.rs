@@ -26,8 +26,7 @@ impl<'a> Parts<'a> {
     }
 
     pub fn lowered(circuit: &mut Circuit, node: &'a Node, flipped: bool) -> Self {
-        let condition = node.condition();
-        let condition = condition.map_or(Truth::constant(true), |expr| circuit.truth(expr));
+        let condition = node.condition().map_or(Truth::constant(true), |expr| circuit.truth(expr));
         Self {
             node,
             target: circuit.target_truth(&node.target, node.dialect),

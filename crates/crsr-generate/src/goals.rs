@@ -92,7 +92,7 @@ pub(crate) fn decisions<'a>(circuit: &mut Circuit, wiring: &Wiring) -> Vec<Goal<
                 Aim::Target,
             ));
         }
-        if node.rule().is_some_and(|rule| rule.condition.is_some()) {
+        if node.condition().is_some() {
             goals.extend(both(coverage::condition_outcomes(circuit, wiring, id), id, Aim::Condition));
         }
     }

@@ -349,14 +349,18 @@ impl<'a> Clauses<'a> {
     pub fn to_waive(&self, wishes: &[Literal]) -> Option<Literal> {
         let mut leant_on = wishes.iter().copied().filter(|&wish| self.leant_on(wish));
         let first = leant_on.next()?;
-        let column = self.columns.values().find(|column| !column.several == first);
+        let column = self.kept_single_by(first);
         Some(leant_on.find(|&wish| column.is_some_and(|column| column.present == wish)).unwrap_or(first))
     }
 
     /// Whether those of `wishes` that the last search leant on all say that an attribute is no bag.
     pub fn leant_on_single_values(&self, wishes: &[Literal]) -> bool {
-        let is_about_bag = |wish: Literal| self.columns.values().any(|column| !column.several == wish);
-        wishes.iter().all(|&wish| !self.leant_on(wish) || is_about_bag(wish))
+        wishes.iter().all(|&wish| !self.leant_on(wish) || self.kept_single_by(wish).is_some())
+    }
+
+    /// The attribute, if any, that `wish` says is no bag.
+    fn kept_single_by(&self, wish: Literal) -> Option<&Column> {
+        self.columns.values().find(|column| !column.several == wish)
     }
 
     /// Whether the last search, which found no model, leant on this assumption.

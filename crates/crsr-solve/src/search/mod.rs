@@ -173,12 +173,9 @@ impl<'a> Searcher<'a> {
 
     /// Whether the goal is not itself a part, and has had to open more than this many gates.
     fn has_opened(&self, gates: usize) -> bool {
-        let opened = match self.whole {
-            0 => self.clauses.opened - self.attempt.opened_before,
-            _ if self.ground.settings.budget - self.attempt.budget < WHOLE_CONFLICTS => 0,
-            whole => whole.max(self.clauses.opened - self.attempt.opened_before),
-        };
-        self.ground.aim == Aim::Settle && opened > gates
+        let opened = self.whole.max(self.clauses.opened - self.attempt.opened_before);
+        let conflicts = self.ground.settings.budget - self.attempt.budget;
+        self.ground.aim == Aim::Settle && opened > gates && (self.whole == 0 || conflicts >= WHOLE_CONFLICTS)
     }
 
     /// What the parts that `cut` makes of the conjunction of `terms` come to, if there are any.

@@ -12,7 +12,7 @@ use crsr_xacml::model::{Attribute, Expr};
 use crsr_xacml::{DataType, Value};
 use smallvec::SmallVec;
 
-use crate::directives::DirectiveClass;
+use crate::classes::DirectiveClass;
 
 /// A fact about a request.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

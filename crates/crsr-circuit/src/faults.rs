@@ -12,7 +12,7 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::atom::Atom;
-use crate::directives::Focus;
+use crate::classes::Focus;
 use crate::gates::{Circuit, Lit};
 use crate::ledger::Followed;
 use crate::parts::{Parts, changed_nodes, local_parts, with_changed};
@@ -312,8 +312,11 @@ fn compare_roots(
 ) -> Difference {
     let (unedited, root) = (world.unedited_root(circuit, changed), world.root_with(circuit, changed));
     let before = unedited.as_ref().map_or(world.wiring.verdict(NodeId::ROOT), |signal| signal.verdict);
-    Difference {
+    let difference = Difference {
         decision: circuit.decisions_differ(root.verdict, before, compare),
         directives: world.directives_differ(circuit, &root, unedited.as_ref()),
-    }
+    };
+    let exposed = changed.iter().map(|(id, _)| world.wiring.node(*id).exposed).collect_vec();
+    let exposed = if unedited.is_some() { circuit.any(&exposed) } else { Lit::TRUE };
+    difference.only_where(circuit, exposed)
 }

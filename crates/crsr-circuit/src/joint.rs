@@ -12,7 +12,7 @@ use crsr_xacml::{DataType, Value};
 use indexmap::IndexMap;
 
 use crate::atom::{Atom, Joint, Term, Test, equal_means_identical, is_total};
-use crate::directives::DirectiveClass;
+use crate::classes::DirectiveClass;
 use crate::gates::{Circuit, Lit};
 use crate::lower::{applied, constant, is_plain};
 

@@ -1,11 +1,18 @@
-//! What a node's own obligations and advice add to those that it passes up.
+//! What a node's own obligations and advice add to those that it passes up, and whether the root's differ.
+//!
+//! A response differs if it gains a directive or loses one. A gain shows against the unedited policy alone.
+//! A loss does too for a *lone* directive, which no other can make up for. The other classes are *followed*
+//! up to the root, a wire each. They include one of every two rivals, so a directive whose rivals are
+//! all followed is lone wherever none of them comes to the same.
 
 use crsr_xacml::logic::Logic;
-use crsr_xacml::model::Directive;
+use crsr_xacml::model::{Directive, ExprKind};
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
-use crate::directives::{ClassId, Classes, Focus, Members, Returns};
+use crate::classes::{ClassId, Classes, Focus, Members, gather};
 use crate::gates::{Circuit, Lit};
+use crate::returns::Returns;
 use crate::wiring::Wiring;
 
 /// Which obligations and advice a world follows.
@@ -17,77 +24,127 @@ pub(crate) struct Followed<'a> {
 }
 
 /// How a world follows obligations and advice.
-pub(crate) struct Ledger {
-    pub classes: Classes,
-    /// The buckets with one directive, in a node with one path to the root.
-    lone: HashSet<u32>,
-    /// Where the unedited policy returns each of the others.
-    pub original: Members,
+pub(crate) struct Ledger<'a> {
+    classes: Classes<'a>,
+    /// Where the unedited policy returns each class.
+    original: Members,
+    /// The classes that are followed, each with a true wire.
+    followed: Members,
+    /// For each of those, where the unedited policy returns it, or the same from a directive that is otherwise lone.
+    needed: Members,
+    /// Where the unedited policy returns each directive that is not followed, and it is lone.
+    lone: HashMap<ClassId, Lit>,
+    /// What each class comes to where it is in the mutant, which every mutant asks for again.
+    own: HashMap<ClassId, Returns>,
 }
 
-impl Ledger {
-    pub fn new(circuit: &mut Circuit, wiring: &Wiring, Followed { added, focus }: Followed<'_>) -> Self {
-        let policy = wiring.policy();
-        let mut classes =
-            Classes::new(wiring.directives().map(|(_, directive)| directive).chain(added.iter().copied()))
-                .within(focus);
-        let mut is_shared = vec![false; policy.nodes().len()];
-        for &id in wiring.bottom_up.iter().rev() {
-            let uses = &policy.uses()[id.index()];
-            is_shared[id.index()] =
-                uses.len() > 1 || uses.iter().any(|(parent, _)| is_shared[parent.index()]);
+/// The classes to follow: those returned from several places, and of two rivals the one that says less.
+fn to_follow(wiring: &Wiring, added: &[&Directive], classes: &mut Classes<'_>) -> Members {
+    let mut is_shared = vec![false; wiring.policy().nodes().len()];
+    for &id in wiring.bottom_up.iter().rev() {
+        let uses = &wiring.policy().uses()[id.index()];
+        is_shared[id.index()] = uses.len() > 1 || uses.iter().any(|(parent, _)| is_shared[parent.index()]);
+    }
+    let existing = wiring.directives().map(|(id, directive)| (directive, is_shared[id.index()]));
+    let (mut seen, mut followed) = (HashSet::default(), HashSet::default());
+    for (directive, is_shared) in existing.chain(added.iter().map(|&directive| (directive, true))) {
+        let Some(id) = classes.id(directive) else { continue };
+        if !seen.insert(id.bucket) || is_shared || !classes.narrower(id).is_empty() {
+            followed.insert(id.bucket);
         }
-        let mut is_lone = HashMap::default();
-        let existing = wiring.directives().map(|(id, directive)| (directive, !is_shared[id.index()]));
-        for (directive, alone) in existing.chain(added.iter().map(|&directive| (directive, false))) {
-            let alone = alone && classes.counts(directive);
-            is_lone.entry(classes.id(directive).bucket).and_modify(|lone| *lone = false).or_insert(alone);
+        // An edit to a variable makes a class that is not followed, and that could make up for its rivals.
+        let mut parts = classes.get(id).expressions().flat_map(|expr| expr.parts());
+        if parts.any(|part| matches!(part.kind, ExprKind::Variable(_))) {
+            followed.extend(classes.narrower(id));
         }
-        let lone: HashSet<u32> =
-            is_lone.into_iter().filter_map(|(bucket, lone)| lone.then_some(bucket)).collect();
-        let mut original = wiring.members(circuit, &mut classes);
-        original.retain(|(class, _)| !lone.contains(&class.bucket));
-        Self { classes, lone, original }
+    }
+    classes.ids().filter(|id| followed.contains(&id.bucket)).sorted().map(|id| (id, Lit::TRUE)).collect()
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(circuit: &mut Circuit, wiring: &Wiring, Followed { added, focus }: Followed<'a>) -> Self {
+        let directives = wiring.directives().map(|(_, directive)| directive).chain(added.iter().copied());
+        let mut classes = Classes::new(directives, focus);
+        let followed = to_follow(wiring, added, &mut classes);
+        let original = wiring.members(circuit, &mut classes);
+        let (mut needed, others): (Members, Members) =
+            original.iter().partition(|(id, _)| followed.binary_search(&(*id, Lit::TRUE)).is_ok());
+        let evaluating =
+            followed.iter().map(|&(id, _)| (id, !circuit.any_fails(&classes.get(id).assignments))).collect();
+        let mut lone = HashMap::default();
+        for (id, is_returned) in others {
+            let mut is_lone = is_returned;
+            for (rival, is_alike) in classes.alike(circuit, id, &evaluating) {
+                needed.push((rival, circuit.and(is_returned, is_alike)));
+                is_lone = circuit.and(is_lone, !is_alike);
+            }
+            lone.insert(id, is_lone);
+        }
+        Self { classes, original, followed, needed: gather(circuit, needed), lone, own: HashMap::default() }
     }
 
-    /// Adds a node's own directives to `returns`. `before` is each of them in the unedited policy.
+    /// Adds a node's own directives to `returns`. In the unedited policy it has those `before`.
     pub fn add(
         &mut self,
         circuit: &mut Circuit,
         returns: &mut [Returns; 2],
         now: &[Directive],
-        before: &[(ClassId, Lit)],
+        before: &[Directive],
     ) {
-        let mut lost: Vec<_> = before.iter().filter(|(class, _)| self.lone.contains(&class.bucket)).collect();
+        let lone = |old: ClassId| Some((old, *self.lone.get(&old)?));
+        let mut lost = before.iter().filter_map(|old| self.classes.id(old).and_then(lone)).collect_vec();
         for directive in now {
-            if !self.classes.counts(directive) {
-                continue;
+            let Some(id) = self.classes.id(directive) else { continue };
+            let mut own = self.own(circuit, id);
+            if let Some(at) = lost.iter().position(|(old, _)| old.bucket == id.bucket) {
+                let (old, was_lone) = lost.swap_remove(at);
+                let same = self.classes.same(circuit, id, old);
+                let is_lost = circuit.and(was_lone, !same);
+                own.changed_if_passed = circuit.or(own.changed_if_passed, is_lost);
+                own.changed_if_dropped = was_lone;
             }
-            let class = self.classes.id(directive);
-            let own = match lost
-                .iter()
-                .position(|(old, _)| old.bucket == class.bucket)
-                .map(|at| lost.swap_remove(at))
-            {
-                Some(&(old, was_returned)) => {
-                    let same = self.classes.same(circuit, class, old);
-                    Returns {
-                        changed_if_passed: !circuit.and(was_returned, same),
-                        changed_if_dropped: was_returned,
-                        others: Vec::new(),
-                    }
-                }
-                None => Returns { others: vec![(class, Lit::TRUE)], ..Returns::NONE },
-            };
-            returns[directive.effect as usize] =
-                returns[directive.effect as usize].with(circuit, &own, Lit::TRUE);
+            let returns = &mut returns[directive.effect as usize];
+            *returns = returns.with(circuit, &own, Lit::TRUE);
         }
-        for &(_, was_returned) in lost {
+        for (_, was_lone) in lost {
             returns[0] = returns[0].with(
                 circuit,
-                &Returns { changed_if_dropped: was_returned, ..Returns::NONE },
+                &Returns { changed_if_dropped: was_lone, ..Returns::NONE },
                 Lit::FALSE,
             );
         }
+    }
+
+    fn own(&mut self, circuit: &mut Circuit, id: ClassId) -> Returns {
+        let own = self.own.entry(id).or_insert_with(|| {
+            let others = self.classes.alike(circuit, id, &self.followed);
+            let changed_if_passed = !self.classes.is_among(circuit, id, &self.original);
+            Returns { changed_if_passed, others: gather(circuit, others), ..Returns::NONE }
+        });
+        own.clone()
+    }
+
+    /// Where the root's directives, which are `now`, are not the unedited policy's.
+    ///
+    /// That never differs from itself, but to say so of `unedited`, folded as the mutant is, keeps a proof near the edit.
+    pub fn differ(&self, circuit: &mut Circuit, now: &[Returns; 2], unedited: Option<&[Returns; 2]>) -> Lit {
+        let mut both = |[permit, deny]: &[Returns; 2]| permit.with(circuit, deny, Lit::TRUE);
+        let (now, before) = (both(now), unedited.map(both));
+        let wire = |returns: &Returns, id| {
+            returns
+                .others
+                .binary_search_by_key(&id, |(id, _)| *id)
+                .map_or(Lit::FALSE, |at| returns.others[at].1)
+        };
+        let mut changes = Vec::new();
+        for &(id, is_needed) in &self.needed {
+            let is_gone =
+                circuit.and(!wire(&now, id), before.as_ref().map_or(Lit::TRUE, |before| wire(before, id)));
+            changes.push(circuit.and(is_gone, is_needed));
+        }
+        let lost = circuit.any(&changes);
+        let changed =
+            circuit.and(now.changed_if_passed, before.map_or(Lit::TRUE, |before| !before.changed_if_passed));
+        circuit.or(changed, lost)
     }
 }

@@ -9,9 +9,9 @@
 
 mod atom;
 mod chain;
+mod classes;
 mod cofactor;
 mod cone;
-mod directives;
 mod faults;
 mod formula;
 mod gates;
@@ -19,17 +19,19 @@ mod joint;
 mod ledger;
 mod lower;
 mod mismatch;
+mod opening;
 mod parts;
 mod pieces;
 mod possible;
+mod returns;
 mod signal;
 mod wiring;
 mod world;
 
 pub use atom::{Atom, Joint, Term, Test, equal_means_identical};
+pub use classes::DirectiveClass;
 pub use cofactor::Cofactors;
 pub use cone::Cone;
-pub use directives::DirectiveClass;
 pub use faults::{Difference, Faults, MAX_GATES};
 pub use gates::{Circuit, Gate, Lit};
 pub use possible::Possible;

@@ -3,8 +3,8 @@
 use crsr_xacml::combine::{Algorithm, Verdict};
 use crsr_xacml::model::Effect;
 
-use crate::directives::Returns;
 use crate::gates::{Circuit, Lit};
+use crate::returns::Returns;
 use crate::wiring::{EFFECTS, is_exhaustive};
 
 /// What a node, or a run of siblings, passes up.

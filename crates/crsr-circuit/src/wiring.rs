@@ -4,13 +4,13 @@ use std::hash::BuildHasher;
 
 use crsr_xacml::combine::{Algorithm, Verdict};
 use crsr_xacml::logic::{Logic, Truth};
-use crsr_xacml::model::{Body, Child, Dialect, Directive, Effect, NodeId, Target};
+use crsr_xacml::model::{Assignment, Body, Child, Dialect, Directive, Effect, NodeId, Target};
 use crsr_xacml::response::Compare;
 use crsr_xacml::{Decision, Policy};
 use indexmap::IndexMap;
 
 use crate::chain::Runs;
-use crate::directives::{Classes, Members, gather};
+use crate::classes::{Classes, Focus, Members, gather};
 use crate::faults::Difference;
 use crate::formula::Formula;
 use crate::gates::{Circuit, Lit};
@@ -33,6 +33,9 @@ pub(crate) struct NodeWires {
     /// For each child, where the algorithm has not stopped before it.
     open: Vec<Lit>,
     reached: Lit,
+    /// Where it is reached or, under a target that fails, evaluated to tell the kind of Indeterminate.
+    /// Elsewhere no edit to it changes the response.
+    pub exposed: Lit,
     /// By effect: where the node gives it, and so does each level above.
     decides: [Lit; 2],
 }
@@ -85,6 +88,12 @@ impl Circuit {
         self.select(a.permit, !b.permit, unless_permit)
     }
 
+    /// Where an obligation or advice with these assignments fails.
+    pub(crate) fn any_fails(&mut self, assignments: &[Assignment]) -> Lit {
+        let fails: Vec<Lit> = assignments.iter().map(|assignment| self.fails(&assignment.expr)).collect();
+        self.any(&fails)
+    }
+
     /// A node's verdict once its obligations and advice have been evaluated.
     pub(crate) fn after_directives(
         &mut self,
@@ -92,9 +101,7 @@ impl Circuit {
         directives: &[Directive],
     ) -> Verdict<Lit> {
         directives.iter().fold(verdict, |verdict, directive| {
-            let fails: Vec<Lit> =
-                directive.assignments.iter().map(|assignment| self.fails(&assignment.expr)).collect();
-            let fails = self.any(&fails);
+            let fails = self.any_fails(&directive.assignments);
             verdict.with_failed_directive(self, directive.effect, fails)
         })
     }
@@ -109,6 +116,7 @@ impl Wiring {
             verdict: Verdict::not_applicable(),
             open: Vec::new(),
             reached: Lit::FALSE,
+            exposed: Lit::FALSE,
             decides: [Lit::FALSE; 2],
         };
         let mut wiring = Self {
@@ -149,13 +157,16 @@ impl Wiring {
 
     fn wire_context(&mut self, circuit: &mut Circuit, id: NodeId) {
         let is_root = Lit::from(id == NodeId::ROOT);
-        let (mut reached, mut passed) = (is_root, [is_root; 2]);
+        let ([mut reached, mut exposed], mut passed) = ([is_root; 2], [is_root; 2]);
         for &(parent, position) in &self.policy.uses()[id.index()] {
             let above = &self.nodes[parent.index()];
-            let entered = circuit.and(above.reached, above.target.truth().surely);
-            let open = above.open[position as usize];
-            let here = circuit.and(entered, open);
-            reached = circuit.or(reached, here);
+            let (target, open) = (above.target.truth(), above.open[position as usize]);
+            for (any, above, admits) in
+                [(&mut reached, above.reached, target.surely), (&mut exposed, above.exposed, target.maybe)]
+            {
+                let here = circuit.all(&[above, admits, open]);
+                *any = circuit.or(*any, here);
+            }
             let algorithm = self.policy.node(parent).group().map(|group| group.algorithm);
             for (effect, passed) in EFFECTS.into_iter().zip(&mut passed) {
                 let open =
@@ -165,7 +176,7 @@ impl Wiring {
             }
         }
         let wires = &mut self.nodes[id.index()];
-        wires.reached = reached;
+        (wires.reached, wires.exposed) = (reached, exposed);
         wires.decides =
             EFFECTS.map(|effect| circuit.and(passed[effect as usize], wires.verdict.gives(effect)));
     }
@@ -224,19 +235,17 @@ impl Wiring {
     }
 
     /// Every obligation and advice, with its node.
-    pub(crate) fn directives(&self) -> impl Iterator<Item = (NodeId, &Directive)> {
+    pub(crate) fn directives(&self) -> impl Iterator<Item = (NodeId, &Directive)> + Clone {
         self.policy
             .nodes()
             .flat_map(|(id, node)| node.directives.iter().map(move |directive| (id, directive)))
     }
 
     /// Where each class of directive is returned.
-    pub(crate) fn members(&self, circuit: &mut Circuit, classes: &mut Classes) -> Members {
-        let counted: Vec<_> = self.directives().filter(|(_, directive)| classes.counts(directive)).collect();
-        gather(
-            circuit,
-            counted.into_iter().map(|(id, d)| (classes.id(d), self.decides(id, d.effect))).collect(),
-        )
+    pub(crate) fn members(&self, circuit: &mut Circuit, classes: &mut Classes<'_>) -> Members {
+        let members =
+            self.directives().filter_map(|(id, own)| Some((classes.id(own)?, self.decides(id, own.effect))));
+        gather(circuit, members.collect())
     }
 
     /// Wires of which one is true wherever this policy and `other` return different obligations or advice.
@@ -267,8 +276,8 @@ impl Wiring {
         if compare != Compare::Response {
             return Difference { decision, directives: Lit::FALSE };
         }
-        let mut classes =
-            Classes::new(self.directives().chain(other.directives()).map(|(_, directive)| directive));
+        let directives = self.directives().chain(other.directives()).map(|(_, directive)| directive);
+        let mut classes = Classes::new(directives, Focus::ALL);
         let (these, those) = (self.members(circuit, &mut classes), other.members(circuit, &mut classes));
         Difference { decision, directives: classes.differ(circuit, &these, &those) }
     }

@@ -14,11 +14,11 @@ use crsr_xacml::model::{Body, Effect, NodeId};
 use foldhash::HashMap;
 
 use crate::chain::{Chain, Runs};
-use crate::directives::{Members, Returns};
 use crate::gates::{Circuit, Lit};
 use crate::ledger::{Followed, Ledger};
 use crate::parts::Parts;
 use crate::pieces::{gaps, in_order};
+use crate::returns::Returns;
 use crate::signal::{Signal, of_planes, planes};
 use crate::wiring::{EFFECTS, Wiring};
 
@@ -32,7 +32,7 @@ pub(crate) struct World<'a> {
     pub wiring: &'a Wiring,
     flipped: bool,
     /// None if obligations and advice are not compared.
-    ledger: Option<Ledger>,
+    ledger: Option<Ledger<'a>>,
     emitted: Vec<Emitted>,
     /// For each node, its place in `wiring.bottom_up`.
     ranks: Vec<u32>,
@@ -49,7 +49,7 @@ impl<'a> World<'a> {
         circuit: &mut Circuit,
         wiring: &'a Wiring,
         flipped: bool,
-        followed: Option<Followed<'_>>,
+        followed: Option<Followed<'a>>,
     ) -> Self {
         let count = wiring.policy().nodes().len();
         let mut world = Self {
@@ -190,21 +190,9 @@ impl<'a> World<'a> {
     }
 
     /// Where the root's obligations and advice are not the unedited policy's.
-    pub fn directives_differ(
-        &mut self,
-        circuit: &mut Circuit,
-        root: &Signal,
-        unedited: Option<&Signal>,
-    ) -> Lit {
-        let Some(ledger) = &mut self.ledger else { return Lit::FALSE };
-        let mut both = |signal: &Signal| signal.returns[0].with(circuit, &signal.returns[1], Lit::TRUE);
-        let (now, before) = (both(root), unedited.map(both));
-        let others = before.as_ref().map_or(&ledger.original, |before| &before.others);
-        let others_differ = ledger.classes.differ(circuit, &now.others, others);
-        // The unedited policy never differs from itself, but saying so keeps a proof near the edit.
-        let lone_differ =
-            circuit.and(now.changed_if_passed, before.map_or(Lit::TRUE, |before| !before.changed_if_passed));
-        circuit.or(lone_differ, others_differ)
+    pub fn directives_differ(&self, circuit: &mut Circuit, root: &Signal, unedited: Option<&Signal>) -> Lit {
+        let unedited = unedited.map(|signal| &signal.returns);
+        self.ledger.as_ref().map_or(Lit::FALSE, |ledger| ledger.differ(circuit, &root.returns, unedited))
     }
 
     /// `id` is none for a new rule. `changed` holds the children that changed, in order of position.
@@ -236,12 +224,8 @@ impl<'a> World<'a> {
         };
         let verdict = circuit.after_directives(verdict, &node.directives);
         if let Some(ledger) = &mut self.ledger {
-            let before = id
-                .iter()
-                .flat_map(|&id| self.wiring.policy().node(id).directives.iter().map(move |d| (id, d)));
-            let before: Members =
-                before.map(|(id, d)| (ledger.classes.id(d), self.wiring.decides(id, d.effect))).collect();
-            ledger.add(circuit, &mut returns, &node.directives, &before);
+            let before = id.map_or(&[][..], |id| &self.wiring.policy().node(id).directives);
+            ledger.add(circuit, &mut returns, &node.directives, before);
             let kept = |effect: Effect| {
                 Returns::NONE.with(circuit, &returns[effect as usize], verdict.gives(effect))
             };

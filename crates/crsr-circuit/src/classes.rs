@@ -49,14 +49,11 @@ pub(crate) struct ClassId {
     class: u32,
 }
 
-/// It sorts after every real class.
-pub(crate) const PROBE: ClassId = ClassId { bucket: u32::MAX, class: u32::MAX };
-
 /// Where each class is returned, sorted by class.
 pub(crate) type Members = Vec<(ClassId, Lit)>;
 
-/// Sorts `members`, and makes one entry of those of one class.
-pub(crate) fn gather(circuit: &mut Circuit, mut members: Members) -> Members {
+/// Sorts `members`, and makes one entry of those with one key.
+pub(crate) fn gather<K: Copy + Ord>(circuit: &mut Circuit, mut members: Vec<(K, Lit)>) -> Vec<(K, Lit)> {
     members.retain(|(_, returned)| *returned != Lit::FALSE);
     members.sort_by_key(|(class, _)| *class);
     members.dedup_by(|(class, returned), (kept, any)| {
@@ -66,6 +63,11 @@ pub(crate) fn gather(circuit: &mut Circuit, mut members: Members) -> Members {
         class == kept
     });
     members
+}
+
+/// Where there is any of `members`.
+pub(crate) fn any_of<K>(circuit: &mut Circuit, members: &[(K, Lit)]) -> Lit {
+    circuit.any(&members.iter().map(|&(_, wire)| wire).collect_vec())
 }
 
 /// What is compared of obligations and advice.
@@ -177,7 +179,7 @@ impl<'a> Classes<'a> {
     /// Where one of `members` returns the same as `id`.
     pub fn is_among(&mut self, circuit: &mut Circuit, id: ClassId, members: &Members) -> Lit {
         let alike = self.alike(circuit, id, members);
-        circuit.any(&alike.into_iter().map(|(_, wire)| wire).collect_vec())
+        any_of(circuit, &alike)
     }
 
     /// Where the two sets differ.

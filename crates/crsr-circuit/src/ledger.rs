@@ -10,9 +10,9 @@ use crsr_xacml::model::{Directive, ExprKind};
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
-use crate::classes::{ClassId, Classes, Focus, Members, gather};
+use crate::classes::{ClassId, Classes, Focus, Members, any_of, gather};
 use crate::gates::{Circuit, Lit};
-use crate::returns::Returns;
+use crate::returns::{Returns, SetId};
 use crate::wiring::Wiring;
 
 /// Which obligations and advice a world follows.
@@ -36,6 +36,8 @@ pub(crate) struct Ledger<'a> {
     lone: HashMap<ClassId, Lit>,
     /// What each class comes to where it is in the mutant, which every mutant asks for again.
     own: HashMap<ClassId, Returns>,
+    /// For each set, where it has something, and where it has the same as each class that is followed.
+    sets: Vec<(Lit, Members)>,
 }
 
 /// The classes to follow: those returned from several places, and of two rivals the one that says less.
@@ -80,7 +82,15 @@ impl<'a> Ledger<'a> {
             }
             lone.insert(id, is_lone);
         }
-        Self { classes, original, followed, needed: gather(circuit, needed), lone, own: HashMap::default() }
+        Self {
+            classes,
+            original,
+            followed,
+            needed: gather(circuit, needed),
+            lone,
+            own: HashMap::default(),
+            sets: Vec::new(),
+        }
     }
 
     /// Adds a node's own directives to `returns`. In the unedited policy it has those `before`.
@@ -116,12 +126,40 @@ impl<'a> Ledger<'a> {
     }
 
     fn own(&mut self, circuit: &mut Circuit, id: ClassId) -> Returns {
-        let own = self.own.entry(id).or_insert_with(|| {
-            let others = self.classes.alike(circuit, id, &self.followed);
+        if !self.own.contains_key(&id) {
+            let alike = self.classes.alike(circuit, id, &self.followed);
+            let members = gather(circuit, alike.clone());
+            let others =
+                Vec::from_iter((!members.is_empty()).then(|| self.add_set(circuit, members, &alike)));
             let changed_if_passed = !self.classes.is_among(circuit, id, &self.original);
-            Returns { changed_if_passed, others: gather(circuit, others), ..Returns::NONE }
-        });
-        own.clone()
+            self.own.insert(id, Returns { changed_if_passed, others, ..Returns::NONE });
+        }
+        self.own[&id].clone()
+    }
+
+    /// Makes one set of many, for `returns` that many mutants share. It then costs them one wire on the way up.
+    pub fn unite(&mut self, circuit: &mut Circuit, returns: &mut Returns) {
+        if returns.others.len() > 1 {
+            let members = self.members(circuit, returns);
+            returns.others = vec![self.add_set(circuit, members, &returns.others)];
+        }
+    }
+
+    /// Adds a set that has something wherever one of `parts` is true, and gives it with that wire.
+    fn add_set<K>(&mut self, circuit: &mut Circuit, members: Members, parts: &[(K, Lit)]) -> (SetId, Lit) {
+        let any = any_of(circuit, parts);
+        self.sets.push((any, members));
+        (self.sets.len() as SetId - 1, any)
+    }
+
+    fn members(&self, circuit: &mut Circuit, returns: &Returns) -> Members {
+        let mut all = Members::new();
+        for &(set, passes) in &returns.others {
+            let (any, members) = &self.sets[set as usize];
+            let passes = if passes == *any { Lit::TRUE } else { passes };
+            all.extend(members.iter().map(|&(id, is_member)| (id, circuit.and(is_member, passes))));
+        }
+        gather(circuit, all)
     }
 
     /// Where the root's directives, which are `now`, are not the unedited policy's.
@@ -130,21 +168,33 @@ impl<'a> Ledger<'a> {
     pub fn differ(&self, circuit: &mut Circuit, now: &[Returns; 2], unedited: Option<&[Returns; 2]>) -> Lit {
         let mut both = |[permit, deny]: &[Returns; 2]| permit.with(circuit, deny, Lit::TRUE);
         let (now, before) = (both(now), unedited.map(both));
-        let wire = |returns: &Returns, id| {
-            returns
-                .others
-                .binary_search_by_key(&id, |(id, _)| *id)
-                .map_or(Lit::FALSE, |at| returns.others[at].1)
+        let members = self.members(circuit, &now);
+        let lacks_any = |circuit: &mut Circuit, set: &Members| {
+            let lacks = |&(id, is_member): &_| {
+                let is_lost = circuit.and(wire_of(&self.needed, id), !wire_of(&members, id));
+                circuit.and(is_lost, is_member)
+            };
+            let lacking = set.iter().map(lacks).collect_vec();
+            circuit.any(&lacking)
         };
-        let mut changes = Vec::new();
-        for &(id, is_needed) in &self.needed {
-            let is_gone =
-                circuit.and(!wire(&now, id), before.as_ref().map_or(Lit::TRUE, |before| wire(before, id)));
-            changes.push(circuit.and(is_gone, is_needed));
+        let Some(before) = before else {
+            let is_lost = lacks_any(circuit, &self.followed);
+            return circuit.or(now.changed_if_passed, is_lost);
+        };
+        let lacking = before
+            .others
+            .iter()
+            .map(|&(set, _)| lacks_any(circuit, &self.sets[set as usize].1))
+            .collect_vec();
+        let mut changes = vec![circuit.and(now.changed_if_passed, !before.changed_if_passed)];
+        for (&(set, was_passed), lacks) in before.others.iter().zip(lacking) {
+            let is_dropped = circuit.and(was_passed, !wire_of(&now.others, set));
+            changes.push(circuit.and(is_dropped, lacks));
         }
-        let lost = circuit.any(&changes);
-        let changed =
-            circuit.and(now.changed_if_passed, before.map_or(Lit::TRUE, |before| !before.changed_if_passed));
-        circuit.or(changed, lost)
+        circuit.any(&changes)
     }
+}
+
+fn wire_of<K: Copy + Ord>(sorted: &[(K, Lit)], key: K) -> Lit {
+    sorted.binary_search_by_key(&key, |&(key, _)| key).map_or(Lit::FALSE, |at| sorted[at].1)
 }

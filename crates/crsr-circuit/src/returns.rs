@@ -3,8 +3,14 @@
 use crsr_xacml::logic::Logic;
 use itertools::Itertools;
 
-use crate::classes::{Members, PROBE, gather};
+use crate::classes::gather;
 use crate::gates::{Circuit, Lit};
+
+/// The index of a set of directives in a ledger.
+pub(crate) type SetId = u32;
+
+/// It sorts after every real set.
+const PROBE: SetId = SetId::MAX;
 
 /// What is passed up with one effect.
 ///
@@ -17,8 +23,8 @@ pub(crate) struct Returns {
     pub changed_if_passed: Lit,
     /// If it does not, the response lacks a lone directive that the unedited policy returns.
     pub changed_if_dropped: Lit,
-    /// For each class that is followed, where this part returns the same.
-    pub others: Members,
+    /// Sets of directives that are followed, in order, each with where it is passed up and not empty.
+    pub others: Vec<(SetId, Lit)>,
 }
 
 impl Returns {

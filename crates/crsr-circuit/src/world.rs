@@ -71,8 +71,8 @@ impl<'a> World<'a> {
                     .map(|child| lift(circuit, algorithm, &world.emitted[child.node.index()]));
                 let lifted: Vec<Signal> = lifted.collect();
                 let weight = |at: usize| wiring.weight(group.children[at].node);
-                world.chains[id.index()] =
-                    Some(Chain::new(&lifted, Signal::empty(), weight, |a, b| a.merge(circuit, algorithm, b)));
+                let merge = |a: &_, b: &_| world.merge_shared(circuit, algorithm, a, b);
+                world.chains[id.index()] = Some(Chain::new(&lifted, Signal::empty(), weight, merge));
             }
             world.emitted[id.index()] =
                 world.emit(circuit, Some(id), &Parts::unedited(wiring, id, flipped), &[]);
@@ -277,6 +277,21 @@ impl<'a> World<'a> {
         state
     }
 
+    /// Two runs of unchanged children as one, which many mutants share.
+    fn merge_shared(
+        &mut self,
+        circuit: &mut Circuit,
+        algorithm: Algorithm,
+        first: &Signal,
+        next: &Signal,
+    ) -> Signal {
+        let mut both = first.merge(circuit, algorithm, next);
+        if let Some(ledger) = &mut self.ledger {
+            both.returns.iter_mut().for_each(|returns| ledger.unite(circuit, returns));
+        }
+        both
+    }
+
     /// The fold of some unchanged children; none if there are none.
     fn run(
         &mut self,
@@ -298,19 +313,22 @@ impl<'a> World<'a> {
             _ if end - start == 1 => return Some(lifted(circuit, start)),
             _ => {}
         }
-        let known = |end| self.middles.get(&(id, algorithm, start..end));
+        let known = |end| self.middles.get(&(id, algorithm, start..end)).cloned();
         let state = match (known(end), known(end - 1)) {
-            (Some(state), _) => return Some(state.clone()),
+            (Some(state), _) => return Some(state),
             (_, Some(shorter)) => {
                 let last = lifted(circuit, end - 1);
-                shorter.merge(circuit, algorithm, &last)
+                self.merge_shared(circuit, algorithm, &shorter, &last)
             }
             _ => {
                 let items: Vec<Signal> = range.clone().map(|position| lifted(circuit, position)).collect();
-                let weight = |at: usize| self.wiring.weight(group.children[start as usize + at].node);
-                Runs::new(&items, Signal::empty(), weight, &mut |a, b| a.merge(circuit, algorithm, b))
-                    .whole()
-                    .clone()
+                let wiring = self.wiring;
+                let weight = |at: usize| wiring.weight(group.children[start as usize + at].node);
+                Runs::new(&items, Signal::empty(), weight, &mut |a, b| {
+                    self.merge_shared(circuit, algorithm, a, b)
+                })
+                .whole()
+                .clone()
             }
         };
         self.middles.insert((id, algorithm, range), state.clone());

@@ -18,8 +18,10 @@ use crate::search::Searcher;
 use crate::theory::{Scope, Theory};
 use crate::{Answer, Settings, Settled};
 
-/// How many neighbouring goals one search takes on at a time.
-const RUN: usize = 48;
+/// The fewest and the most neighbouring goals that one search takes on at a time.
+const RUN: (usize, usize) = (4, 48);
+/// Runs are shorter where that lets this many searches share a pass.
+const BUSY_LANES: usize = 8;
 
 struct Lane<'a> {
     searcher: Searcher<'a>,
@@ -38,6 +40,8 @@ struct Ledger {
     need_bags: Vec<bool>,
     /// The first goal that no lane has taken on.
     untaken: usize,
+    /// How many goals a lane takes on.
+    run: usize,
 }
 
 impl Lane<'_> {
@@ -67,7 +71,7 @@ impl Lane<'_> {
             if let Some(goal) = self.waiting.find(|&goal| ledger.answers[goal].is_none()) {
                 return Some(goal);
             }
-            self.waiting = ledger.untaken..ledger.answers.len().min(ledger.untaken + RUN);
+            self.waiting = ledger.untaken..ledger.answers.len().min(ledger.untaken + ledger.run);
             ledger.untaken = Some(self.waiting.end).filter(|_| !self.waiting.is_empty())?;
         }
     }
@@ -81,16 +85,18 @@ pub(crate) fn settle(cone: &Cone, profile: &Profile, settings: &Settings, aim: A
     let (mut blank, mut values) = (Values::default(), Values::default());
     cone.run(&mut atoms, &[&theory.blank()], &mut blank);
     let count = cone.goals.len();
+    let run = count.div_ceil(BUSY_LANES).clamp(RUN.0, RUN.1);
     let (cases, failed_splits) = (Cases::new(&scope), &Cell::new(0));
     let ground = Ground { scope: &scope, blank: &blank, cases: &cases, settings, aim, failed_splits };
     let lane = |_| Lane { searcher: Searcher::new(ground), waiting: 0..0, current: None };
-    let mut lanes: Vec<Lane<'_>> = (0..count.div_ceil(RUN).min(LANES)).map(lane).collect();
+    let mut lanes: Vec<Lane<'_>> = (0..count.div_ceil(run).min(LANES)).map(lane).collect();
     let mut ledger = Ledger {
         requests: Vec::new(),
         answers: vec![None; count],
         spares: vec![None; count],
         need_bags: vec![false; count],
         untaken: 0,
+        run,
     };
     let (mut open, mut settling): (Vec<usize>, _) = ((0..count).collect(), Settling::default());
     loop {

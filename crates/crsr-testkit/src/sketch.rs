@@ -42,10 +42,38 @@ pub fn rules(lines: &[&str]) -> String {
     lines.iter().map(|line| rule_with(line, "")).collect()
 }
 
-/// An obligation without assignments.
-pub fn obligation(id: &str, effect: &str) -> String {
+/// `?x` is a bag and `!x` its only value, `$v` a variable, `a+b` a concatenation, and anything else a string.
+pub fn expression(word: &str) -> String {
+    let apply = |function: &str, operands: String| {
+        format!("<Apply FunctionId='urn:oasis:names:tc:xacml:{function}'>{operands}</Apply>")
+    };
+    match word.split_at(word.ceil_char_boundary(1)) {
+        _ if word.contains('+') => {
+            apply("2.0:function:string-concatenate", word.split('+').map(expression).collect())
+        }
+        ("?", id) => format!(
+            "<AttributeDesignator Category='{}' AttributeId='{id}' {STRING} MustBePresent='false'/>",
+            category(id)
+        ),
+        ("!", id) => apply("1.0:function:string-one-and-only", expression(&format!("?{id}"))),
+        ("$", id) => format!("<VariableReference VariableId='{id}'/>"),
+        _ => format!("<AttributeValue {STRING}>{word}</AttributeValue>"),
+    }
+}
+
+/// An obligation from its id and any assignments, each an [`expression`]: `log why=late who=!user`.
+pub fn obligation(line: &str, effect: &str) -> String {
+    let (id, assignments) = line.split_once(' ').unwrap_or((line, ""));
+    let assignment = |(id, word)| {
+        format!(
+            "<AttributeAssignmentExpression AttributeId='{id}'>{}</AttributeAssignmentExpression>",
+            expression(word)
+        )
+    };
     format!(
-        "<ObligationExpressions><ObligationExpression ObligationId='{id}' FulfillOn='{effect}'/></ObligationExpressions>"
+        "<ObligationExpressions><ObligationExpression ObligationId='{id}' FulfillOn='{effect}'>{}\
+         </ObligationExpression></ObligationExpressions>",
+        tests(assignments).map(assignment).collect::<String>()
     )
 }
 

@@ -53,6 +53,8 @@ impl Search<'_> {
             answers[at] =
                 answer.map(|oddness| witnessed.push(Witnessed { wire, node: nodes[at], oddness, needs_bag }));
         }
+        // The solver takes goals in the order made, and those of one node share most of their clauses.
+        witnessed.sort_by_key(|goal| goal.node);
         let (mut faults, Oddities { fails, has_bag, .. }) =
             (Faults::new(self.wiring, Compare::Decision), self.oddities);
         self.avoid(&mut witnessed, &mut found, |circuit, goal| match goal.oddness.fails {

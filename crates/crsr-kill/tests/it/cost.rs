@@ -18,11 +18,13 @@ fn steps_each(policy: &Policy, operators: &str) -> f64 {
     Program::new(&circuit, &wires).step_count() as f64 / mutants.len() as f64
 }
 
-fn listing(rules: usize, has_obligations: bool) -> Policy {
+/// `duties` are taken in turn, with the rule's number for `#`.
+fn listing(rules: usize, duties: &[&str]) -> Policy {
     let rule = |at: usize| {
         let effect = if at.is_multiple_of(4) { "Deny" } else { "Permit" };
-        let more = if has_obligations { obligation(&format!("o{at}"), effect) } else { String::new() };
-        rule_with(&format!("r{at} {effect} role=r{} verb!=v{at}", at % 7), &more)
+        let more =
+            duties.iter().cycle().nth(at).map(|duty| obligation(&duty.replace('#', &at.to_string()), effect));
+        rule_with(&format!("r{at} {effect} role=r{} verb!=v{at}", at % 7), &more.unwrap_or_default())
     };
     policy("deny-overrides", &(0..rules).map(rule).collect::<String>())
 }
@@ -34,9 +36,13 @@ fn wide(alternatives: usize) -> Policy {
 
 #[test]
 fn a_mutant_costs_a_few_steps_however_large_the_policy_is() {
+    let listings =
+        |duties, most| ("crsr,classic,element", [20, 160].map(|rules| listing(rules, duties)), most);
     for (operators, [small, large], most) in [
-        ("crsr,classic,element", [listing(20, false), listing(160, false)], 16.0),
-        ("crsr,classic,element", [listing(20, true), listing(160, true)], 21.0),
+        listings(&[], 16.0),
+        listings(&["o#"], 21.0),
+        listings(&["log who=!user why=rule#:+!user"], 21.0),
+        listings(&["log why=!user", "log why=rule#", "log why=for#"], 30.0),
         ("element", [wide(20), wide(160)], 4.0),
     ] {
         let [small, large] = [small, large].map(|policy| steps_each(&policy, operators));

@@ -1,9 +1,9 @@
 //! Lists of edits that no operator makes, and many small policies, against the PDP.
 
-use crsr_circuit::{Atom, Circuit, Faults, Lit, Wiring};
+use crsr_circuit::{Circuit, Faults, Lit, Wiring};
 use crsr_mutate::{Mutants, Options};
 use crsr_testkit::random::{self, Shape};
-use crsr_testkit::sketch::{group, policy, request, rule_with, rules};
+use crsr_testkit::sketch::{group, policy, request, rules};
 use crsr_xacml::combine::Algorithm;
 use crsr_xacml::edit::{Change, Edit, Piece};
 use crsr_xacml::logic::Logic;
@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use crate::simulate;
 
 /// Checks, for each list, where the response changes and what the decision becomes.
-fn check(policy: &Policy, lists: &[Vec<Edit>], requests: &[Request]) -> Circuit {
+pub fn check(policy: &Policy, lists: &[Vec<Edit>], requests: &[Request]) -> Circuit {
     let (pdp, mut circuit) = (Pdp::new(policy), Circuit::default());
     let wiring = Wiring::new(&mut circuit, policy);
     let mut faults = Faults::new(&wiring, Compare::Response);
@@ -44,7 +44,7 @@ fn check(policy: &Policy, lists: &[Vec<Edit>], requests: &[Request]) -> Circuit 
     circuit
 }
 
-fn every_mutant(policy: &Policy) -> Vec<Vec<Edit>> {
+pub fn every_mutant(policy: &Policy) -> Vec<Vec<Edit>> {
     Mutants::generate(policy, &Options::default())
         .unwrap()
         .iter()
@@ -98,48 +98,6 @@ fn errors_in_older_conditions_count_in_the_order_of_their_operands() {
         let policy = random::policy(seed, shape);
         check(&policy, &every_mutant(&policy), &random::requests(seed, 24));
     });
-}
-
-#[test]
-fn obligations_with_one_id_differ_by_the_values_that_they_carry() {
-    let string = "DataType='http://www.w3.org/2001/XMLSchema#string'";
-    let assignment = |word: &str| {
-        let value = match word.strip_prefix('?') {
-            Some(id) => format!(
-                "<AttributeDesignator Category='{}' AttributeId='{id}' {string} MustBePresent='false'/>",
-                crsr_xacml::names::SUBJECT
-            ),
-            None => format!("<AttributeValue {string}>{word}</AttributeValue>"),
-        };
-        format!("<AttributeAssignmentExpression AttributeId='who'>{value}</AttributeAssignmentExpression>")
-    };
-    let rule = |words: &str| {
-        let assignments: String = words.split_whitespace().map(assignment).collect();
-        let obligation = format!(
-            "<ObligationExpression ObligationId='log' FulfillOn='Permit'>{assignments}</ObligationExpression>"
-        );
-        rule_with("r Permit", &format!("<ObligationExpressions>{obligation}</ObligationExpressions>"))
-    };
-    let bags = ["", "_=a", "_=b", "_=a _=b", "_=b _=a", "_=a _=a", "_=a _=a _=b", "_=a _=b _=b"];
-    let requests = bags
-        .iter()
-        .flat_map(|x| bags.map(|y| request(&format!("{} {}", x.replace('_', "x"), y.replace('_', "y")))));
-    let (requests, values): (Vec<_>, _) =
-        (requests.collect(), ["", "a", "b", "a b", "b a", "?x", "?y", "?x a", "?x ?y", "?y ?x"]);
-    for (first, second) in values.iter().flat_map(|first| values.map(|second| (first, second))) {
-        let policy = policy("first-applicable", &[rule(first), rule(second)].concat());
-        let without_first = Change::SetChildren([Piece::Keep(1..2)].into());
-        let circuit = check(&policy, &[vec![Edit::Node(NodeId::ROOT, without_first)]], &requests);
-        // The solver cannot see into a whole comparison, so there is none where one side is a single value.
-        let whole: Vec<_> =
-            circuit.atoms().filter(|(atom, _)| matches!(atom, Atom::SameDirective(..))).collect();
-        let is_simple = (first.len() <= 1 || second.len() <= 1) && first.len().max(second.len()) <= 2;
-        assert!(
-            whole.is_empty() || !is_simple && format!("{first}{second}").contains('?'),
-            "{first} and {second}"
-        );
-        assert!(whole.iter().all(|(atom, _)| !atom.attributes().is_empty()));
-    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 mod conditions;
 mod cost;
+mod directives;
 mod edits;
 mod gates;
 mod matrix;

@@ -136,8 +136,11 @@ impl<'a> Clauses<'a> {
         };
         let mut in_case: Vec<Literal> =
             cases.attributes.iter().map(|&attribute| !clauses.column(attribute).present).collect();
-        in_case.push(clauses.variable(true));
-        clauses.add(&in_case);
+        if !in_case.is_empty() {
+            in_case.push(clauses.variable(true));
+            clauses.add(&in_case);
+        }
+        in_case.extend(cases.singles.iter().map(|&gate| !clauses.wire(Lit::of_gate(gate))));
         Self { in_case, ..clauses }
     }
 
@@ -306,22 +309,29 @@ impl<'a> Clauses<'a> {
         self.closed.clone()
     }
 
-    /// Opens each closed gate that reads, nearly directly, a large gate that has a literal.
+    /// Opens each closed gate that reads, nearly directly, a large gate that has a literal, or that reads
+    /// little else than gates with literals.
     ///
-    /// Left free, it could contradict that gate, as when two folds of the same rules are compared.
+    /// Left free, it could contradict those, as when two folds of the same rules are compared.
     pub fn open_overlapping(&mut self) {
         let cone = self.scope.cone;
-        let large = |gate: usize| {
-            cone.operands(gate).into_iter().flatten().map(Lit::gate).filter(|&one| cone.size(one) > SMALL)
-        };
+        let operands = |gate: usize| cone.operands(gate).into_iter().flatten().map(Lit::gate);
+        let large = |gate: usize| operands(gate).filter(|&one| cone.size(one) > SMALL);
         let overlaps = |nodes: &HashMap<usize, Node>, gate: usize| {
             large(gate).any(|operand| {
                 nodes.contains_key(&operand) || large(operand).any(|below| nodes.contains_key(&below))
             })
         };
+        let adds_little = |nodes: &HashMap<usize, Node>, gate: usize| {
+            let mut pending = smallvec::SmallVec::<[usize; 64]>::from_elem(gate, 1);
+            let mut visit = || {
+                pending.pop().map(|one| pending.extend(operands(one).filter(|one| !nodes.contains_key(one))))
+            };
+            (0..=SMALL).any(|_| visit().is_none())
+        };
         let mut pending = self.closed_gates();
         while let Some(gate) = pending.pop() {
-            if self.is_closed(gate) && overlaps(&self.nodes, gate) {
+            if self.is_closed(gate) && (overlaps(&self.nodes, gate) || adds_little(&self.nodes, gate)) {
                 self.open(gate);
                 pending.extend(large(gate));
             }

@@ -17,8 +17,6 @@ const PINNING_ROUND: u32 = 1;
 const FOLDING_ROUND: u32 = 12;
 /// The gates of a cone whose folds are shallow.
 const SHALLOW: usize = 4096;
-/// The most gates that a goal may open all at once.
-const MAX_WHOLE: usize = 6000;
 
 impl Searcher<'_> {
     /// The pins of `request`, the last proposal; none while the goal still seems easy.
@@ -55,12 +53,9 @@ impl Searcher<'_> {
             return self.rule_out(Obstacle { facts, doubt: Some(scope.blame(&broken)) });
         }
         self.attempt.rounds += 1;
-        if self.attempt.rounds > 1 && self.open_whole() {
-            return;
-        }
         // A proof may need a round for each level of a fold, so in a large cone the first do not count.
         let levels = self.ground.scope.cone.gate_count().ilog2().saturating_sub(SHALLOW.ilog2());
-        let rounds = self.attempt.rounds.saturating_sub(3 * levels);
+        let rounds = self.attempt.rounds.saturating_sub(2 * levels);
         if rounds == FOLDING_ROUND {
             let (cases, goal) = (self.ground.cases, self.attempt.goal);
             cases
@@ -90,19 +85,6 @@ impl Searcher<'_> {
             };
             self.open_latest(closed, allowance);
         }
-    }
-
-    /// Opens all the goal's gates, if the rounds so far have cost about as much as that does.
-    fn open_whole(&mut self) -> bool {
-        let (circuit, goal) = (&self.ground.scope.cone.circuit, self.attempt.goal);
-        let spent = 2 * self.clauses.opened * self.attempt.rounds as usize;
-        if circuit.depends_on_more(goal, spent.min(MAX_WHOLE)) {
-            return false;
-        }
-        let cone = circuit.cone([goal]);
-        self.whole = cone.size();
-        self.open_latest(cone.gates(), usize::MAX);
-        true
     }
 
     /// The operands to open next so that the solver sees why a gate has its value: those that this

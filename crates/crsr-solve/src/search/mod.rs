@@ -2,8 +2,7 @@
 //!
 //! Only the gates near a goal become clauses. The others are guessed, where possible, to be as on the
 //! blank request, on which no rule applies. If a request turns out not to meet the goal, the gates that
-//! were guessed wrongly are opened. Neighbouring goals share their clauses. Where rules overlap so much
-//! that goals need most of a small policy, all their gates are opened at once.
+//! were guessed wrongly are opened. Neighbouring goals share their clauses.
 
 mod learn;
 
@@ -22,8 +21,6 @@ use crate::{Answer, Reason, Settings, batch, split};
 const FIRST_OPENED: usize = 32;
 /// The fewest and the most open gates that a goal may take over. Neighbours need much of what the first opened.
 const CARRIED: (usize, usize) = (300, 1500);
-/// The conflicts that a goal with all its gates open gets before it is split.
-const WHOLE_CONFLICTS: u64 = 200;
 /// After this many proofs in a row, the next goal is likely to be impossible too.
 const LIKELY_PROOF: usize = 2;
 /// The gates and the conflicts spent on finding a plain request before any request will do.
@@ -75,8 +72,6 @@ pub(crate) struct Searcher<'a> {
     attempt: Attempt,
     /// With more gates open, the next goal starts afresh.
     carried: usize,
-    /// The gates of the last goal that had to open them all, as every later goal then does at once.
-    whole: usize,
     /// How many goals in a row have proved impossible.
     proofs: usize,
 }
@@ -108,7 +103,6 @@ impl<'a> Searcher<'a> {
             clauses: Clauses::new(ground),
             attempt: Attempt::new(Lit::FALSE, 0, 0),
             carried: 0,
-            whole: 0,
             proofs: 0,
         }
     }
@@ -119,14 +113,14 @@ impl<'a> Searcher<'a> {
         if self.attempt.opened_before == 0 {
             self.carried = (2 * self.clauses.opened).clamp(CARRIED.0, CARRIED.1);
         }
-        if self.clauses.opened > self.carried.max(self.whole * 3 / 2) {
+        if self.clauses.opened > self.carried {
             self.clauses = Clauses::new(self.ground);
         }
         self.attempt = Attempt::new(goal, self.ground.settings.budget, self.clauses.opened);
         self.clauses.wire(goal);
         // A part is small, and all of it is about the same few rules.
         let first = if self.ground.aim == Aim::SettlePart { 8 * split::SMALL } else { FIRST_OPENED };
-        self.open_latest([goal.gate()], first.max(2 * self.whole));
+        self.open_latest([goal.gate()], first);
     }
 
     /// Whether the search is still for a request with single values and all that is required.
@@ -173,9 +167,7 @@ impl<'a> Searcher<'a> {
 
     /// Whether the goal is not itself a part, and has had to open more than this many gates.
     fn has_opened(&self, gates: usize) -> bool {
-        let opened = self.whole.max(self.clauses.opened - self.attempt.opened_before);
-        let conflicts = self.ground.settings.budget - self.attempt.budget;
-        self.ground.aim == Aim::Settle && opened > gates && (self.whole == 0 || conflicts >= WHOLE_CONFLICTS)
+        self.ground.aim == Aim::Settle && self.clauses.opened - self.attempt.opened_before > gates
     }
 
     /// What the parts that `cut` makes of the conjunction of `terms` come to, if there are any.

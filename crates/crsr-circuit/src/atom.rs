@@ -60,8 +60,7 @@ impl Atom {
             Self::Unreadable(attribute) => context.bag(attribute).is_err(),
             Self::Any(attribute, test) => bag(attribute).iter().any(|value| test.passes(value)),
             Self::Joint(joint) => {
-                let bags: SmallVec<[_; 2]> =
-                    joint.attributes.iter().map(|attribute| bag(attribute)).collect();
+                let bags: SmallVec<_, 2> = joint.attributes.iter().map(|attribute| bag(attribute)).collect();
                 joint.holds(&bags, &mut SmallVec::new())
             }
             Self::Holds(expr) => context.holds(expr) == Ok(true),
@@ -84,7 +83,7 @@ pub struct Joint {
 }
 
 impl Joint {
-    fn holds<'a>(&self, bags: &'a [Cow<'_, [Value]>], picked: &mut SmallVec<[&'a Value; 4]>) -> bool {
+    fn holds<'a>(&self, bags: &'a [Cow<'_, [Value]>], picked: &mut SmallVec<&'a Value, 4>) -> bool {
         let Some((bag, rest)) = bags.split_first() else { return self.test.passes_with(picked) };
         let passes = |value| {
             picked.push(value);
@@ -207,9 +206,9 @@ impl Term {
                         .map(Cow::Owned);
                 }
                 let values = arguments.iter().map(|argument| argument.evaluate(values));
-                let values: SmallVec<[_; 3]> = values.collect::<Evaluated<_>>()?;
+                let values: SmallVec<_, 3> = values.collect::<Evaluated<_>>()?;
                 function
-                    .call(&values.iter().map(|value| &**value).collect::<SmallVec<[_; 3]>>())
+                    .call(&values.iter().map(|value| &**value).collect::<SmallVec<_, 3>>())
                     .map(Cow::Owned)
             }
         }

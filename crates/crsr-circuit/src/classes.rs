@@ -132,7 +132,7 @@ impl<'a> Classes<'a> {
     }
 
     pub fn get(&self, id: ClassId) -> &DirectiveClass {
-        &self.classes.as_slice().get_index(id.class as usize).expect("an id is of a class").0
+        self.classes.get_index(id.class as usize).expect("an id is of a class").0
     }
 
     /// The buckets of the rivals of `id` whose openings are longer.

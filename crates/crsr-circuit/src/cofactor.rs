@@ -13,7 +13,7 @@ use crate::gates::{Circuit, Gate, Lit};
 pub struct Cofactors {
     wire: Lit,
     /// For each of those gates, the ones that read it.
-    readers: HashMap<usize, SmallVec<[u32; 4]>>,
+    readers: HashMap<usize, SmallVec<u32, 4>>,
     atoms: Vec<(usize, Lit)>,
 }
 

@@ -31,7 +31,7 @@ impl Cone {
     pub fn gates(&self) -> impl Iterator<Item = usize> {
         self.words.iter().enumerate().flat_map(|(at, &word)| {
             let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| at * BITS + rest.trailing_zeros() as usize)
+            rests.map_while(move |rest| Some(at * BITS + rest.lowest_one()? as usize))
         })
     }
 

@@ -269,9 +269,9 @@ fn presence_changed<'e>(policy: &Policy, edits: &'e [Edit]) -> Option<&'e Arc<At
 }
 
 /// Each child that `edits` amount to moving, and nothing else, with the algorithm that combines it.
-fn moved_children(wiring: &Wiring, edits: &[Edit]) -> SmallVec<[(Algorithm, NodeId); 2]> {
+fn moved_children(wiring: &Wiring, edits: &[Edit]) -> SmallVec<(Algorithm, NodeId), 2> {
     let [Edit::Node(id, Change::SetChildren(pieces))] = edits else { return SmallVec::new() };
-    let runs: SmallVec<[_; 5]> = kept(pieces).filter(|_| added(pieces).next().is_none()).collect();
+    let runs: SmallVec<_, 5> = kept(pieces).filter(|_| added(pieces).next().is_none()).collect();
     let Some(Group { algorithm, children, .. }) = wiring.policy().node(*id).group() else {
         return SmallVec::new();
     };

@@ -50,12 +50,12 @@ pub(crate) fn with_changed<T>(
 ) -> T {
     /// Past this, finding each node's changes by a scan costs more than copying the nodes.
     const FEW_EDITS: usize = 8;
-    let mut ids: SmallVec<[NodeId; 4]> = changed_nodes(edits).collect();
+    let mut ids: SmallVec<NodeId, 4> = changed_nodes(edits).collect();
     ids.sort();
     ids.dedup();
     let local = |id| Some((id, local_parts(circuit, wiring, id, edits)?));
     if edits.len() <= FEW_EDITS
-        && let Some(changed) = ids.into_iter().map(local).collect::<Option<SmallVec<[_; 2]>>>()
+        && let Some(changed) = ids.into_iter().map(local).collect::<Option<SmallVec<_, 2>>>()
     {
         return then(circuit, &changed);
     }

@@ -26,7 +26,7 @@ use crate::wiring::{EFFECTS, Wiring};
 type Emitted = (Signal, Truth<Lit>);
 
 /// Each node that is left to redo, by rank, with its new parts and its children that changed.
-type Pending<'p> = BTreeMap<u32, Box<(Option<&'p Parts<'p>>, smallvec::SmallVec<[(u32, Emitted); 2]>)>>;
+type Pending<'p> = BTreeMap<u32, Box<(Option<&'p Parts<'p>>, smallvec::SmallVec<(u32, Emitted), 2>)>>;
 
 pub(crate) struct World<'a> {
     pub wiring: &'a Wiring,
@@ -58,7 +58,7 @@ impl<'a> World<'a> {
             ledger: followed.map(|followed| Ledger::new(circuit, wiring, followed)),
             emitted: vec![(Signal::empty(), Truth::error()); count],
             ranks: vec![0; count],
-            chains: (0..count).map(|_| None).collect(),
+            chains: Vec::from_fn(count, |_| None),
             middles: HashMap::default(),
             consequences: HashMap::default(),
         };
@@ -224,7 +224,7 @@ impl<'a> World<'a> {
         };
         let verdict = circuit.after_directives(verdict, &node.directives);
         if let Some(ledger) = &mut self.ledger {
-            let before = id.map_or(&[][..], |id| &self.wiring.policy().node(id).directives);
+            let before = id.map_or_default(|id| &self.wiring.policy().node(id).directives[..]);
             ledger.add(circuit, &mut returns, &node.directives, before);
             let kept = |effect: Effect| {
                 Returns::NONE.with(circuit, &returns[effect as usize], verdict.gives(effect))
@@ -242,7 +242,7 @@ impl<'a> World<'a> {
         pieces: &[Piece],
         changed: &[(u32, Emitted)],
     ) -> Signal {
-        let mut runs = smallvec::SmallVec::<[Signal; 4]>::new();
+        let mut runs = smallvec::SmallVec::<Signal, 4>::new();
         for piece in pieces {
             match piece {
                 Piece::New(rule) => {

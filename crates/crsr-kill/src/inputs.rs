@@ -23,7 +23,7 @@ use crate::plane::{BLOCK, Plane};
 type Cells<'a> = Vec<(usize, Cow<'a, Value>)>;
 
 /// For values of one attribute that earlier blocks had, the slots of the tests that each passes.
-pub(crate) type Passed = HashMap<Value, SmallVec<[u32; 4]>>;
+pub(crate) type Passed = HashMap<Value, SmallVec<u32, 4>>;
 
 /// About how many results a [`Passed`] may stand for before it starts afresh.
 const REMEMBERED: usize = 1 << 19;
@@ -33,7 +33,7 @@ const REMEMBERED: usize = 1 << 19;
 pub(crate) struct Inputs {
     columns: IndexMap<Arc<Attribute>, Column, FixedState>,
     /// The columns that a request's own attributes fill.
-    by_name: HashMap<AttributeName, SmallVec<[usize; 1]>>,
+    by_name: HashMap<AttributeName, SmallVec<usize, 1>>,
     /// Atoms that evaluate whole expressions, by the columns that they read; none for the content.
     whole: IndexMap<Option<Vec<usize>>, Vec<(Atom, usize)>, FixedState>,
     checks_directives: Option<usize>,
@@ -47,7 +47,7 @@ struct Column {
     single: Option<usize>,
     unreadable: Option<usize>,
     /// By the hash of the constant's key.
-    equal: HashMap<u64, SmallVec<[(Value, usize); 1]>>,
+    equal: HashMap<u64, SmallVec<(Value, usize), 1>>,
     /// For each relation, the constants in the order in which they let more values pass.
     bounds: IndexMap<Relation, Vec<(Value, usize)>, FixedState>,
     other: Vec<(Test, usize)>,
@@ -128,7 +128,7 @@ impl Inputs {
         let stated: Vec<Plane> = self.columns.values().enumerate().map(evaluate).collect();
         let (all, mut bag_ids) = (Plane::first(requests.len()), vec![None; cells.len()]);
         for (read, atoms) in &self.whole {
-            let mut alike: HashMap<SmallVec<[u32; 4]>, Plane> = HashMap::default();
+            let mut alike: HashMap<SmallVec<u32, 4>, Plane> = HashMap::default();
             // Among many attributes, most requests have none of those that an atom reads.
             let stating = |read: &Vec<usize>| read.iter().fold(Plane::EMPTY, |any, &at| any | stated[at]);
             let stating = read.as_ref().map_or(all, stating);
@@ -223,8 +223,8 @@ fn number_bags(cells: &Cells<'_>, unreadable: Plane, requests: usize) -> Vec<u32
     const EMPTY: u32 = 0;
     const UNREADABLE: u32 = 1;
     let mut numbers: Vec<u32> =
-        (0..requests).map(|row| if unreadable.contains(row) { UNREADABLE } else { EMPTY }).collect();
-    let mut known: HashMap<SmallVec<[&Value; 2]>, u32> = HashMap::default();
+        Vec::from_fn(requests, |row| if unreadable.contains(row) { UNREADABLE } else { EMPTY });
+    let mut known: HashMap<SmallVec<&Value, 2>, u32> = HashMap::default();
     for bag in cells.chunk_by(|(a, _), (b, _)| a == b) {
         let next = UNREADABLE + 1 + known.len() as u32;
         numbers[bag[0].0] = *known.entry(bag.iter().map(|(_, value)| &**value).collect()).or_insert(next);

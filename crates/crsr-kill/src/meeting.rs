@@ -15,7 +15,7 @@ use crate::program::Program;
 use crate::simulator::Simulator;
 
 /// Positions of requests, in order.
-pub type Positions = SmallVec<[u32; 4]>;
+pub type Positions = SmallVec<u32, 4>;
 
 /// A bit for each part.
 type PartSet = u64;
@@ -159,8 +159,8 @@ impl Job<'_> {
     fn run(&self, program: &Program, among: &[u32], cap: impl Fn(usize) -> usize) -> Result<Vec<Positions>> {
         let mut lists = vec![Positions::new(); program.output_count()];
         let threads = rayon::current_num_threads().min(among.len().div_ceil(BLOCK));
-        let mut simulators = (0..threads).map(|_| Simulator::new(program, self.environment)).collect_vec();
-        let mut wanted = (0..lists.len()).map(cap).collect_vec();
+        let mut simulators = Vec::from_fn(threads, |_| Simulator::new(program, self.environment));
+        let mut wanted = Vec::from_fn(lists.len(), cap);
         for wave in among.chunks(threads.max(1) * BLOCK) {
             if wanted.iter().all(|&count| count == 0) {
                 break;

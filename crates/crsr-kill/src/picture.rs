@@ -62,7 +62,7 @@ enum Counter {
 impl Strip {
     pub fn new(mutants: usize, block: usize) -> Self {
         let Picture { mutants_per_column, .. } = Picture::new(mutants);
-        let digits = mutants_per_column.ilog2() as usize + 1;
+        let digits = mutants_per_column.bit_width() as usize;
         let counter = if block < EXACT_BLOCKS {
             Counter::ByRequest(vec![Plane::EMPTY; digits])
         } else {

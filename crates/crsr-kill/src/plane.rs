@@ -48,15 +48,14 @@ impl Plane {
 
     /// Its first request.
     pub fn first_row(&self) -> Option<usize> {
-        let word = self.0.iter().position(|&word| word != 0)?;
-        Some(word * 64 + self.0[word].trailing_zeros() as usize)
+        self.0.iter().enumerate().find_map(|(index, word)| Some(index * 64 + word.lowest_one()? as usize))
     }
 
     /// Its requests, in order.
     pub fn rows(&self) -> impl Iterator<Item = usize> + use<> {
         self.0.into_iter().enumerate().flat_map(|(index, word)| {
             let rest = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
-            rest.take_while(|&word| word != 0).map(move |word| index * 64 + word.trailing_zeros() as usize)
+            rest.map_while(move |word| Some(index * 64 + word.lowest_one()? as usize))
         })
     }
 

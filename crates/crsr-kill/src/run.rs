@@ -154,7 +154,7 @@ impl<'a> Run<'a> {
     {
         let (threads, wants_matrix) = (rayon::current_num_threads(), watcher.wants_matrix());
         let wave = if wants_matrix { threads } else { threads * 16 };
-        let workers: Vec<Mutex<Option<Worker<'_>>>> = (0..threads).map(|_| Mutex::new(None)).collect();
+        let workers: Vec<Mutex<Option<Worker<'_>>>> = Vec::from_fn(threads, |_| Mutex::new(None));
         let picture = self.draws.then(|| Picture::new(self.mutants));
         let mut tally = Tally {
             counts: vec![0; self.counted],

@@ -35,7 +35,7 @@ impl Default for Options {
     }
 }
 
-pub(crate) type Edits = SmallVec<[Edit; 1]>;
+pub(crate) type Edits = SmallVec<Edit, 1>;
 
 /// A policy with a seeded fault.
 #[derive(Clone, Debug)]

@@ -118,7 +118,7 @@ impl<'a, 'p> Space<'a, 'p> {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let (mut indexes, mut combinations) = (BTreeSet::new(), BTreeSet::new());
         let counted = self.counted();
-        let width = self.width().max((u64::BITS - counted.leading_zeros()) as usize);
+        let width = self.width().max(counted.bit_width() as usize);
         while ((indexes.len() + combinations.len()) as u64) < sample {
             let mut number = Combination::repeat(false, width);
             random.fill(number.as_raw_mut_slice());

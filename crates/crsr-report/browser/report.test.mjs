@@ -6,12 +6,12 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { after, before, describe, it } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const repository = fileURLToPath(new URL("../../..", import.meta.url));
+const repository = path.join(import.meta.dirname, "../../..");
 const onPath = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.join(folder, "chromium"));
 const executablePath = process.env.CHROMIUM ?? onPath.find((file) => fs.existsSync(file));
 
@@ -46,7 +46,7 @@ function kill(folder, ...options) {
  * @param {(page: Page) => Promise<void>} steps
  */
 async function visit(url, steps) {
-  const page = await browser.newPage();
+  await using page = await browser.newPage();
   /** @type {string[]} */
   const troubles = [];
   page.on("pageerror", (error) => troubles.push(error.message));
@@ -55,7 +55,6 @@ async function visit(url, steps) {
   await page.goto(url);
   await steps(page);
   assert.deepEqual(troubles, []);
-  await page.close();
 }
 
 /** @param {Page} page */

@@ -76,7 +76,7 @@ fn write_survivors(f: &mut Formatter<'_>, score: &Score<'_>) -> fmt::Result {
     }
     for &index in survivors.iter().take(SHOWN) {
         let mutant = &score.mutants[index];
-        let place = score.policy().place(mutant.span).map_or_else(String::new, |place| format!("{place}: "));
+        let place = score.policy().place(mutant.span).map_or_default(|place| format!("{place}: "));
         writeln!(f, "\n{place}{}\n    {}", mutant.id(), mutant.change(score.policy()))?;
         score.advice(index).iter().try_for_each(|advice| writeln!(f, "    {advice}"))?;
         if let Some((witness, mutated)) = score.witness(index).zip(score.mutant_outcome(index)) {
@@ -174,7 +174,7 @@ fn expected(case: &Case) -> Option<String> {
 pub fn failures_text(tally: &Tally) -> impl Display {
     fmt::from_fn(move |f| {
         for failure in tally.failures.iter().take(SHOWN) {
-            let place = failure.case.place.as_ref().map_or_else(String::new, |place| format!("{place}: "));
+            let place = failure.case.place.as_ref().map_or_default(|place| format!("{place}: "));
             let (id, expected) = (&failure.case.id, expected(&failure.case).unwrap_or_default());
             writeln!(f, "{place}{id}: expected {expected}, but the policy gives {}", failure.actual)?;
         }

@@ -1,6 +1,7 @@
 //! The CSV files of a kill run.
 
 use std::borrow::Cow;
+use std::fmt::NumBuffer;
 use std::io::{self, Write};
 
 use crsr_analyse::score::{Fate, Score};
@@ -19,7 +20,7 @@ pub fn inert(text: &str) -> Cow<'_, str> {
 pub struct Places<'a> {
     policy: &'a Policy,
     files: Vec<String>,
-    line: itoa::Buffer,
+    line: NumBuffer<usize>,
 }
 
 impl<'a> Places<'a> {
@@ -27,15 +28,16 @@ impl<'a> Places<'a> {
     pub fn new(policy: &'a Policy) -> Self {
         let files =
             policy.sources().iter().map(|source| inert(&source.path().to_string_lossy()).into_owned());
-        Self { policy, files: files.collect(), line: itoa::Buffer::new() }
+        Self { policy, files: files.collect(), line: NumBuffer::new() }
     }
 
     /// The two cells; empty for an element that no file holds.
     pub fn cells(&mut self, span: Span) -> [&str; 2] {
         match self.policy.source(span) {
-            Some(source) => {
-                [&self.files[span.source.0 as usize], self.line.format(source.line(span.start as usize))]
-            }
+            Some(source) => [
+                &self.files[span.source.0 as usize],
+                source.line(span.start as usize).format_into(&mut self.line),
+            ],
             None => ["", ""],
         }
     }
@@ -53,7 +55,7 @@ pub fn write_results(mut out: impl Write, score: &Score<'_>) -> io::Result<()> {
 
 fn result_rows(score: &Score<'_>, places: &mut Places<'_>, indexes: Vec<usize>) -> io::Result<Vec<u8>> {
     let (mut table, mut row) = (csv::Writer::from_writer(Vec::new()), csv::ByteRecord::new());
-    let mut number = itoa::Buffer::new();
+    let mut number = NumBuffer::new();
     for index in indexes {
         let (mutant, fate) = (&score.mutants[index], &score.fates[index]);
         let (kills, killer) = match fate {
@@ -61,7 +63,7 @@ fn result_rows(score: &Score<'_>, places: &mut Places<'_>, indexes: Vec<usize>) 
             _ => (0, "".into()),
         };
         let witness = score.witness(index).and_then(|witness| witness.file.as_deref()).unwrap_or_default();
-        let ([file, line], kills) = (places.cells(mutant.span), number.format(kills));
+        let ([file, line], kills) = (places.cells(mutant.span), kills.format_into(&mut number));
         row.clear();
         row.extend([mutant.id(), mutant.family().name(), mutant.operator.name(), file, line]);
         row.extend([fate.status(), kills, &killer, witness]);
@@ -106,12 +108,10 @@ pub fn write_matrix_rows(mut out: impl Write, ids: &[String], matrix: &[Plane]) 
             let mut name = csv::Writer::from_writer(Vec::new());
             name.write_record([inert(id).as_bytes()])?;
             let name = name.into_inner().map_err(|error| error.into_error())?;
-            for (cell, word) in cells.chunks_exact_mut(2).zip(&words) {
-                cell[1] = b'0' + (word >> bit & 1) as u8;
+            for ([_, digit], word) in cells.as_chunks_mut().0.iter_mut().zip(&words) {
+                *digit = b'0' + (word >> bit & 1) as u8;
             }
-            [name.strip_suffix(b"\n").unwrap_or(&name), &cells, b"\n"]
-                .into_iter()
-                .try_for_each(|part| out.write_all(part))?;
+            [name.trim_suffix(b"\n"), &cells, b"\n"].into_iter().try_for_each(|part| out.write_all(part))?;
         }
     }
     Ok(())

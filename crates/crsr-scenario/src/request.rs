@@ -89,7 +89,7 @@ impl Field {
     /// Adds `value`, which is one value, a list of them or null, as the policy with this index reads it.
     pub fn add<'a>(&'a self, policy: usize, value: &Value, bags: &mut Bags<'a>) -> Result<()> {
         let (Some(column), at) = (&self.columns[policy], self.value.at()) else { return Ok(()) };
-        let texts: Option<SmallVec<[_; 4]>> = value.items().iter().map(Value::text).collect();
+        let texts: Option<SmallVec<_, 4>> = value.items().iter().map(Value::text).collect();
         let added = match (value, texts) {
             // Read as a cell, which refuses the `TRUE` that a spreadsheet makes of the string `true`.
             (Value::Spelt(spelt), _) => column.read(&spelt.1, bags),
@@ -164,7 +164,7 @@ impl RequestForm {
 
     /// The value of each attribute.
     #[inline]
-    pub fn values(&self, env: Env<'_>) -> Result<SmallVec<[Value; 6]>> {
+    pub fn values(&self, env: Env<'_>) -> Result<SmallVec<Value, 6>> {
         self.fields.iter().map(|field| field.value.value(env)).collect()
     }
 

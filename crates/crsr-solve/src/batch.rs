@@ -72,7 +72,7 @@ impl Lane<'_> {
                 return Some(goal);
             }
             self.waiting = ledger.untaken..ledger.answers.len().min(ledger.untaken + ledger.run);
-            ledger.untaken = Some(self.waiting.end).filter(|_| !self.waiting.is_empty())?;
+            ledger.untaken = (!self.waiting.is_empty()).then_some(self.waiting.end)?;
         }
     }
 }

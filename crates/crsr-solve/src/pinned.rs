@@ -95,7 +95,7 @@ mod tests {
         for seed in crsr_testkit::seeds(30) {
             let (policy, mut circuit) = (random::policy(seed, Shape::varied(seed)), Circuit::default());
             Wiring::new(&mut circuit, &policy);
-            let wires: Vec<_> = (0..circuit.gate_count()).map(Lit::of_gate).collect();
+            let wires = Vec::from_fn(circuit.gate_count(), Lit::of_gate);
             let cone = Cone::new(&circuit, wires.chunks(1), (&Circuit::default(), Lit::TRUE), None);
             let (profile, program) = (Profile::new(&[&policy]), cone.atom_program());
             let scope = Scope::new(&cone, &profile, 0);

@@ -14,7 +14,7 @@ fn spelt(value: &Value) -> String {
 pub fn in_words(request: &Request) -> String {
     let attributes = request.attributes.iter().map(|held| {
         let values: Vec<String> = held.values.iter().map(spelt).collect();
-        let issuer = held.issuer.as_ref().map_or(String::new(), |issuer| format!(" (issued by {issuer})"));
+        let issuer = held.issuer.as_ref().map_or_default(|issuer| format!(" (issued by {issuer})"));
         match &values[..] {
             [only] => format!("{} = {only}{issuer}", held.name),
             _ => format!("{} = [{}]{issuer}", held.name, values.join(", ")),

@@ -68,7 +68,7 @@ pub struct ExprAt {
     /// Index of the policy's variable whose definition holds it; none for the rule's condition.
     pub variable: Option<u32>,
     /// The argument to take at each application, from the top.
-    pub path: SmallVec<[u32; 4]>,
+    pub path: SmallVec<u32, 4>,
 }
 
 impl ExprAt {
@@ -237,7 +237,7 @@ pub fn edited_expr<'a, 'c>(
     variable: Option<u32>,
     changes: impl Iterator<Item = &'c Change>,
 ) -> Cow<'a, Expr> {
-    let parts: SmallVec<[_; 2]> = changes
+    let parts: SmallVec<_, 2> = changes
         .filter_map(|change| match change {
             Change::ReplaceExpr(at, with) if at.variable == variable => Some((&at.path[..], Some(&**with))),
             Change::RemoveOperand(at) if at.variable == variable => Some((&at.path[..], None)),
@@ -261,7 +261,7 @@ pub fn replaced(expr: &Expr, parts: &[(&[u32], Option<&Expr>)]) -> Option<Expr> 
     };
     let arguments = (0..).zip(arguments.iter()).filter_map(|(index, argument)| {
         let below = parts.iter().filter(|(path, _)| path[0] == index).map(|(path, with)| (&path[1..], *with));
-        replaced(argument, &below.collect::<SmallVec<[_; 2]>>())
+        replaced(argument, &below.collect::<SmallVec<_, 2>>())
     });
     Some(Expr::apply(function.clone(), arguments))
 }

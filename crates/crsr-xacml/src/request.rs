@@ -31,7 +31,7 @@ pub struct RequestAttribute {
     /// Whether the result repeats it.
     pub include_in_result: bool,
     /// Its values.
-    pub values: SmallVec<[Value; 1]>,
+    pub values: SmallVec<Value, 1>,
 }
 
 /// A category's `<Content>`.
@@ -51,7 +51,7 @@ impl RequestAttribute {
 
     /// `values` where `designator` finds them.
     #[inline]
-    pub(crate) fn answering(designator: &Attribute, values: SmallVec<[Value; 1]>) -> Self {
+    pub(crate) fn answering(designator: &Attribute, values: SmallVec<Value, 1>) -> Self {
         let Attribute { name, data_type, issuer, .. } = designator;
         let (name, data_type, issuer) = (name.clone(), data_type.clone(), issuer.clone());
         Self { name, data_type, issuer, include_in_result: false, values }
@@ -87,7 +87,7 @@ impl Request {
             |held: &&mut RequestAttribute| held.answers(designator) && held.issuer == designator.issuer;
         match self.attributes.iter_mut().find(is_its_bag) {
             Some(held) => held.values.push(value),
-            None => self.attributes.push(RequestAttribute::answering(designator, smallvec::smallvec![value])),
+            None => self.attributes.push(RequestAttribute::answering(designator, [value].into())),
         }
     }
 

@@ -34,7 +34,7 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 pub fn render(diagnostic: &Diagnostic, code: Option<&str>) -> String {
     let level = if diagnostic.severity() == Severity::Error { Level::ERROR } else { Level::WARNING };
     let place = diagnostic.place();
-    let title = place.map_or_else(String::new, |place| format!("{place}: ")) + diagnostic.message();
+    let title = place.map_or_default(|place| format!("{place}: ")) + diagnostic.message();
     let title = code.into_iter().fold(level.primary_title(title), annotate_snippets::Title::id);
     let mut group = annotate_snippets::Group::with_title(title);
     if let Some((excerpt, place)) =

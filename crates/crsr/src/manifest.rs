@@ -96,7 +96,7 @@ impl Manifest {
         for path in paths.filter(|path| path.is_relative()) {
             let whole = resolved(&from.join(&*path));
             *path = pathdiff::diff_paths(&whole, &to).unwrap_or(whole);
-            if path.as_os_str().is_empty() {
+            if path.is_empty() {
                 path.push(".");
             }
         }

@@ -18,7 +18,7 @@ fn findings(policy: &Policy) -> Vec<Diagnostic> {
 #[track_caller]
 fn finds_only(policy: &Policy, code: &str, parts: &[&str]) {
     let found = findings(policy);
-    assert!(matches!(&found[..], [only] if only.code() == code && only.place().is_some()), "{found:#?}");
+    std::assert_matches!(&found[..], [only] if only.code() == code && only.place().is_some());
     parts.iter().for_each(|part| assert!(found[0].to_string().contains(part), "no {part:?} in {}", found[0]));
 }
 

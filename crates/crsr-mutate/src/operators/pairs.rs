@@ -81,7 +81,7 @@ impl<'a, 'p> Pairs<'a, 'p> {
         if self.operator != Operator::Sr {
             let (i, j, end) = (first as u32, second as u32, self.members.len() as u32);
             let change = keeping([0..i, j..j + 1, i + 1..j, i..i + 1, j + 1..end].map(Piece::Keep));
-            let edits = Edits::from_buf([Edit::Node(self.parent, change)]);
+            let edits = Edits::inline([Edit::Node(self.parent, change)]);
             return self.sites.mutant(self.operator, pair, edits);
         }
         let bit = variant.checked_sub(1).and_then(|index| a.bits.iter().chain(b.bits).nth(index));

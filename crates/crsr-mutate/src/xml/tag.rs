@@ -53,9 +53,7 @@ impl<'t> Tag<'t> {
     pub fn value_of(&self, name: &str) -> Option<Range<usize>> {
         let mut attributes = Attributes::new(&self.text[self.attributes.clone()], 0);
         let value = attributes.with_checks(false).flatten().find(|attribute| attribute.key.0 == name)?.value;
-        // The value is borrowed from the text, so its address gives its offset.
-        let start = value.as_ptr().addr() - self.text.as_ptr().addr();
-        Some(start..start + value.len())
+        self.text.substr_range(&value).map(Range::from)
     }
 }
 

@@ -57,7 +57,7 @@ pub(super) fn side_by_side(reports: &[Report]) -> String {
     for report in reports {
         let Some(implementation) = &report.implementation else { continue };
         let (column, suite) = (columns.entry(implementation).or_default(), &report.root.name);
-        let suite = suite.strip_suffix(&format!(" on {implementation}")).unwrap_or(suite);
+        let suite = suite.trim_suffix(&format!(" on {implementation}"));
         report.root.walk(&mut |line| {
             if let Some(verdict) = line.last().and_then(|tested| tested.own_verdict()) {
                 let test =

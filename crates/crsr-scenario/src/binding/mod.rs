@@ -231,7 +231,7 @@ fn output(signature: &Signature, field: &Parameter, result: &Json) -> Result<Val
     let entries = result.as_object().map(|object| object.iter().collect_vec()).unwrap_or_default();
     let names = entries.iter().map(|(name, _)| name.as_str()).collect_vec();
     let found = fit::field_of(signature, field, &names).map(|position| entries[position].1);
-    let value = found.or(Some(result).filter(|_| signature.outputs.len() == 1)).map(Value::from);
+    let value = found.or((signature.outputs.len() == 1).then_some(result)).map(Value::from);
     let admitted =
         value.and_then(|value| field.kind.admit(&value).or((value == Value::Null).then_some(value)));
     admitted.ok_or_else(|| {

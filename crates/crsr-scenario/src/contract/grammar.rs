@@ -18,7 +18,7 @@ const MAX_NESTING: usize = 32;
 
 pub(crate) fn each_position(mut positions: Positions) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let position = (positions != 0).then(|| positions.trailing_zeros() as usize)?;
+        let position = positions.lowest_one()? as usize;
         positions &= positions - 1;
         Some(position)
     })

@@ -142,7 +142,7 @@ impl Evaluator {
             },
             Term::Not(_) | Term::Junction(..) => Value::Bool(self.truth(term, frame)?),
             Term::List(items) => {
-                items.iter().map(owned).collect::<Evaluated<SmallVec<[_; 4]>>>()?.into_iter().collect()
+                items.iter().map(owned).collect::<Evaluated<SmallVec<_, 4>>>()?.into_iter().collect()
             }
             Term::Map(entries) => Value::Map(
                 entries

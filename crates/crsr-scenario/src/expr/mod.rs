@@ -102,7 +102,7 @@ impl Expr {
     /// Compiles a scalar that is always an expression, with or without a leading `$`.
     pub fn condition(node: &Node, scope: &Scope) -> Result<Self> {
         let text = node.text()?.trim();
-        Self::compile(text.strip_prefix('$').unwrap_or(text), &node.at, scope)
+        Self::compile(text.trim_prefix('$'), &node.at, scope)
     }
 
     /// Compiles `text`, which stands at `at`.

@@ -143,7 +143,7 @@ fn within_limit(length: usize) -> Evaluated<()> {
     if length > MAX_LENGTH { Err(format!("the result is longer than {MAX_LENGTH}")) } else { Ok(()) }
 }
 
-fn set(mut items: SmallVec<[&Value; 16]>) -> Evaluated<Value> {
+fn set(mut items: SmallVec<&Value, 16>) -> Evaluated<Value> {
     items.sort_unstable();
     items.dedup();
     let set: Value = items.into_iter().cloned().collect();
@@ -156,12 +156,12 @@ fn set(mut items: SmallVec<[&Value; 16]>) -> Evaluated<Value> {
 /// The reflexive, transitive closure of `relation` from `starts`, as a set.
 fn reachable(relation: &Value, starts: &Value) -> Evaluated<Value> {
     let Value::Map(relation) = relation else { return Err(format!("the relation {relation} is not a map")) };
-    let mut reached: SmallVec<[&Value; 16]> = SmallVec::new();
-    let mut waiting: SmallVec<[&Value; 16]> = starts.items().iter().collect();
+    let mut reached: SmallVec<&Value, 16> = SmallVec::new();
+    let mut waiting: SmallVec<&Value, 16> = starts.items().iter().collect();
     while let Some(next) = waiting.pop() {
         if let Err(at) = reached.binary_search(&next) {
             reached.insert(at, next);
-            waiting.extend(entry(relation, next)?.map_or(&[][..], Value::items));
+            waiting.extend(entry(relation, next)?.map_or_default(Value::items));
         }
     }
     Ok(reached.into_iter().cloned().collect())

@@ -24,7 +24,7 @@ pub struct Location {
     /// The variable's index.
     pub variable: usize,
     /// The keys that lead from it to the part.
-    pub keys: SmallVec<[Value; 2]>,
+    pub keys: SmallVec<Value, 2>,
 }
 
 /// The term that a chain of indexes starts from, and the indexes.

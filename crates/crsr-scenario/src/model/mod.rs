@@ -126,7 +126,7 @@ impl Clause {
     /// Reads one condition, a list of them, or a mapping from names to them.
     pub fn read_all(node: Option<&Node>, scope: &Scope) -> Result<Vec<Self>> {
         let mut clauses = Vec::new();
-        for item in node.map_or(&[][..], Node::items) {
+        for item in node.map_or_default(Node::items) {
             if !item.is_map() {
                 clauses.push(Self { name: None, test: Expr::condition(item, scope)? });
                 continue;

@@ -150,7 +150,7 @@ impl Model {
 
     /// The actor that `node` names.
     pub fn actor(&self, node: &Node) -> Result<Value> {
-        let (name, known) = (node.text()?, self.document.get("actors").map_or(&[][..], Node::items));
+        let (name, known) = (node.text()?, self.document.get("actors").map_or_default(Node::items));
         let unknown = || node.at.unknown("unknown-actor", "actor", name, known.iter().flat_map(Node::text));
         Some(Value::from(name)).filter(|actor| self.actors.contains(actor)).ok_or_else(unknown)
     }

@@ -16,7 +16,7 @@ use crate::run::{Problem, Verdict};
 use crate::value::Value;
 
 /// A group's index, the contract's instance, and the values of the group's variables.
-type Key = (usize, Value, SmallVec<[Value; 2]>);
+type Key = (usize, Value, SmallVec<Value, 2>);
 
 /// Says why a monitor closed badly, given the events that it awaited.
 type Cause<'a> = &'a dyn Fn(&str) -> String;
@@ -151,7 +151,7 @@ impl Watch {
 
     /// Moves each monitor that the event concerns, and then starts one if the event is a trigger.
     pub fn observe(&mut self, happening: Happening<'_>, context: &mut Context<'_>) -> Result<()> {
-        let mut concerned = SmallVec::<[u64; 8]>::new();
+        let mut concerned = SmallVec::<u64, 8>::new();
         for &(position, group) in &self.lookups {
             let pattern = &context.scenario.patterns[position];
             if pattern.event == happening.event {

@@ -20,7 +20,7 @@ pub(super) type Ran<T = ()> = Result<T, Box<Problem>>;
 #[derive(Clone, Debug)]
 pub(super) struct World {
     pub state: State,
-    pub vars: smallvec::SmallVec<[Value; 8]>,
+    pub vars: smallvec::SmallVec<Value, 8>,
     /// The index of the policy that decides.
     pub policy: usize,
     pub now: DateTime,

@@ -112,7 +112,7 @@ impl Expect {
     }
 
     /// What it expects of each kind of directive that it checks.
-    pub fn returns(&self, env: Env<'_>) -> Result<SmallVec<[Returns; 2]>> {
+    pub fn returns(&self, env: Env<'_>) -> Result<SmallVec<Returns, 2>> {
         let returns =
             |(kind, expected): &(_, Expr)| Ok(Returns { kind: *kind, expected: expected.value(env)? });
         self.directives.iter().map(returns).collect()

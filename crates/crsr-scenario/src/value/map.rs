@@ -178,7 +178,7 @@ mod tests {
             earlier.push((map.clone(), Map::from_iter(plain.clone())));
             assert_eq!(map.entries(), Vec::from_iter(plain.clone()));
         }
-        assert!(matches!(map.0, Held::Grown(_)));
+        std::assert_matches!(map.0, Held::Grown(_));
         assert!(earlier.iter().all(|(map, plain)| map == plain));
     }
 }

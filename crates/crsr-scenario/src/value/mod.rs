@@ -70,7 +70,7 @@ impl Value {
     ///
     /// Digits with a leading zero are an identifier, and so text.
     pub fn infer(text: &str) -> Self {
-        let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
+        let digits = text.trim_prefix('-').as_bytes();
         let meant = match digits {
             [b'0', b'0'..=b'9', ..] => None,
             [b'0'..=b'9', ..] if digits.iter().all(u8::is_ascii_digit) => text.parse().ok().map(Self::Int),

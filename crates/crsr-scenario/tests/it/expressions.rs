@@ -125,6 +125,6 @@ fn the_deepest_short_expressions_parse_on_an_ordinary_stack() {
         "1||".repeat(24),
     ] {
         let code = evaluate(&format!("[[[{text}1]]]")).err().map(|error| error.code());
-        assert!(matches!(code, None | Some("expression" | "expression-syntax")), "{text}: {code:?}");
+        std::assert_matches!(code, None | Some("expression" | "expression-syntax"), "{text}: {code:?}");
     }
 }

@@ -232,7 +232,7 @@ impl<'a> Clauses<'a> {
     fn atom(&mut self, gate: usize) -> Literal {
         let (scope, subject) = (self.scope, Subject::Atom(gate));
         let (atom, read) = (scope.cone.atom(gate), scope.reads(&subject));
-        let columns: smallvec::SmallVec<[Column; 2]> =
+        let columns: smallvec::SmallVec<Column, 2> =
             read.iter().map(|&attribute| self.column(attribute)).collect();
         let usual = self.blank.holds(Lit::of_gate(gate), 0);
         let literal = match atom {
@@ -323,7 +323,7 @@ impl<'a> Clauses<'a> {
             })
         };
         let adds_little = |nodes: &HashMap<usize, Node>, gate: usize| {
-            let mut pending = smallvec::SmallVec::<[usize; 64]>::from_elem(gate, 1);
+            let mut pending = smallvec::SmallVec::<usize, 64>::from([gate]);
             let mut visit = || {
                 pending.pop().map(|one| pending.extend(operands(one).filter(|one| !nodes.contains_key(one))))
             };

@@ -89,16 +89,16 @@ impl Searcher<'_> {
 
     /// The operands to open next so that the solver sees why a gate has its value: those that this
     /// request disturbed, or else the smallest that could change it.
-    fn causes(&self, gate: usize, values: &Values, lane: usize) -> smallvec::SmallVec<[usize; 2]> {
+    fn causes(&self, gate: usize, values: &Values, lane: usize) -> smallvec::SmallVec<usize, 2> {
         let (cone, holds) = (self.ground.scope.cone, |wire| values.holds(wire, lane));
         let (mut causes, all_must_change) = match cone.operands(gate) {
             Some([a, b, Lit::FALSE]) if !holds(Lit::of_gate(gate)) => {
                 ([a, b].into_iter().filter(|&one| !holds(one)).collect(), true)
             }
             Some([condition, then, otherwise]) => {
-                (smallvec::smallvec![if holds(condition) { then } else { otherwise }, condition], false)
+                ([if holds(condition) { then } else { otherwise }, condition].into(), false)
             }
-            None => (smallvec::SmallVec::<[Lit; 2]>::new(), true),
+            None => (smallvec::SmallVec::<Lit, 2>::new(), true),
         };
         let is_disturbed = |wire: Lit| holds(wire) != self.ground.blank.holds(wire, 0);
         if causes.iter().any(|&cause| is_disturbed(cause)) {

@@ -26,7 +26,7 @@ const MAX_TRIES: usize = 150;
 pub(super) struct Claim<'a> {
     pub test: Cow<'a, Test>,
     pub passes: bool,
-    pub on: SmallVec<[usize; 2]>,
+    pub on: SmallVec<usize, 2>,
 }
 
 /// `term` with something else in each hole, and whatever is then constant worked out.

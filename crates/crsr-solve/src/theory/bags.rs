@@ -11,7 +11,7 @@ use crsr_circuit::{Atom, Joint, Term, Test};
 use crsr_xacml::Value;
 use crsr_xacml::function::{Operation, Quantifier};
 use crsr_xacml::model::Attribute;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::assign::{Claim, assign};
 use super::{Bags, Fact, Scope, Subject};
@@ -45,7 +45,7 @@ struct Problem<'a> {
     same_as: Vec<usize>,
     claims: Vec<Claim<'a>>,
     /// Tests that some elements pass with every element of one more holder.
-    open: Vec<(&'a Test, SmallVec<[usize; 2]>, usize)>,
+    open: Vec<(&'a Test, SmallVec<usize, 2>, usize)>,
     /// Pairs of holders of which the second has every value of the first.
     inclusions: Vec<(usize, usize)>,
     /// Whether some values that need only be equal are treated as identical.
@@ -82,7 +82,7 @@ pub(super) fn solve<'a>(scope: &'a Scope<'a>, facts: &[Fact]) -> (Search<Bags>, 
     (problem.solve(), is_sure)
 }
 
-fn holders_of(holders: &[Holder], attributes: &[usize]) -> SmallVec<[usize; 2]> {
+fn holders_of(holders: &[Holder], attributes: &[usize]) -> SmallVec<usize, 2> {
     attributes
         .iter()
         .map(|attribute| holders.partition_point(|holder| holder.attribute < *attribute))
@@ -185,7 +185,7 @@ impl<'a> Problem<'a> {
     fn add_existing(&mut self, atom: &'a Atom, holders: &[usize], holds: bool) {
         match (atom, holds) {
             (Atom::Any(_, test) | Atom::Joint(Joint { test, last: Quantifier::Any, .. }), true) => {
-                let on: SmallVec<[usize; 2]> = holders.iter().map(|&holder| self.element(holder)).collect();
+                let on: SmallVec<usize, 2> = holders.iter().map(|&holder| self.element(holder)).collect();
                 self.claim(Cow::Borrowed(test), true, &on);
             }
             (Atom::Joint(joint), false) if is_not_subset(joint) => {
@@ -252,7 +252,7 @@ impl<'a> Problem<'a> {
         }
     }
 
-    fn tuples(&self, holders: &[usize]) -> Vec<SmallVec<[usize; 2]>> {
+    fn tuples(&self, holders: &[usize]) -> Vec<SmallVec<usize, 2>> {
         let limit = if holders.len() > 1 { MAX_TUPLES } else { usize::MAX };
         holders.iter().fold(vec![SmallVec::new()], |tuples, &holder| {
             let elements = &self.holders[holder].elements;
@@ -293,7 +293,7 @@ impl<'a> Problem<'a> {
                 self.claims.push(Claim {
                     test: Cow::Borrowed(&NOT_EMPTY),
                     passes: false,
-                    on: smallvec![element],
+                    on: [element].into(),
                 });
             }
         }
@@ -327,7 +327,7 @@ impl<'a> Problem<'a> {
                 others.iter().for_each(|other| self.merge(*first, *other));
             }
         }
-        let roots: Vec<usize> = (0..self.same_as.len()).map(|element| self.root(element)).collect();
+        let roots = Vec::from_fn(self.same_as.len(), |element| self.root(element));
         let values = assign(&self.origins, &roots, &self.claims, &self.scope.languages);
         let crowded = self
             .holders

@@ -56,7 +56,7 @@ pub(crate) struct Scope<'a> {
     attributes: Vec<Arc<Attribute>>,
     needs: Vec<Need>,
     /// For each gate that is an atom, the attributes that it reads.
-    reads: Vec<SmallVec<[usize; 2]>>,
+    reads: Vec<SmallVec<usize, 2>>,
     /// For each attribute, those that it covers.
     covered: Vec<Vec<usize>>,
     /// For each attribute, itself and all that share values with it, in order.
@@ -247,9 +247,9 @@ impl<'a> Scope<'a> {
 
     /// Splits facts into groups that share no attribute.
     fn groups(&self, facts: &[Fact]) -> Vec<Vec<Fact>> {
-        let mut groups: Vec<(SmallVec<[usize; 4]>, Vec<Fact>)> = Vec::new();
+        let mut groups: Vec<(SmallVec<usize, 4>, Vec<Fact>)> = Vec::new();
         for fact in facts {
-            let families: SmallVec<[usize; 4]> =
+            let families: SmallVec<usize, 4> =
                 self.reads(&fact.0).iter().map(|&at| self.family(at)[0]).collect();
             let mut joined = (families.clone(), Vec::new());
             for (others, facts) in

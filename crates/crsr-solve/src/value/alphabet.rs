@@ -92,7 +92,7 @@ impl Classes {
 
     pub fn one_of_each(&self, letters: impl Iterator<Item = char>) -> Vec<char> {
         let mut seen = HashSet::default();
-        let kind = |letter: char| -> smallvec::SmallVec<[usize; 4]> {
+        let kind = |letter: char| -> smallvec::SmallVec<usize, 4> {
             std::iter::once(letter)
                 .chain(letter.to_lowercase().filter(|_| self.lower))
                 .map(|one| self.of(one))

@@ -96,7 +96,7 @@ fn an_unknown_function_is_undecided_unless_a_request_is_found() {
         ))
     };
     assert_eq!(test("sesame"), Answer::Undecided(Reason::Unknown("the function is-secret".into())));
-    assert!(matches!(test("hint"), Answer::Witness(_)));
+    std::assert_matches!(test("hint"), Answer::Witness(_));
 }
 
 /// Conditions in which `T` is the type, `C` a constant and `A` an attribute, each drawn anew.

@@ -29,7 +29,7 @@ fn rule(effect: &str, matches: &[[String; 2]], above: Option<(&str, [String; 2])
             operands.concat()
         )
     };
-    let condition = above.map_or(String::new(), |(data_type, [bound, bag])| {
+    let condition = above.map_or_default(|(data_type, [bound, bag])| {
         format!(
             r#"<Condition><Apply FunctionId="{FUNCTION}:{data_type}-less-than">{bound}<Apply FunctionId="{FUNCTION}:{data_type}-one-and-only">{bag}</Apply></Apply></Condition>"#
         )

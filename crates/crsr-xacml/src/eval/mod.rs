@@ -244,7 +244,7 @@ impl<'a> Context<'a> {
         'a: 'e,
     {
         let boolean = |value| Values::One(Value::Boolean(value));
-        let evaluate_all = |arguments: &'e [Expr]| -> Evaluated<SmallVec<[Values<'e>; 3]>> {
+        let evaluate_all = |arguments: &'e [Expr]| -> Evaluated<SmallVec<Values<'e>, 3>> {
             arguments.iter().map(|argument| self.evaluate(argument)).collect()
         };
         let applied = || match arguments.first().map(|first| &first.resolved().kind) {
@@ -271,8 +271,8 @@ impl<'a> Context<'a> {
                     let pick = |(index, bag): (usize, &'_ Values<'e>)| {
                         if index == mapped { value.clone() } else { bag[0].clone() }
                     };
-                    let picked: SmallVec<[Value; 3]> = bags.iter().enumerate().map(pick).collect();
-                    self.call(applied, &picked.iter().collect::<SmallVec<[_; 3]>>())
+                    let picked: SmallVec<Value, 3> = bags.iter().enumerate().map(pick).collect();
+                    self.call(applied, &picked.iter().collect::<SmallVec<_, 3>>())
                 });
                 Ok(Values::Many(Cow::Owned(results.collect::<Evaluated<_>>()?)))
             }
@@ -324,7 +324,7 @@ impl<'a> Context<'a> {
         predicate: &Function,
         (quantifier, other): (Quantifier, Quantifier),
         bags: &'v [Values<'_>],
-        picked: &mut SmallVec<[&'v Value; 4]>,
+        picked: &mut SmallVec<&'v Value, 4>,
     ) -> Evaluated<bool> {
         let Some((bag, rest)) = bags.split_first() else { return self.test(predicate, picked) };
         let results = bag.iter().map(|value| {

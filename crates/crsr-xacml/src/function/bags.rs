@@ -52,7 +52,7 @@ pub(crate) fn apply<'a>(function: &Function, arguments: &mut [Values<'a>]) -> Re
             bag(function.call_custom(&all.iter().map(|values| &**values).collect::<Vec<_>>())?)
         }
         (_, all) => {
-            let singles: Option<smallvec::SmallVec<[&Value; 4]>> =
+            let singles: Option<smallvec::SmallVec<&Value, 4>> =
                 all.iter().map(|values| values.first()).collect();
             Values::One(function.call(&singles.ok_or_else(|| function.misapplied())?)?)
         }

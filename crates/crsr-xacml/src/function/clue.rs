@@ -79,8 +79,8 @@ impl<T> Sieve<T> {
     }
 }
 
-fn held(searcher: &AhoCorasick, text: &str) -> smallvec::SmallVec<[usize; 4]> {
-    let mut held: smallvec::SmallVec<_> =
+fn held(searcher: &AhoCorasick, text: &str) -> smallvec::SmallVec<usize, 4> {
+    let mut held: smallvec::SmallVec<_, _> =
         searcher.find_overlapping_iter(text).map(|found| found.pattern().as_usize()).collect();
     held.sort_unstable();
     held.dedup();

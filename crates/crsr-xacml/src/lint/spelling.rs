@@ -61,7 +61,7 @@ fn looks_like_pattern(text: &str) -> bool {
 }
 
 fn is_placeholder(text: &str) -> bool {
-    let is_bracketed_capitals = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let is_bracketed_capitals = text.strip_circumfix('[', ']');
     [("${", "}"), ("{{", "}}")]
         .iter()
         .any(|(open, close)| text.split_once(open).is_some_and(|(_, rest)| rest.contains(close)))

@@ -86,7 +86,7 @@ fn written_in(folder: &Path) -> Vec<PathBuf> {
 
 /// The policy files in or under `top`, in order of path, and the XML files that cannot be told apart from one.
 fn search(top: &Path, excluded: &[PathBuf]) -> Vec<(PathBuf, Result<Header>)> {
-    let start = if top.as_os_str().is_empty() { Path::new(".") } else { top };
+    let start = if top.is_empty() { Path::new(".") } else { top };
     let excluded: Vec<_> = excluded.iter().filter_map(|path| path.canonicalize().ok()).collect();
     let is_excluded = |entry: &DirEntry| {
         let is_it = |path: &PathBuf| {
@@ -106,9 +106,7 @@ fn search(top: &Path, excluded: &[PathBuf]) -> Vec<(PathBuf, Result<Header>)> {
                 written.extend(written_in(entry.path()));
             }
             Ok(entry) if may_be_policy(&entry) && !written.contains(entry.path()) => {
-                let relative = Some(entry.path())
-                    .filter(|_| start != top)
-                    .and_then(|path| path.strip_prefix(start).ok());
+                let relative = entry.path().strip_prefix(start).ok().filter(|_| start != top);
                 files.push(relative.unwrap_or(entry.path()).to_owned());
             }
             Err(ref error) if let Some((path, cause)) = error.path().zip(error.io_error()) => {

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 use itertools::Itertools;
-use smallvec::smallvec;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::{Context, Environment};
@@ -60,7 +59,7 @@ impl Heading<'_> {
                 data_type,
                 issuer: issuer.map(Box::from),
                 include_in_result,
-                values: smallvec![value],
+                values: [value].into(),
             }),
         }
     }
@@ -215,7 +214,7 @@ impl<'a> Individuals<'a> {
                 let mut individual = request.clone();
                 let selector = &mut individual.attributes[at];
                 selector.name = AttributeName::new(selector.name.category(), CONTENT_SELECTOR);
-                selector.values = smallvec![node];
+                selector.values = [node].into();
                 pending.push(individual);
             }
         }

@@ -21,7 +21,7 @@ use crate::source::{Place, Source, Span};
 use crate::value::{DataType, Value};
 
 /// The places where a node is used: each parent, with the node's position among its children.
-pub type Uses = smallvec::SmallVec<[(NodeId, u32); 1]>;
+pub type Uses = smallvec::SmallVec<(NodeId, u32), 1>;
 
 /// A root policy or policy set with everything that it refers to. Cloning is cheap.
 ///

@@ -27,7 +27,7 @@ const MAX_IF_ABSENT: usize = 64;
 /// The most attributes that an index avoids.
 const MAX_AVOIDED: usize = 2;
 
-pub(super) type Positions = SmallVec<[u32; 16]>;
+pub(super) type Positions = SmallVec<u32, 16>;
 
 #[derive(Debug, Default)]
 pub(super) struct Index {
@@ -147,7 +147,7 @@ impl Index {
         request: &Request,
         avoiding: impl Fn(&[Arc<Attribute>]) -> Self,
     ) -> &Self {
-        let (mut index, mut avoided) = (self, SmallVec::<[_; MAX_AVOIDED]>::new());
+        let (mut index, mut avoided) = (self, SmallVec::<_, MAX_AVOIDED>::new());
         let is_lacking =
             |attribute: &Attribute| !request.attributes.iter().any(|held| held.answers(attribute));
         while avoided.len() < MAX_AVOIDED
@@ -172,7 +172,7 @@ impl Index {
         let mut add = |list: &'a [u32]| match (only, list) {
             (_, []) => {}
             ([], _) => only = list,
-            _ => found.extend_from_slice(list),
+            _ => found.extend_from_slice_copy(list),
         };
         self.columns.iter().for_each(|column| column.lists(context, &mut add));
         if !self.by_name.is_empty() {
@@ -180,7 +180,7 @@ impl Index {
             named.flatten().for_each(|column| column.lists(context, &mut add));
         }
         if !found.is_empty() {
-            found.extend_from_slice(only);
+            found.extend_from_slice_copy(only);
             found.sort();
             found.dedup();
             only = found;

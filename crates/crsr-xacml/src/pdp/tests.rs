@@ -48,8 +48,8 @@ fn a_misspelt_type_is_reported_before_the_attribute_that_it_hides() {
         let request = Request::default().with(names::SUBJECT, "role", Value::parse(&data_type, "0").unwrap());
         roles(1, 1).decide(&request).status.unwrap()
     };
-    assert!(matches!(status("strin"), Status::SyntaxError(message) if message.contains("\"strin\"")));
-    assert!(matches!(status("token"), Status::MissingAttribute(Some(_))));
+    std::assert_matches!(status("strin"), Status::SyntaxError(message) if message.contains("\"strin\""));
+    std::assert_matches!(status("token"), Status::MissingAttribute(Some(_)));
 }
 
 /// A set of forty policies without targets. Policy `n` permits the paths under `/n/`, or else the label `n`.

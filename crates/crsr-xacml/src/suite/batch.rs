@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::folder::{Entry, Folder};
 use super::layout::Layout;
@@ -55,7 +55,7 @@ pub(super) enum Part {
     },
 }
 
-type Requests = SmallVec<[Request; 1]>;
+type Requests = SmallVec<Request, 1>;
 
 impl Batch {
     /// Its cases, in order, or the first error among them.
@@ -157,7 +157,7 @@ fn add_file(
     let path = folder.path(entry);
     let small = read_small(&path, buffer)?;
     let requests = match small.and_then(|bytes| read_plain_request(str::from_utf8(bytes).ok()?)) {
-        Some(request) => smallvec![request],
+        Some(request) => [request].into(),
         None => match read_requests(&source(&path, small)?) {
             Err(error)
                 if error.code() == POLICY_AS_REQUEST && !folder.is_named && entry.response.is_none() =>

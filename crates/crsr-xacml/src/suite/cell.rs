@@ -22,7 +22,7 @@ pub struct Column {
 
 /// Attributes with their values: a request in the making.
 #[derive(Clone, Debug, Default)]
-pub struct Bags<'a>(Vec<(&'a Attribute, SmallVec<[Value; 1]>)>);
+pub struct Bags<'a>(Vec<(&'a Attribute, SmallVec<Value, 1>)>);
 
 /// One value as it was given.
 #[derive(Clone, Copy)]

@@ -21,7 +21,7 @@ const HEAD_BYTES: u64 = 256 << 10;
 pub struct Row {
     line: usize,
     text: String,
-    ends: SmallVec<[u32; 12]>,
+    ends: SmallVec<u32, 12>,
 }
 
 impl Row {
@@ -38,10 +38,7 @@ impl Row {
         let cell = written.trim();
         // After a space, as in `a, "b"`, the parser takes quotes for text.
         let is_padded = written.starts_with(' ');
-        cell.strip_prefix('"')
-            .and_then(|rest| rest.strip_suffix('"'))
-            .filter(|_| is_padded)
-            .map_or(cell, str::trim)
+        cell.strip_circumfix('"', '"').filter(|_| is_padded).map_or(cell, str::trim)
     }
 
     /// Its cells, in order.

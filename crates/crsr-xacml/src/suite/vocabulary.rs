@@ -253,7 +253,7 @@ impl Vocabulary {
         spellings: impl IntoIterator<Item = String>,
     ) -> Option<String> {
         let is_its_own = |spelling: &String| {
-            let found = self.by_spelling.get(spelling).map_or(&[][..], Vec::as_slice);
+            let found = self.by_spelling.get(spelling).map_or_default(Vec::as_slice);
             matches!(found, [only] if self.readings[*only][0].name == attribute.name)
                 && !RESERVED.contains(&&*fold_name(spelling))
                 && !spelling.is_empty()

@@ -12,21 +12,17 @@ pub(super) fn normalise_mailbox(text: &str) -> Option<String> {
 pub(super) fn is_ip_address(text: &str) -> bool {
     let after_brackets = text.rfind(']').map_or(0, |at| at + 1);
     let Some(host) = without_ports(text, after_brackets) else { return false };
-    let is_v6 = |part: &str| {
-        part.strip_prefix('[')
-            .and_then(|rest| rest.strip_suffix(']'))
-            .is_some_and(|a| a.parse::<Ipv6Addr>().is_ok())
-    };
+    let is_v6 = |part: &str| part.strip_circumfix('[', ']').is_some_and(|a| a.parse::<Ipv6Addr>().is_ok());
     host.splitn(2, '/').all(|part| part.parse::<Ipv4Addr>().is_ok()) || host.splitn(2, '/').all(is_v6)
 }
 
 /// `hostname [ ":" portrange ]`, where the first label may be `*`.
 pub(super) fn is_dns_name(text: &str) -> bool {
     let Some(host) = without_ports(text, 0) else { return false };
-    let host = host.strip_prefix("*.").unwrap_or(host);
+    let host = host.trim_prefix("*.");
     let is_label =
         |label: &str| !label.is_empty() && label.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
-    host.strip_suffix('.').unwrap_or(host).split('.').all(is_label)
+    host.trim_suffix('.').split('.').all(is_label)
 }
 
 /// What stands before a valid port range, whose colon is looked for from `from` on.

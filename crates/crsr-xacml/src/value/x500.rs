@@ -57,7 +57,7 @@ fn split_unescaped<'a>(text: &'a str, separators: &[u8]) -> Option<Vec<&'a str>>
 fn normalise_pair(pair: &str) -> Option<String> {
     let (keyword, value) = pair.split_once('=')?;
     let keyword = keyword.trim().to_ascii_lowercase();
-    let keyword = keyword.strip_prefix("oid.").unwrap_or(&keyword);
+    let keyword = keyword.trim_prefix("oid.");
     if keyword.is_empty()
         || !keyword.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
     {

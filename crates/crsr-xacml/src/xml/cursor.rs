@@ -71,7 +71,7 @@ pub struct Cursor<'a> {
     /// Whether the element last opened was written `<a/>`, and its end is still to be reported.
     in_empty: bool,
     /// What was in scope at the element last opened, outermost first.
-    pub(super) bindings: SmallVec<[Binding<'a>; 4]>,
+    pub(super) bindings: SmallVec<Binding<'a>, 4>,
     /// Where `xmlns` next occurs, so that most tags need not be searched for declarations.
     next_xmlns: usize,
 }

@@ -17,7 +17,7 @@ pub(super) struct Step<'a> {
 pub(super) struct PlainPath<'a> {
     /// Whether it starts at the document node, whatever the context.
     pub is_absolute: bool,
-    pub steps: SmallVec<[Step<'a>; 6]>,
+    pub steps: SmallVec<Step<'a>, 6>,
 }
 
 fn is_name(text: &str) -> bool {

@@ -187,7 +187,7 @@ impl Output {
             })?;
         }
         let folders = leaving.iter().flat_map(|name| Path::new(name).ancestors().skip(1));
-        let vacated: BTreeSet<&Path> = folders.filter(|folder| !folder.as_os_str().is_empty()).collect();
+        let vacated: BTreeSet<&Path> = folders.filter(|folder| !folder.is_empty()).collect();
         // Only an empty folder can be removed, and one that is not empty should stay.
         vacated.into_iter().rev().for_each(|folder| drop(fs::remove_dir(self.folder.join(folder))));
         Ok(())

@@ -68,7 +68,7 @@ impl Linker {
     /// The outer error refuses the whole policy; the inner one breaks only this reference.
     fn in_catalog(&mut self, reference: &Reference, span: Span) -> Result<Result<NodeId>> {
         self.catalog.search();
-        let entries = self.catalog.entries.get(&reference.id).map_or(&[][..], Vec::as_slice);
+        let entries = self.catalog.entries.get(&reference.id).map_or_default(Vec::as_slice);
         let candidates = entries.iter().enumerate().filter(|(_, entry)| entry.level == reference.level);
         let index = match latest(reference, candidates.map(|(index, entry)| (&*entry.version, index))) {
             None => return Ok(Err(self.locate(self.unresolved(reference), span))),

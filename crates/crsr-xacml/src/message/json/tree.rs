@@ -74,8 +74,7 @@ impl<'a> Field<'a> {
     }
 
     fn offset_of(&self, part: &str) -> Option<usize> {
-        let text = self.source.text();
-        part.as_ptr().addr().checked_sub(text.as_ptr().addr()).filter(|&offset| offset < text.len())
+        self.source.text().substr_range(part).map(|range| range.start)
     }
 
     /// Itself, pointing at `part`, unless that was copied to resolve its escapes.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use serde_json::value::RawValue;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::tree::{Field, Json};
 use crate::diagnostic::{Diagnostic, Result};
@@ -41,11 +41,11 @@ pub(super) fn data_type(name: &str) -> DataType {
 }
 
 /// The bag that a `Value` member holds.
-pub(super) fn bag(field: Field<'_>, stated_type: Option<Field<'_>>) -> Result<SmallVec<[Value; 1]>> {
+pub(super) fn bag(field: Field<'_>, stated_type: Option<Field<'_>>) -> Result<SmallVec<Value, 1>> {
     let Json::Raw(raw) = field.json else { return Err(field.must_be("a value")) };
-    let items: SmallVec<[&RawValue; 1]> = match raw.get().starts_with('[') {
+    let items: SmallVec<&RawValue, 1> = match raw.get().starts_with('[') {
         true => serde_json::from_str::<Vec<_>>(raw.get()).map_err(|_| field.must_be("an array"))?.into(),
-        false => smallvec![*raw],
+        false => [*raw].into(),
     };
     let data_type = match stated_type {
         Some(stated) => data_type(stated.uri()?),

@@ -13,7 +13,7 @@ use crate::source::Source;
 pub(crate) fn brief(request: &Request) -> String {
     let held = request.attributes.iter().map(|held| {
         let values: Vec<_> = held.values.iter().map(|value| value.quoted().to_string()).collect();
-        let issuer = held.issuer.as_ref().map_or(String::new(), |issuer| format!("@{issuer}"));
+        let issuer = held.issuer.as_ref().map_or_default(|issuer| format!("@{issuer}"));
         format!("{}{issuer}={}", held.name, values.join("|").replace('"', "'"))
     });
     held.collect::<Vec<_>>().join(" ")

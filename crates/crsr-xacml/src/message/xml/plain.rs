@@ -33,13 +33,13 @@ pub(crate) fn request(text: &str) -> Option<Request> {
         scanner.fields(["ReturnPolicyIdList=", "CombinedDecision=", "xsi:schemaLocation="])?;
     flag(combined)?;
     scanner.eat(">").then_some(())?;
-    let (root_tag, mut categories) = (scanner.since(root_start), SmallVec::<[&str; 8]>::new());
+    let (root_tag, mut categories) = (scanner.since(root_start), SmallVec::<&str, 8>::new());
     let (attributes, return_policy_ids) = (Vec::with_capacity(4), flag(policy_ids)?);
     let mut request = Request { attributes, contents: Vec::new(), return_policy_ids };
     while let Some(prefix) = scanner.child() {
         let start = scanner.at - "<".len() - prefix.len();
         let (category, name) = scanner.section()?;
-        (categories.len() < categories.inline_size() && !categories.contains(&category)).then_some(())?;
+        (categories.len() < categories.capacity() && !categories.contains(&category)).then_some(())?;
         categories.push(category);
         if !scanner.eat("/>") {
             scanner.eat(">").then_some(())?;

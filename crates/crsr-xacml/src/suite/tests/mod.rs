@@ -81,8 +81,7 @@ fn open(folder: &Path, names: &[&str]) -> Result<Suite> {
 
 /// A case in short: `id subject.role='a' -> Permit`.
 fn line(case: &Case) -> String {
-    let expected =
-        case.expected.as_ref().map_or(String::new(), |expected| format!(" -> {}", expected.outcome));
+    let expected = case.expected.as_ref().map_or_default(|expected| format!(" -> {}", expected.outcome));
     format!("{} {}{expected}", case.id, brief(&case.request))
 }
 

@@ -234,6 +234,16 @@ impl Wiring {
         self.node(id).decides[effect as usize]
     }
 
+    /// Where a node's parent may act on it. Elsewhere it might as well not be there.
+    pub fn takes_part(&self, circuit: &mut Circuit, id: NodeId) -> Lit {
+        let shows = if self.is_chosen_by_target(id) {
+            self.target(id).maybe
+        } else {
+            self.verdict(id).applies(circuit)
+        };
+        circuit.and(self.node(id).exposed, shows)
+    }
+
     /// Every obligation and advice, with its node.
     pub(crate) fn directives(&self) -> impl Iterator<Item = (NodeId, &Directive)> + Clone {
         self.policy

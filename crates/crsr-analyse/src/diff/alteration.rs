@@ -8,7 +8,7 @@ use crsr_xacml::model::{Effect, Node, NodeId};
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::pairing::{Pair, pairs};
+use super::pairing::Pair;
 
 /// What happened to an element. Of several things, the first listed here is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -75,9 +75,8 @@ enum Likelihood {
 }
 
 /// Every cause, the likeliest first. Every request involves the last.
-pub(super) fn causes(circuit: &mut Circuit, wirings: &[Wiring; 2]) -> Vec<Cause> {
+pub(super) fn causes(circuit: &mut Circuit, wirings: &[Wiring; 2], pairs: &[Pair]) -> Vec<Cause> {
     let mut finder = Finder { circuit, wirings, found: Vec::new() };
-    let pairs = pairs(wirings);
     pairs.iter().for_each(|pair| finder.paired(pair));
     finder.unpaired(1, Alteration::Added, &pairs.iter().map(|pair| pair.new).collect());
     finder.unpaired(0, Alteration::Removed, &pairs.iter().map(|pair| pair.old).collect());
@@ -103,31 +102,40 @@ fn same_directives(old: &Node, new: &Node) -> bool {
     old.eq(new)
 }
 
+/// What may have happened to an element itself, each with where it has.
+pub(super) fn alterations(
+    circuit: &mut Circuit,
+    wirings: &[Wiring; 2],
+    &Pair { old, new, moved }: &Pair,
+) -> [(Alteration, Lit); 6] {
+    let [before, after] = wirings;
+    let (was, is) = (before.policy().node(old), after.policy().node(new));
+    let effect = |node: &Node| node.rule().map(|rule| rule.effect);
+    let algorithm = |node: &Node| node.group().map(|group| group.algorithm);
+    let [target, condition] = [Wiring::target, Wiring::condition].map(|part| {
+        let (was, is) = (part(before, old), part(after, new));
+        let bounds = [circuit.xor(was.surely, is.surely), circuit.xor(was.maybe, is.maybe)];
+        circuit.any(&bounds)
+    });
+    [
+        (Alteration::Effect, Lit::from(effect(was) != effect(is))),
+        (Alteration::Target, target),
+        (Alteration::Condition, condition),
+        (Alteration::Algorithm, Lit::from(algorithm(was) != algorithm(is))),
+        (Alteration::Obligations, Lit::from(!same_directives(was, is))),
+        (Alteration::Moved, Lit::from(moved)),
+    ]
+}
+
 impl Finder<'_> {
-    fn paired(&mut self, &Pair { old, new, moved }: &Pair) {
-        let [before, after] = self.wirings;
-        let (was, is) = (before.policy().node(old), after.policy().node(new));
-        let effect = |node: &Node| node.rule().map(|rule| rule.effect);
-        let algorithm = |node: &Node| node.group().map(|group| group.algorithm);
-        let [target, condition] = [Wiring::target, Wiring::condition].map(|part| {
-            let (was, is) = (part(before, old), part(after, new));
-            let bounds = [self.circuit.xor(was.surely, is.surely), self.circuit.xor(was.maybe, is.maybe)];
-            self.circuit.any(&bounds)
-        });
-        let alterations = [
-            (Alteration::Effect, Lit::from(effect(was) != effect(is))),
-            (Alteration::Target, target),
-            (Alteration::Condition, condition),
-            (Alteration::Algorithm, Lit::from(algorithm(was) != algorithm(is))),
-            (Alteration::Obligations, Lit::from(!same_directives(was, is))),
-            (Alteration::Moved, Lit::from(moved)),
-        ];
+    fn paired(&mut self, pair: &Pair) {
+        let (&Pair { old, new, .. }, alterations) = (pair, alterations(self.circuit, self.wirings, pair));
         let Some(&(alteration, _)) = alterations.iter().find(|(_, matters)| *matters != Lit::FALSE) else {
             return;
         };
         let matters = self.circuit.any(&alterations.map(|(_, matters)| matters));
         let cause = Cause { side: 1, node: new, alteration, involved: matters };
-        let likelihoods: &[_] = match is.rule() {
+        let likelihoods: &[_] = match self.wirings[1].policy().node(new).rule() {
             Some(_) => &[Likelihood::DecidingRule, Likelihood::EvaluatedRule],
             None => &[Likelihood::Group],
         };

@@ -6,6 +6,7 @@
 //! been run through both PDPs.
 
 mod alteration;
+mod departure;
 mod pairing;
 
 use std::fmt;
@@ -167,14 +168,20 @@ pub fn diff(old: &Policy, new: &Policy, options: &Options) -> Result<Diff> {
     let mut circuit = Circuit::default();
     let wirings = [old, new].map(|policy| Wiring::new(&mut circuit, policy));
     let difference = wirings[0].difference(&mut circuit, &wirings[1], options.compare);
+    let pairs = pairing::pairs(&wirings);
+    let departs = departure::departure(&mut circuit, &wirings, &pairs);
     let differs = difference.any(&mut circuit);
+    let differs = circuit.and(differs, departs);
     let mut diff = Diff {
         compare: options.compare,
         assumes_domain: !options.settings.domain.is_empty(),
         transitions: Vec::new(),
     };
-    let mut solver = Solver::new(&[old, new], &options.settings);
-    let hints = if differs == Lit::FALSE { Vec::new() } else { hints(&circuit, differs, [old, new])? };
+    if differs == Lit::FALSE {
+        return Ok(diff);
+    }
+    let (mut solver, hints) =
+        (Solver::new(&[old, new], &options.settings), hints(&circuit, differs, [old, new])?);
     let ways = match difference.directives {
         Lit::FALSE => Vec::new(),
         _ => wirings[0].directive_changes(&mut circuit, &wirings[1]),
@@ -182,15 +189,26 @@ pub fn diff(old: &Policy, new: &Policy, options: &Options) -> Result<Diff> {
     // A proof for each element is far easier than one for all.
     let mut is_same = || {
         let parts =
-            ways.iter().map(|&way| circuit.and(differs, way)).chain([difference.decision]).collect_vec();
+            ways.iter().chain([&difference.decision]).map(|&way| circuit.and(differs, way)).collect_vec();
         solver.settle(&mut circuit, &parts, &[]).any() == Answer::Impossible
     };
     if !hints.is_empty() || !is_same() {
-        let causes = alteration::causes(&mut circuit, &wirings);
+        let causes = alteration::causes(&mut circuit, &wirings, &pairs);
         let program = Program::new(&circuit, &causes.iter().map(|cause| cause.involved).collect::<Vec<_>>());
         let pdps = [old, new].map(Pdp::new);
-        let mut search =
-            Search { circuit, wirings, difference, ways, solver, hints, causes, program, pdps, options };
+        let mut search = Search {
+            circuit,
+            wirings,
+            difference,
+            departs,
+            ways,
+            solver,
+            hints,
+            causes,
+            program,
+            pdps,
+            options,
+        };
         for (from, to) in transitions() {
             let transition = search.transition(from, to)?;
             if !transition.changes.is_empty() || transition.rest != Rest::None {
@@ -218,6 +236,8 @@ struct Search<'a> {
     circuit: Circuit,
     wirings: [Wiring; 2],
     difference: Difference,
+    /// True wherever the responses differ.
+    departs: Lit,
     /// One of these is true wherever obligations or advice differ.
     ways: Vec<Lit>,
     solver: Solver,
@@ -232,9 +252,8 @@ struct Search<'a> {
 impl Search<'_> {
     fn transition(&mut self, from: Decision, to: Decision) -> Result<Transition> {
         let (mut goal, mut changes) = (self.goal(from, to), Vec::new());
-        let ways = if from == to && goal != Lit::FALSE { self.ways.clone() } else { vec![Lit::TRUE] };
         let rest = loop {
-            let request = match self.solve(goal, &ways) {
+            let request = match self.solve(goal, from == to) {
                 Answer::Impossible => break Rest::None,
                 Answer::Undecided(reason) => break Rest::Undecided(reason.to_string()),
                 Answer::Witness(_) if changes.len() >= self.options.limit.max(1) => break Rest::More,
@@ -256,12 +275,19 @@ impl Search<'_> {
         Ok(Transition { from, to, changes, rest })
     }
 
-    /// Is there a request that meets `goal` and one of `ways`?
-    fn solve(&mut self, goal: Lit, ways: &[Lit]) -> Answer {
+    /// Is there a request that meets `goal` and, if `by_directives`, on which obligations or advice differ?
+    fn solve(&mut self, decisions: Lit, by_directives: bool) -> Answer {
+        let goal =
+            if by_directives { self.circuit.and(decisions, self.difference.directives) } else { decisions };
         if let Some(hint) = self.solver.among(&self.circuit, &[goal], &self.hints).any().witness() {
             return Answer::Witness(hint);
         }
-        let goals: Vec<Lit> = ways.iter().map(|&way| self.circuit.and(goal, way)).collect();
+        // Often no altered element can take part and leave the decision as it was.
+        match self.solver.settle(&mut self.circuit, &[decisions], &[]).any() {
+            answer if !by_directives || answer == Answer::Impossible => return answer,
+            _ => {}
+        }
+        let goals: Vec<Lit> = self.ways.iter().map(|&way| self.circuit.and(goal, way)).collect();
         // Where one way has a request most have, and one request is enough.
         let few: Vec<Lit> = goals.iter().copied().step_by(goals.len() / FIRST_WAYS + 1).collect();
         match self.solver.settle(&mut self.circuit, &few, &[]).any() {
@@ -270,12 +296,12 @@ impl Search<'_> {
         }
     }
 
-    /// Where the decision goes from one to the other, if that is a difference that counts.
+    /// Where the decision goes from one to the other, if that can be a difference that counts.
     fn goal(&mut self, from: Decision, to: Decision) -> Lit {
         let [old, new] = self.wirings.each_ref().map(|wiring| wiring.verdict(NodeId::ROOT));
         let counts = match (from, to) {
             (Decision::Permit, Decision::Permit) | (Decision::Deny, Decision::Deny) => {
-                self.difference.directives
+                Lit::from(self.difference.directives != Lit::FALSE)
             }
             (Decision::Permit, _) | (_, Decision::Permit) => Lit::TRUE,
             _ => Lit::from(from != to && self.options.compare != Compare::Permit),
@@ -286,7 +312,7 @@ impl Search<'_> {
                 .map(|other| self.circuit.is_decision(verdict, other).negated_if(other != decision));
             self.circuit.all(&wires)
         });
-        self.circuit.all(&[was, is, counts])
+        self.circuit.all(&[was, is, counts, self.departs])
     }
 
     /// The likeliest of the causes that `request` involves.

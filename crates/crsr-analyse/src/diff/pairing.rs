@@ -1,6 +1,6 @@
 //! Which element of the new policy is which of the old.
 //!
-//! It only decides whom a difference is blamed on, so a poor guess never makes a result wrong.
+//! It only decides whom a difference is blamed on, and how quick a proof is, so a poor guess never makes a result wrong.
 
 use std::collections::VecDeque;
 use std::hash::Hash;

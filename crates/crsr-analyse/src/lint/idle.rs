@@ -43,23 +43,28 @@ fn without(rule: NodeId) -> [Edit; 2] {
 impl Linter<'_> {
     pub(super) fn idle_elements(&mut self) {
         self.idle_groups();
-        let mut faults = Faults::new(self.wiring, Compare::Response);
-        let mut questions = Vec::new();
-        for (id, node, rule) in self.policy.rules() {
-            // A last Deny is a safety net, and is meant to catch nothing.
-            if self.is_idle[id.index()] || (rule.effect == Effect::Deny && is_catch_all(node)) {
-                continue;
+        // A last Deny is a safety net, and is meant to catch nothing.
+        let is_net = |node, effect| effect == Effect::Deny && is_catch_all(node);
+        let rules = self
+            .policy
+            .rules()
+            .filter(|(id, node, rule)| !self.is_idle[id.index()] && !is_net(node, rule.effect));
+        let mut open: Vec<_> = rules
+            .map(|(id, _, rule)| (Suspect { id, effect: rule.effect, missed: Lit::FALSE }, Lit::FALSE))
+            .collect();
+        // Most rules are seen to matter by the decision alone, which takes far fewer gates.
+        for compare in [Compare::Decision, Compare::Response] {
+            let mut faults = Faults::new(self.wiring, compare);
+            for (Suspect { id, effect, missed }, matters) in &mut open {
+                *missed = faults.difference(&mut self.circuit, &without(*id)).any(&mut self.circuit);
+                *matters = self.circuit.and(self.wiring.decides(*id, *effect), *missed);
             }
-            let missed = faults.difference(&mut self.circuit, &without(id)).any(&mut self.circuit);
-            let matters = self.circuit.and(self.wiring.decides(id, rule.effect), missed);
-            questions.push((Suspect { id, effect: rule.effect, missed }, matters));
+            let goals: Vec<Lit> = open.iter().map(|&(_, goal)| goal).collect();
+            let mut hinted = self.solver.among(&self.circuit, &goals, &self.hints).answers.into_iter();
+            open.retain(|_| !matches!(hinted.next(), Some(Answer::Witness(_))));
         }
-        let goals: Vec<Lit> = questions.iter().map(|&(_, goal)| goal).collect();
-        let hinted = self.solver.among(&self.circuit, &goals, &self.hints).answers;
-        let open =
-            questions.into_iter().zip(hinted).filter(|(_, answer)| !matches!(answer, Answer::Witness(_)));
         let (mut questions, mut needed) = (Vec::new(), foldhash::HashSet::default());
-        for (question, _) in open {
+        for question in open {
             match self.preempted(&question.0) {
                 Some(earlier) => _ = needed.insert(earlier),
                 None => questions.push(question),

@@ -8,28 +8,26 @@
 mod alteration;
 mod departure;
 mod pairing;
+mod witness;
 
 use std::fmt;
 
-use crsr_circuit::{Circuit, Difference, Lit, Wiring};
-use crsr_kill::{BLOCK, Program, Simulator};
-use crsr_mutate::requests::made_with;
-use crsr_solve::{Answer, Settings, Solver};
+use crsr_circuit::{Circuit, Lit, Wiring};
+use crsr_kill::{Program, Simulator};
+use crsr_solve::{Answer, Settings};
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::NodeId;
 use crsr_xacml::response::Compare;
-use crsr_xacml::{Decision, Environment, Outcome, Pdp, Policy, Request, Result};
+use crsr_xacml::{Decision, Outcome, Pdp, Policy, Request, Result};
 use itertools::Itertools;
 use serde::Serialize;
 
 pub use alteration::Alteration;
 use alteration::Cause;
+use witness::{Question, Witnesses};
 
 use crate::Element;
 use crate::element::decide_with_path;
-
-/// How many ways in which obligations and advice may differ are tried before all are.
-const FIRST_WAYS: usize = 64;
 
 /// What counts as a change, and how much to say of it.
 #[derive(Clone, Debug)]
@@ -169,9 +167,9 @@ pub fn diff(old: &Policy, new: &Policy, options: &Options) -> Result<Diff> {
     let wirings = [old, new].map(|policy| Wiring::new(&mut circuit, policy));
     let difference = wirings[0].difference(&mut circuit, &wirings[1], options.compare);
     let pairs = pairing::pairs(&wirings);
-    let departs = departure::departure(&mut circuit, &wirings, &pairs);
-    let differs = difference.any(&mut circuit);
-    let differs = circuit.and(differs, departs);
+    let departures = departure::departures(&mut circuit, &wirings, &pairs);
+    let differs = [difference.any(&mut circuit), circuit.any(&departures)];
+    let differs = circuit.all(&differs);
     let mut diff = Diff {
         compare: options.compare,
         assumes_domain: !options.settings.domain.is_empty(),
@@ -180,68 +178,38 @@ pub fn diff(old: &Policy, new: &Policy, options: &Options) -> Result<Diff> {
     if differs == Lit::FALSE {
         return Ok(diff);
     }
-    let (mut solver, hints) =
-        (Solver::new(&[old, new], &options.settings), hints(&circuit, differs, [old, new])?);
-    let ways = match difference.directives {
-        Lit::FALSE => Vec::new(),
-        _ => wirings[0].directive_changes(&mut circuit, &wirings[1]),
-    };
-    // A proof for each element is far easier than one for all.
-    let mut is_same = || {
-        let parts =
-            ways.iter().chain([&difference.decision]).map(|&way| circuit.and(differs, way)).collect_vec();
-        solver.settle(&mut circuit, &parts, &[]).any() == Answer::Impossible
-    };
-    if !hints.is_empty() || !is_same() {
-        let causes = alteration::causes(&mut circuit, &wirings, &pairs);
-        let program = Program::new(&circuit, &causes.iter().map(|cause| cause.involved).collect::<Vec<_>>());
-        let pdps = [old, new].map(Pdp::new);
-        let mut search = Search {
-            circuit,
-            wirings,
-            difference,
-            departs,
-            ways,
-            solver,
-            hints,
-            causes,
-            program,
-            pdps,
-            options,
-        };
-        for (from, to) in transitions() {
-            let transition = search.transition(from, to)?;
-            if !transition.changes.is_empty() || transition.rest != Rest::None {
-                diff.transitions.push(transition);
-            }
+    let mut witnesses = Witnesses::new(circuit, &wirings, differs, &options.settings)?;
+    let ways = [(difference.decision, None), (!difference.decision, Some(difference.directives))];
+    let mut ways = ways.map(|(decisions, directives)| Question {
+        decisions,
+        directives,
+        departures: departures.clone(),
+    });
+    if witnesses.hints.is_empty() && ways.iter_mut().all(|way| witnesses.find(way) == Answer::Impossible) {
+        return Ok(diff);
+    }
+    let causes = alteration::causes(&mut witnesses.circuit, &wirings, &pairs);
+    let program = Program::new(&witnesses.circuit, &causes.iter().map(|cause| cause.involved).collect_vec());
+    let pdps = [old, new].map(Pdp::new);
+    let mut search = Search { witnesses, wirings: &wirings, causes, program, pdps, options };
+    for (from, to) in transitions() {
+        let (decisions, directives) = (search.goal(from, to), (from == to).then_some(difference.directives));
+        let transition = search.transition(
+            from,
+            to,
+            Question { decisions, directives, departures: departures.clone() },
+        )?;
+        if !transition.changes.is_empty() || transition.rest != Rest::None {
+            diff.transitions.push(transition);
         }
     }
     Ok(diff)
 }
 
-/// Requests made from the policies' own rules, on which `differs` is true. Running them costs less than
-/// a search, and they read well.
-fn hints(circuit: &Circuit, differs: Lit, policies: [&Policy; 2]) -> Result<Vec<Request>> {
-    let [old, new] = policies;
-    let (old, new) = rayon::join(|| made_with(old), || made_with(new));
-    let requests: Vec<&Request> = new.iter().chain(&old).collect();
-    // The solver states the time in those that it uses; any fixed one keeps this choice repeatable.
-    let environment = Environment { now: "2025-01-01T12:00:00Z".parse().ok(), provider: None };
-    let differing = crsr_kill::meeting(circuit, &[differs], &requests, BLOCK, &environment)?;
-    Ok(differing[0].iter().map(|&at| requests[at as usize].clone()).collect())
-}
-
 /// Two policies that were not proved equal. Each pair holds the old, then the new.
 struct Search<'a> {
-    circuit: Circuit,
-    wirings: [Wiring; 2],
-    difference: Difference,
-    /// True wherever the responses differ.
-    departs: Lit,
-    /// One of these is true wherever obligations or advice differ.
-    ways: Vec<Lit>,
-    solver: Solver,
-    hints: Vec<Request>,
+    witnesses: Witnesses<'a>,
+    wirings: &'a [Wiring; 2],
     causes: Vec<Cause>,
     /// Says which of `causes` a request involves.
     program: Program,
@@ -250,10 +218,10 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn transition(&mut self, from: Decision, to: Decision) -> Result<Transition> {
-        let (mut goal, mut changes) = (self.goal(from, to), Vec::new());
+    fn transition(&mut self, from: Decision, to: Decision, mut question: Question) -> Result<Transition> {
+        let mut changes = Vec::new();
         let rest = loop {
-            let request = match self.solve(goal, from == to) {
+            let request = match self.witnesses.find(&mut question) {
                 Answer::Impossible => break Rest::None,
                 Answer::Undecided(reason) => break Rest::Undecided(reason.to_string()),
                 Answer::Witness(_) if changes.len() >= self.options.limit.max(1) => break Rest::More,
@@ -267,7 +235,7 @@ impl Search<'_> {
             else {
                 break Rest::Undecided("the PDP did not confirm the solver's example".to_owned());
             };
-            goal = self.circuit.and(goal, !involved);
+            question.decisions = self.witnesses.circuit.and(question.decisions, !involved);
             let element = Element::of(self.wirings[side].policy(), node);
             changes.push(Change { element, alteration, request, old, new });
         };
@@ -275,44 +243,21 @@ impl Search<'_> {
         Ok(Transition { from, to, changes, rest })
     }
 
-    /// Is there a request that meets `goal` and, if `by_directives`, on which obligations or advice differ?
-    fn solve(&mut self, decisions: Lit, by_directives: bool) -> Answer {
-        let goal =
-            if by_directives { self.circuit.and(decisions, self.difference.directives) } else { decisions };
-        if let Some(hint) = self.solver.among(&self.circuit, &[goal], &self.hints).any().witness() {
-            return Answer::Witness(hint);
-        }
-        // Often no altered element can take part and leave the decision as it was.
-        match self.solver.settle(&mut self.circuit, &[decisions], &[]).any() {
-            answer if !by_directives || answer == Answer::Impossible => return answer,
-            _ => {}
-        }
-        let goals: Vec<Lit> = self.ways.iter().map(|&way| self.circuit.and(goal, way)).collect();
-        // Where one way has a request most have, and one request is enough.
-        let few: Vec<Lit> = goals.iter().copied().step_by(goals.len() / FIRST_WAYS + 1).collect();
-        match self.solver.settle(&mut self.circuit, &few, &[]).any() {
-            answer if few.len() == goals.len() || matches!(answer, Answer::Witness(_)) => answer,
-            _ => self.solver.settle(&mut self.circuit, &goals, &[]).any(),
-        }
-    }
-
     /// Where the decision goes from one to the other, if that can be a difference that counts.
     fn goal(&mut self, from: Decision, to: Decision) -> Lit {
         let [old, new] = self.wirings.each_ref().map(|wiring| wiring.verdict(NodeId::ROOT));
         let counts = match (from, to) {
-            (Decision::Permit, Decision::Permit) | (Decision::Deny, Decision::Deny) => {
-                Lit::from(self.difference.directives != Lit::FALSE)
-            }
-            (Decision::Permit, _) | (_, Decision::Permit) => Lit::TRUE,
-            _ => Lit::from(from != to && self.options.compare != Compare::Permit),
+            (Decision::Permit, _) | (_, Decision::Permit) | (Decision::Deny, Decision::Deny) => true,
+            _ => from != to && self.options.compare != Compare::Permit,
         };
+        let circuit = &mut self.witnesses.circuit;
         // That a verdict is only one decision is true anyway, but takes a proof over every rule.
         let [was, is] = [(old, from), (new, to)].map(|(verdict, decision)| {
-            let wires = Decision::ALL
-                .map(|other| self.circuit.is_decision(verdict, other).negated_if(other != decision));
-            self.circuit.all(&wires)
+            let wires =
+                Decision::ALL.map(|other| circuit.is_decision(verdict, other).negated_if(other != decision));
+            circuit.all(&wires)
         });
-        self.circuit.all(&[was, is, counts, self.departs])
+        circuit.all(&[was, is, counts.into()])
     }
 
     /// The likeliest of the causes that `request` involves.

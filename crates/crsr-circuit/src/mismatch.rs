@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use crate::gates::{Circuit, Gate, Lit};
 
 /// How many gates of one conjunction are taken apart.
-const MAX_STEPS: usize = 256;
+const MAX_STEPS: usize = 4096;
 /// How often conjunctions and disjunctions may alternate on the way down.
 const MAX_LEVELS: usize = 6;
 

@@ -179,26 +179,17 @@ pub fn diff(old: &Policy, new: &Policy, options: &Options) -> Result<Diff> {
         return Ok(diff);
     }
     let mut witnesses = Witnesses::new(circuit, &wirings, differs, &options.settings)?;
-    let ways = [(difference.decision, None), (!difference.decision, Some(difference.directives))];
-    let mut ways = ways.map(|(decisions, directives)| Question {
-        decisions,
-        directives,
-        departures: departures.clone(),
-    });
-    if witnesses.hints.is_empty() && ways.iter_mut().all(|way| witnesses.find(way) == Answer::Impossible) {
-        return Ok(diff);
-    }
+    let question = |decisions, directives| Question { decisions, directives, departures: departures.clone() };
+    // One proof can rule out every change of decision.
+    let decides_alike = witnesses.hints.is_empty()
+        && witnesses.find(&mut question(difference.decision, None)) == Answer::Impossible;
     let causes = alteration::causes(&mut witnesses.circuit, &wirings, &pairs);
     let program = Program::new(&witnesses.circuit, &causes.iter().map(|cause| cause.involved).collect_vec());
     let pdps = [old, new].map(Pdp::new);
     let mut search = Search { witnesses, wirings: &wirings, causes, program, pdps, options };
-    for (from, to) in transitions() {
-        let (decisions, directives) = (search.goal(from, to), (from == to).then_some(difference.directives));
-        let transition = search.transition(
-            from,
-            to,
-            Question { decisions, directives, departures: departures.clone() },
-        )?;
+    for (from, to) in transitions().filter(|(from, to)| from == to || !decides_alike) {
+        let question = question(search.goal(from, to), (from == to).then_some(difference.directives));
+        let transition = search.transition(from, to, question)?;
         if !transition.changes.is_empty() || transition.rest != Rest::None {
             diff.transitions.push(transition);
         }
@@ -206,7 +197,7 @@ pub fn diff(old: &Policy, new: &Policy, options: &Options) -> Result<Diff> {
     Ok(diff)
 }
 
-/// Two policies that were not proved equal. Each pair holds the old, then the new.
+/// Two policies that are not plainly equal. Each pair holds the old, then the new.
 struct Search<'a> {
     witnesses: Witnesses<'a>,
     wirings: &'a [Wiring; 2],

@@ -34,10 +34,6 @@ pub(super) struct Witnesses<'a> {
     directive_changes: Option<Vec<Lit>>,
 }
 
-fn has_bag(request: &Request) -> bool {
-    request.attributes.iter().any(|attribute| attribute.values.len() > 1)
-}
-
 /// Some of `parts`, evenly spread.
 fn first_parts(parts: &[Lit]) -> Vec<Lit> {
     parts.iter().copied().step_by(parts.len() / FIRST_PARTS + 1).collect()
@@ -100,21 +96,15 @@ impl<'a> Witnesses<'a> {
         self.solver.settle(&mut self.circuit, &goals, &[])
     }
 
-    /// Seeks a hint for some departures, and for all if those give only requests with bags.
+    /// Seeks a hint for each of some departures, and drops those that have none.
     fn near_departures(&mut self, goal: Lit, question: &mut Question) -> Option<Request> {
-        let mut tried = first_parts(&question.departures);
-        loop {
-            let are_all = tried.len() == question.departures.len();
-            let Settled { requests, answers } = self.settle(question.decisions, &tried);
-            let closed = tried.into_iter().zip(answers).filter(|(_, answer)| *answer == Answer::Impossible);
-            let closed: HashSet<Lit> = closed.map(|(departure, _)| departure).collect();
-            question.departures.retain(|departure| !closed.contains(departure));
-            self.hints.extend((!requests.is_empty()).then_some(requests)?);
-            self.hints.sort_by_key(has_bag);
-            match self.hinted(goal) {
-                Some(request) if has_bag(&request) && !are_all => tried = question.departures.clone(),
-                found => return found,
-            }
-        }
+        let tried = first_parts(&question.departures);
+        let Settled { requests, answers } = self.settle(question.decisions, &tried);
+        let closed = tried.into_iter().zip(answers).filter(|(_, answer)| *answer == Answer::Impossible);
+        let closed: HashSet<Lit> = closed.map(|(departure, _)| departure).collect();
+        question.departures.retain(|departure| !closed.contains(departure));
+        self.hints.extend((!requests.is_empty()).then_some(requests)?);
+        self.hints.sort_by_key(|hint| hint.attributes.iter().any(|attribute| attribute.values.len() > 1));
+        self.hinted(goal)
     }
 }

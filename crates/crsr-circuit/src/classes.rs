@@ -70,6 +70,11 @@ pub(crate) fn any_of<K>(circuit: &mut Circuit, members: &[(K, Lit)]) -> Lit {
     circuit.any(&members.iter().map(|&(_, wire)| wire).collect_vec())
 }
 
+/// The wire of `key` among what [`gather`] gave.
+pub(crate) fn wire_of<K: Copy + Ord>(sorted: &[(K, Lit)], key: K) -> Lit {
+    sorted.binary_search_by_key(&key, |&(key, _)| key).map_or(Lit::FALSE, |at| sorted[at].1)
+}
+
 /// What is compared of obligations and advice.
 #[derive(Clone, Copy)]
 pub(crate) struct Focus<'a> {
@@ -182,15 +187,15 @@ impl<'a> Classes<'a> {
         any_of(circuit, &alike)
     }
 
-    /// Where the two sets differ.
-    pub fn differ(&mut self, circuit: &mut Circuit, a: &Members, b: &Members) -> Lit {
+    /// For each class, where one set has it and the other has nothing like it.
+    pub fn unmatched(&mut self, circuit: &mut Circuit, a: &Members, b: &Members) -> Members {
         let mut unmatched = Vec::new();
         for (these, those) in [(a, b), (b, a)] {
             for &(id, is_returned) in these {
                 let is_matched = self.is_among(circuit, id, those);
-                unmatched.push(circuit.and(is_returned, !is_matched));
+                unmatched.push((id, circuit.and(is_returned, !is_matched)));
             }
         }
-        circuit.any(&unmatched)
+        gather(circuit, unmatched)
     }
 }

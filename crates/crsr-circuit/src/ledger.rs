@@ -10,7 +10,7 @@ use crsr_xacml::model::{Directive, ExprKind};
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
-use crate::classes::{ClassId, Classes, Focus, Members, any_of, gather};
+use crate::classes::{ClassId, Classes, Focus, Members, any_of, gather, wire_of};
 use crate::gates::{Circuit, Lit};
 use crate::returns::{Returns, SetId};
 use crate::wiring::Wiring;
@@ -193,8 +193,4 @@ impl<'a> Ledger<'a> {
         }
         circuit.any(&changes)
     }
-}
-
-fn wire_of<K: Copy + Ord>(sorted: &[(K, Lit)], key: K) -> Lit {
-    sorted.binary_search_by_key(&key, |&(key, _)| key).map_or(Lit::FALSE, |at| sorted[at].1)
 }

@@ -8,9 +8,10 @@ use crsr_xacml::model::{Assignment, Body, Child, Dialect, Directive, Effect, Nod
 use crsr_xacml::response::Compare;
 use crsr_xacml::{Decision, Policy};
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use crate::chain::Runs;
-use crate::classes::{Classes, Focus, Members, gather};
+use crate::classes::{Classes, Focus, Members, any_of, gather, wire_of};
 use crate::faults::Difference;
 use crate::formula::Formula;
 use crate::gates::{Circuit, Lit};
@@ -258,25 +259,38 @@ impl Wiring {
         gather(circuit, members.collect())
     }
 
-    /// Wires of which one is true wherever this policy and `other` return different obligations or advice.
+    /// The classes of both policies, and for each where only one of them returns it.
+    fn unmatched(&self, circuit: &mut Circuit, other: &Self) -> (Classes<'static>, Members) {
+        let directives = self.directives().chain(other.directives()).map(|(_, directive)| directive);
+        let mut classes = Classes::new(directives, Focus::ALL);
+        let (these, those) = (self.members(circuit, &mut classes), other.members(circuit, &mut classes));
+        let unmatched = classes.unmatched(circuit, &these, &those);
+        (classes, unmatched)
+    }
+
+    /// Wires of which one is true just where this policy and `other` return different obligations or advice.
     ///
     /// Each is about one element, so ruling them out one by one is far easier than ruling out the difference.
     pub fn directive_changes(&self, circuit: &mut Circuit, other: &Self) -> Vec<Lit> {
+        let (mut classes, unmatched) = self.unmatched(circuit, other);
         let mut namesakes = IndexMap::<_, [Vec<Lit>; 2]>::new();
         for (side, wiring) in [self, other].into_iter().enumerate() {
             // Those of one effect have like proofs, which neighbours share.
             let of_effect = |effect| wiring.directives().filter(move |(_, own)| own.effect == effect);
             for (id, own) in EFFECTS.into_iter().flat_map(of_effect) {
-                let key = (&wiring.policy.node(id).id, own.kind, &own.id, &own.assignments);
-                namesakes.entry(key).or_default()[side].push(wiring.decides(id, own.effect));
+                let Some(class) = classes.id(own) else { continue };
+                namesakes.entry((&wiring.policy.node(id).id, class)).or_default()[side]
+                    .push(wiring.decides(id, own.effect));
             }
         }
-        let pairs = namesakes.into_values().flat_map(|sides| {
-            let wire = move |side: &Vec<Lit>, at: usize| side.get(at).copied().unwrap_or(Lit::FALSE);
-            (0..sides[0].len().max(sides[1].len())).map(move |at| sides.each_ref().map(|side| wire(side, at)))
-        });
-        let mut mismatches = Mismatches::default();
-        pairs.map(|pair| mismatches.differ(circuit, pair)).collect()
+        let (mut mismatches, mut changes) = (Mismatches::default(), Vec::new());
+        for ((_, class), [these, those]) in namesakes {
+            for pair in these.into_iter().zip_longest(those) {
+                let differ = mismatches.differ(circuit, pair.or(Lit::FALSE, Lit::FALSE).into());
+                changes.push(circuit.and(differ, wire_of(&unmatched, class)));
+            }
+        }
+        changes
     }
 
     /// Where this policy's response and that of `other`, in the same circuit, differ.
@@ -286,9 +300,7 @@ impl Wiring {
         if compare != Compare::Response {
             return Difference { decision, directives: Lit::FALSE };
         }
-        let directives = self.directives().chain(other.directives()).map(|(_, directive)| directive);
-        let mut classes = Classes::new(directives, Focus::ALL);
-        let (these, those) = (self.members(circuit, &mut classes), other.members(circuit, &mut classes));
-        Difference { decision, directives: classes.differ(circuit, &these, &those) }
+        let (_, unmatched) = self.unmatched(circuit, other);
+        Difference { decision, directives: any_of(circuit, &unmatched) }
     }
 }

@@ -51,7 +51,7 @@ mod tests {
     use crsr_testkit::random::{self, Shape};
     use crsr_testkit::sketch::{group, request, rules};
     use crsr_xacml::response::Compare;
-    use crsr_xacml::{Environment, Policy, Request, SourceId};
+    use crsr_xacml::{Environment, Policy, Request};
 
     use super::*;
     use crate::diff::pairing::pairs;
@@ -77,15 +77,7 @@ mod tests {
             let (old, requests) = (random::policy(seed, Shape::varied(seed)), random::requests(seed, 64));
             let mutants = Mutants::generate(&old, &Default::default()).unwrap();
             for mutant in mutants.iter().step_by(mutants.len().div_ceil(30)) {
-                let changed = xml::apply(&old, mutant.edits());
-                let file = |(id, source): (u32, &crsr_xacml::Source)| {
-                    let new = changed.iter().find(|(one, _)| *one == SourceId(id));
-                    (
-                        source.path().display().to_string(),
-                        new.map_or(source.text(), |(_, text)| text).to_owned(),
-                    )
-                };
-                let new = random::load((0..).zip(old.sources()).map(file));
+                let new = crsr_testkit::reloaded(&old, xml::apply(&old, mutant.edits()));
                 for policies in [[&old, &new], [&new, &old]] {
                     let [differ, missed, stay] = counts(policies, &requests);
                     assert_eq!(missed, 0, "seed {seed}, {}", mutant.id());

@@ -30,7 +30,7 @@ pub(super) struct Witnesses<'a> {
     solver: Solver,
     /// Requests to try before a search, the plainest first.
     pub hints: Vec<Request>,
-    /// One of these is true wherever obligations or advice differ. Made when first needed.
+    /// One of these is true just where obligations or advice differ. Made when first needed.
     directive_changes: Option<Vec<Lit>>,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Witnesses<'a> {
             return Answer::Witness(request);
         }
         let departs = self.circuit.any(&question.departures);
-        let goal = self.circuit.and(goal, departs);
+        let goal = self.circuit.and(question.decisions, departs);
         if question.directives.is_none() || goal == Lit::FALSE {
             return self.solver.solve(&self.circuit, goal);
         }

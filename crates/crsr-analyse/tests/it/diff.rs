@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crsr_analyse::diff::{Alteration, Diff, Found, Options, Rest, diff};
+use crsr_solve::Settings;
 use crsr_testkit::naive;
 use crsr_testkit::random::{self, Shape};
 use crsr_xacml::function::{Function, Signature};
@@ -165,4 +166,23 @@ fn a_function_that_the_solver_cannot_see_through_is_never_taken_for_no_new_acces
         &loader.load_sources(vec![Source::new("new.xml", text)]).unwrap(),
     );
     assert_eq!((found.differs(), found.new_access()), (Found::Undecided, Found::Undecided));
+}
+
+/// With a budget that a question about every rule at once would overrun.
+#[test]
+fn edits_to_a_long_list_of_rules_with_obligations_are_settled_near_each_edit() {
+    let rule = |n: usize, verb: &str| {
+        let effect = if n % 4 == 3 { "Deny" } else { "Permit" };
+        rule_with(&format!("r{n} {effect} role={n} verb={verb}"), &obligation(&format!("log-{n}"), effect))
+    };
+    let listing = |each: &dyn Fn(usize) -> String| policy("first-applicable", &(0..200).map(each).join(""));
+    let options = Options { settings: Settings { budget: 60, ..Settings::default() }, ..Options::default() };
+    let old = listing(&|n| rule(n, "read"));
+    let repeated = listing(&|n| rule(n, "read").repeat(1 + usize::from(n == 100)));
+    assert_eq!(diff(&old, &repeated, &options).unwrap().differs(), Found::No);
+    let found =
+        diff(&old, &listing(&|n| rule(n, if n % 80 == 40 { "write" } else { "read" })), &options).unwrap();
+    assert!(found.transitions.iter().all(|transition| transition.rest == Rest::None));
+    let names: BTreeSet<_> = blamed(&found).into_iter().map(|(_, id, _)| id).collect();
+    assert_eq!((found.transitions.len(), names), (4, BTreeSet::from(["r120", "r40"])));
 }

@@ -8,17 +8,12 @@ use crsr_mutate::{Family, Mutant, Mutants, Operator, Options};
 use crsr_xacml::edit::{self, Edit, Piece};
 use crsr_xacml::model::{Node, NodeId};
 use crsr_xacml::response::Case;
-use crsr_xacml::{Loader, Pdp, Policy, Source, SourceId};
+use crsr_xacml::{Loader, Pdp, Policy};
 use rand::prelude::*;
 
 /// `policy` with `edits` written into its text.
 pub fn edited(policy: &Policy, edits: &[Edit]) -> Policy {
-    let changed = crsr_mutate::xml::apply(policy, edits);
-    let source = |(index, old): (u32, &Source)| {
-        let new = changed.iter().find(|(id, _)| *id == SourceId(index));
-        Source::new(old.path(), new.map_or(old.text(), |(_, text)| text))
-    };
-    Loader::new().reload(policy, (0..).zip(policy.sources()).map(source).collect()).expect("a mutant loads")
+    crsr_testkit::reloaded(policy, crsr_mutate::xml::apply(policy, edits))
 }
 
 /// The mutants that are one fault each: those of the `crsr` family are several.

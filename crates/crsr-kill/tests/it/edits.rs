@@ -133,7 +133,7 @@ fn two_policies_differ_where_the_pdp_says_and_then_in_some_elements_directive() 
                 circuit.any(&changes),
                 before.difference(&mut circuit, &after, Compare::Response).directives,
             );
-            let unexplained = circuit.and(directives, !changed);
+            let unexplained = circuit.xor(directives, changed);
             let planes = simulate(&circuit, &[&differs[..], &[unexplained]].concat(), &requests);
             let pdps = [&old, &new].map(Pdp::new);
             for (row, request) in requests.iter().enumerate() {

@@ -58,12 +58,7 @@ fn cases(policy: &Policy, seed: u64, count: usize) -> Vec<Case> {
 }
 
 pub fn written_and_read_back(policy: &Policy, mutant: &Mutant) -> Policy {
-    let file = |source: &crsr_xacml::Source| (source.path().display().to_string(), source.text().to_owned());
-    let mut files: Vec<_> = policy.sources().iter().map(file).collect();
-    for (source, text) in xml::apply(policy, mutant.edits()) {
-        files[source.0 as usize].1 = text;
-    }
-    random::load(files)
+    crsr_testkit::reloaded(policy, xml::apply(policy, mutant.edits()))
 }
 
 fn sample(seed: u64) -> Options {

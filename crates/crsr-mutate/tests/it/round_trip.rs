@@ -1,10 +1,10 @@
 //! Checks that edits, written as XML and read back, give the policy that the PDP evaluates for them.
 
 use crsr_mutate::xml;
+use crsr_xacml::Policy;
 use crsr_xacml::edit::{self, Edit, Piece};
 use crsr_xacml::fragment::Writer;
 use crsr_xacml::model::{Dialect, Node, NodeId};
-use crsr_xacml::{Loader, Policy, Source};
 
 /// Everything that `policy` says after `edits`, a line for each part of each use of a node.
 pub fn outline(policy: &Policy, edits: &[Edit]) -> Vec<String> {
@@ -54,14 +54,7 @@ pub fn outline(policy: &Policy, edits: &[Edit]) -> Vec<String> {
 
 /// Writes `edits`, reads the result, checks that it is what they mean, and gives it.
 pub fn written_and_read(policy: &Policy, edits: &[Edit], name: &str) -> Policy {
-    let changed = xml::apply(policy, edits);
-    let sources = policy.sources().iter().enumerate().map(|(index, source)| {
-        let text =
-            changed.iter().find(|(id, _)| id.0 as usize == index).map_or(source.text(), |(_, text)| text);
-        Source::new(source.path(), text)
-    });
-    let read =
-        Loader::new().reload(policy, sources.collect()).unwrap_or_else(|error| panic!("{name}: {error}"));
+    let read = crsr_testkit::reloaded(policy, xml::apply(policy, edits));
     let (found, meant) = (outline(&read, &[]), outline(policy, edits));
     assert_eq!(found.iter().zip(&meant).find(|(a, b)| a != b), None, "{name}");
     assert_eq!(found.len(), meant.len(), "{name}");

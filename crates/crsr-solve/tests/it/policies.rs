@@ -132,15 +132,8 @@ fn two_policies_are_called_equal_only_if_no_request_tells_them_apart() {
         let (files, compare) = (random::files(seed, Shape::varied(seed)), COMPARES[seed as usize / 3 % 3]);
         let old = random::load(files);
         for mutant in Mutants::generate(&old, &Options::default()).unwrap().iter().step_by(23) {
-            let mut texts: Vec<_> = old
-                .sources()
-                .iter()
-                .map(|one| (one.path().display().to_string(), one.text().to_owned()))
-                .collect();
-            crsr_mutate::xml::apply(&old, mutant.edits())
-                .into_iter()
-                .for_each(|(id, text)| texts[id.0 as usize].1 = text);
-            let (new, mut circuit) = (random::load(texts), Circuit::default());
+            let new = crsr_testkit::reloaded(&old, crsr_mutate::xml::apply(&old, mutant.edits()));
+            let mut circuit = Circuit::default();
             let (before, after) = (Wiring::new(&mut circuit, &old), Wiring::new(&mut circuit, &new));
             let goal = before.difference(&mut circuit, &after, compare).any(&mut circuit);
             let answer = Solver::new(&[&old, &new], &Settings::default()).solve(&circuit, goal);

@@ -169,28 +169,16 @@ impl<'a> Ledger<'a> {
         let mut both = |[permit, deny]: &[Returns; 2]| permit.with(circuit, deny, Lit::TRUE);
         let (now, before) = (both(now), unedited.map(both));
         let members = self.members(circuit, &now);
-        let lacks_any = |circuit: &mut Circuit, set: &Members| {
-            let lacks = |&(id, is_member): &_| {
-                let is_lost = circuit.and(wire_of(&self.needed, id), !wire_of(&members, id));
-                circuit.and(is_lost, is_member)
-            };
-            let lacking = set.iter().map(lacks).collect_vec();
-            circuit.any(&lacking)
-        };
-        let Some(before) = before else {
-            let is_lost = lacks_any(circuit, &self.followed);
-            return circuit.or(now.changed_if_passed, is_lost);
-        };
-        let lacking = before
-            .others
-            .iter()
-            .map(|&(set, _)| lacks_any(circuit, &self.sets[set as usize].1))
-            .collect_vec();
-        let mut changes = vec![circuit.and(now.changed_if_passed, !before.changed_if_passed)];
-        for (&(set, was_passed), lacks) in before.others.iter().zip(lacking) {
-            let is_dropped = circuit.and(was_passed, !wire_of(&now.others, set));
-            changes.push(circuit.and(is_dropped, lacks));
+        let lacks = |&(id, is_needed): &_| circuit.and(is_needed, !wire_of(&members, id));
+        let lacking = self.needed.iter().map(lacks).collect_vec();
+        let (mut is_changed, mut is_lost) = (now.changed_if_passed, circuit.any(&lacking));
+        if let Some(before) = before {
+            let dropped = |&(set, was_passed): &_| circuit.and(was_passed, !wire_of(&now.others, set));
+            let dropped = before.others.iter().map(dropped).collect_vec();
+            let is_dropped = circuit.any(&dropped);
+            is_changed = circuit.and(is_changed, !before.changed_if_passed);
+            is_lost = circuit.and(is_lost, is_dropped);
         }
-        circuit.any(&changes)
+        circuit.or(is_changed, is_lost)
     }
 }

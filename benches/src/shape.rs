@@ -15,6 +15,8 @@ pub enum Shape {
     Conditions,
     /// Each rule has an advice of its own, and one of eight obligations.
     Directives,
+    /// The first rule that applies decides, and logs a message of its own that ends in the user's name.
+    Messages,
     /// Resources are matched by regular expressions, one for every four rules.
     Patterns,
     /// Every fourth rule brings an attribute of its own.
@@ -74,6 +76,16 @@ fn directives(rule: usize, effect: &str) -> String {
     )
 }
 
+fn message(rule: usize, effect: &str) -> String {
+    let [lead, user] = operands(names::SUBJECT, "user", "string", &format!("rule {rule}: "));
+    format!(
+        r#"<ObligationExpressions><ObligationExpression ObligationId="log" FulfillOn="{effect}">
+<AttributeAssignmentExpression AttributeId="text"><Apply FunctionId="urn:oasis:names:tc:xacml:2.0:function:string-concatenate">
+{lead}<Apply FunctionId="{FUNCTION}:string-one-and-only">{user}</Apply></Apply></AttributeAssignmentExpression>
+</ObligationExpression></ObligationExpressions>"#
+    )
+}
+
 fn policy(id: usize, rules: impl Iterator<Item = String>) -> String {
     let algorithm = "urn:oasis:names:tc:xacml:3.0:rule-combining-algorithm:deny-overrides";
     let rules: String = rules.collect();
@@ -92,10 +104,11 @@ fn policy_set(rules: &Range<usize>, depth: usize, children: &str) -> String {
 
 impl Shape {
     /// Every shape.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Targets,
         Self::Conditions,
         Self::Directives,
+        Self::Messages,
         Self::Patterns,
         Self::Attributes,
         Self::Strict,
@@ -118,6 +131,7 @@ impl Shape {
         let rest = match self {
             Self::Conditions => condition(rule),
             Self::Directives => directives(rule, effect),
+            Self::Messages => message(rule, effect),
             _ => String::new(),
         };
         let (role, action) =
@@ -142,15 +156,17 @@ impl Shape {
 
     /// The policy with `size` rules, or for [`Wide`](Self::Wide) resources, without the files that it refers to.
     pub fn xml(self, size: usize) -> String {
+        let in_order = || {
+            self.leaf(0..size, size).replace(
+                "3.0:rule-combining-algorithm:deny-overrides",
+                "1.0:rule-combining-algorithm:first-applicable",
+            )
+        };
         match self {
             Self::Wide => self.leaf(0..10, size),
             Self::Deep => self.tree(0..size, 0),
-            Self::Strict => {
-                self.leaf(0..size, size).replace(r#"Present="false""#, r#"Present="true""#).replace(
-                    "3.0:rule-combining-algorithm:deny-overrides",
-                    "1.0:rule-combining-algorithm:first-applicable",
-                )
-            }
+            Self::Strict => in_order().replace(r#"Present="false""#, r#"Present="true""#),
+            Self::Messages => in_order(),
             Self::References => {
                 let reference = |id| format!("<PolicyIdReference>policy-{id}</PolicyIdReference>\n");
                 policy_set(&(0..size), 0, &(0..size).step_by(10).map(reference).collect::<String>())

@@ -186,3 +186,33 @@ fn edits_to_a_long_list_of_rules_with_obligations_are_settled_near_each_edit() {
     let names: BTreeSet<_> = blamed(&found).into_iter().map(|(_, id, _)| id).collect();
     assert_eq!((found.transitions.len(), names), (4, BTreeSet::from(["r120", "r40"])));
 }
+
+#[test]
+fn a_policy_that_decides_nothing_still_counts_where_its_target_does() {
+    let names = |old: &str, new: &str| {
+        let [old, new] = [old, new].map(|text| Policy::from_xml(text).unwrap());
+        compared(&old, &new).transitions.iter().map(ToString::to_string).collect_vec()
+    };
+    let (permits, empty) = (
+        group("Policy a deny-overrides", &rules(&["r Permit"])),
+        group("Policy b deny-overrides role!=x", ""),
+    );
+    let [one, two] =
+        [permits.clone(), permits + &empty].map(|all| group("PolicySet s only-one-applicable", &all));
+    assert_eq!(names(&one, &two), ["Permit → Indeterminate"]);
+
+    // Before XACML 3.0, a target that fails is an error whatever the rules say.
+    let algorithm = "urn:oasis:names:tc:xacml:1.0:rule-combining-algorithm:first-applicable";
+    let string = "DataType='http://www.w3.org/2001/XMLSchema#string'";
+    let earlier = format!(
+        "<Policy xmlns='urn:oasis:names:tc:xacml:2.0:policy:schema:os' PolicyId='b' RuleCombiningAlgId='{algorithm}'>\
+         <Target><Subjects><Subject><SubjectMatch MatchId='urn:oasis:names:tc:xacml:1.0:function:string-equal'>\
+         <AttributeValue {string}>x</AttributeValue>\
+         <SubjectAttributeDesignator AttributeId='role' {string} MustBePresent='true'/>\
+         </SubjectMatch></Subject></Subjects></Target></Policy>"
+    );
+    assert_eq!(
+        names(&earlier, &group("Policy b first-applicable role!=x", "")),
+        ["Indeterminate → NotApplicable"]
+    );
+}

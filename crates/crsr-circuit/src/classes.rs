@@ -46,7 +46,8 @@ impl DirectiveClass {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ClassId {
     pub bucket: u32,
-    class: u32,
+    /// Its index among all classes, in the order in which they were met.
+    pub place: u32,
 }
 
 /// Where each class is returned, sorted by class.
@@ -86,6 +87,7 @@ pub(crate) struct Focus<'a> {
 impl Focus<'_> {
     pub const ALL: Self =
         Self { kinds: &[DirectiveKind::Obligation, DirectiveKind::Advice], has_values: true };
+    pub const NONE: Self = Self { kinds: &[], has_values: false };
 }
 
 /// Sorts directives into classes and buckets.
@@ -127,26 +129,26 @@ impl<'a> Classes<'a> {
             class.assignments = Arc::default();
         }
         let entry = self.classes.entry(class);
-        let class = entry.index() as u32;
+        let place = entry.index() as u32;
         let bucket = |class: &_| self.buckets.insert_full(self.openings.of(class)).0 as u32;
-        Some(ClassId { bucket: *entry.or_insert_with_key(bucket), class })
+        Some(ClassId { bucket: *entry.or_insert_with_key(bucket), place })
     }
 
     pub fn ids(&self) -> impl Iterator<Item = ClassId> {
-        self.classes.values().zip(0..).map(|(&bucket, class)| ClassId { bucket, class })
+        self.classes.values().zip(0..).map(|(&bucket, place)| ClassId { bucket, place })
     }
 
     pub fn get(&self, id: ClassId) -> &DirectiveClass {
-        self.classes.get_index(id.class as usize).expect("an id is of a class").0
+        self.classes.get_index(id.place as usize).expect("an id is of a class").0
     }
 
-    /// The buckets of the rivals of `id` whose openings are longer.
-    pub fn narrower(&self, id: ClassId) -> &[u32] {
-        self.rivals[id.bucket as usize].rsplit(|&bucket| bucket == id.bucket).next().unwrap_or_default()
+    /// Whether `id` has rivals whose openings are longer.
+    pub fn has_narrower(&self, id: ClassId) -> bool {
+        self.rivals[id.bucket as usize].last() != Some(&id.bucket)
     }
 
     /// Where two rivals, each of which evaluates, return the same.
-    pub fn same(&mut self, circuit: &mut Circuit, a: ClassId, b: ClassId) -> Lit {
+    fn same(&mut self, circuit: &mut Circuit, a: ClassId, b: ClassId) -> Lit {
         if a == b {
             return Lit::TRUE;
         }

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use crate::atom::Atom;
 use crate::classes::Focus;
 use crate::gates::{Circuit, Lit};
-use crate::ledger::Followed;
+use crate::ledger::Ledger;
 use crate::parts::{Parts, changed_nodes, local_parts, with_changed};
 use crate::pieces::{added, gaps, kept};
 use crate::wiring::Wiring;
@@ -65,7 +65,6 @@ impl Difference {
 pub struct Faults<'a> {
     wiring: &'a Wiring,
     compare: Compare,
-    follows_directives: bool,
     focus: Focus<'a>,
     /// As it is, and with every effect flipped; each built when first needed.
     worlds: [Option<World<'a>>; 2],
@@ -76,12 +75,10 @@ pub struct Faults<'a> {
 impl<'a> Faults<'a> {
     /// Prepares to compare mutants with the policy of `wiring`.
     pub fn new(wiring: &'a Wiring, compare: Compare) -> Self {
-        let follows_directives = compare == Compare::Response && wiring.directives().next().is_some();
         Self {
             wiring,
             compare,
-            follows_directives,
-            focus: Focus::ALL,
+            focus: if compare == Compare::Response { Focus::ALL } else { Focus::NONE },
             worlds: [None, None],
             forced: vec![[None; 12]; wiring.policy().nodes().len()],
         }
@@ -133,12 +130,8 @@ impl<'a> Faults<'a> {
         let flipped = edit::flips_all(edits);
         let added = added_directives(edits);
         if self.compare == Compare::Response && !added.is_empty() {
-            let mut world = World::new(
-                circuit,
-                self.wiring,
-                flipped,
-                Some(Followed { added: &added, focus: self.focus }),
-            );
+            let ledger = Ledger::new(circuit, self.wiring, &added, self.focus);
+            let mut world = World::new(circuit, self.wiring, flipped, ledger);
             return with_changed(circuit, self.wiring, edits, |circuit, changed| {
                 compare_roots(circuit, &mut world, changed, self.compare)
             });
@@ -190,9 +183,10 @@ impl<'a> Faults<'a> {
     }
 
     fn world(&mut self, circuit: &mut Circuit, flipped: bool) -> &mut World<'a> {
-        let directives = self.follows_directives.then_some(Followed { added: &[], focus: self.focus });
-        self.worlds[usize::from(flipped)]
-            .get_or_insert_with(|| World::new(circuit, self.wiring, flipped, directives))
+        self.worlds[usize::from(flipped)].get_or_insert_with(|| {
+            let ledger = Ledger::new(circuit, self.wiring, &[], self.focus);
+            World::new(circuit, self.wiring, flipped, ledger)
+        })
     }
 
     /// The one rule that `edits` change, if its parent looks only at its value, not at its target.
@@ -311,10 +305,10 @@ fn compare_roots(
     compare: Compare,
 ) -> Difference {
     let (unedited, root) = (world.unedited_root(circuit, changed), world.root_with(circuit, changed));
-    let before = unedited.as_ref().map_or(world.wiring.verdict(NodeId::ROOT), |signal| signal.verdict);
+    let before = unedited.map_or(world.wiring.verdict(NodeId::ROOT), |outcome| outcome.verdict);
     let difference = Difference {
         decision: circuit.decisions_differ(root.verdict, before, compare),
-        directives: world.directives_differ(circuit, &root, unedited.as_ref()),
+        directives: root.directives_differ(circuit, unedited),
     };
     let exposed = changed.iter().map(|(id, _)| world.wiring.node(*id).exposed).collect_vec();
     let exposed = if unedited.is_some() { circuit.any(&exposed) } else { Lit::TRUE };

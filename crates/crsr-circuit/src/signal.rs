@@ -1,14 +1,16 @@
 //! A verdict with the obligations and advice that go with it.
 
 use crsr_xacml::combine::{Algorithm, Verdict};
+use crsr_xacml::logic::Logic;
 use crsr_xacml::model::Effect;
 
 use crate::gates::{Circuit, Lit};
-use crate::returns::Returns;
+use crate::ledger::{Ledger, Returns};
+use crate::sets::Surroundings;
 use crate::wiring::{EFFECTS, is_exhaustive};
 
 /// What a node, or a run of siblings, passes up.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Signal {
     pub verdict: Verdict<Lit>,
     /// By effect.
@@ -17,34 +19,95 @@ pub(crate) struct Signal {
 
 impl Signal {
     pub const fn of(verdict: Verdict<Lit>) -> Self {
-        Self { verdict, returns: [Returns::NONE, Returns::NONE] }
+        Self { verdict, returns: [Returns::NONE; 2] }
     }
 
     pub fn empty() -> Self {
         Self::of(Verdict::not_applicable())
     }
 
-    /// Joins each wire with its like in `other`.
-    pub fn zip(&self, other: &Self, mut join: impl FnMut(Lit, Lit) -> Lit) -> Self {
-        let (here, there) = (planes(self.verdict), planes(other.verdict));
+    /// This run of siblings, followed by `next`.
+    pub fn merge(
+        &self,
+        circuit: &mut Circuit,
+        ledger: &mut Ledger<'_>,
+        algorithm: Algorithm,
+        next: &Self,
+    ) -> Self {
+        let verdict = algorithm.merge(circuit, self.verdict, next.verdict);
+        let joined = |effect: Effect| {
+            let [first, second] = [self, next].map(|run| run.returns[effect as usize]);
+            if second == Returns::NONE {
+                return first;
+            }
+            let is_settled = match algorithm {
+                _ if is_exhaustive(algorithm, effect) => return ledger.union(circuit, first, second),
+                Algorithm::OnlyOneApplicable => self.verdict.claimed,
+                _ => algorithm.is_final(circuit, self.verdict),
+            };
+            ledger.select(circuit, is_settled, first, second)
+        };
+        Self { verdict, returns: EFFECTS.map(joined) }
+    }
+
+    /// [`merge`](Self::merge), for unchanged runs that many mutants share.
+    pub fn merge_shared(
+        &self,
+        circuit: &mut Circuit,
+        ledger: &mut Ledger<'_>,
+        algorithm: Algorithm,
+        next: &Self,
+    ) -> Self {
+        let mut both = self.merge(circuit, ledger, algorithm, next);
+        for effect in EFFECTS.into_iter().filter(|&effect| is_exhaustive(algorithm, effect)) {
+            both.returns[effect as usize] = ledger.spelt(circuit, both.returns[effect as usize]);
+        }
+        both
+    }
+}
+
+/// A response, set against the unedited policy's.
+#[derive(Clone, Copy)]
+pub(crate) struct Outcome {
+    pub verdict: Verdict<Lit>,
+    /// Where it has an obligation or advice that the other lacks.
+    pub gains: Lit,
+    /// Where it has all that the other has.
+    pub keeps: Lit,
+}
+
+impl Outcome {
+    pub fn select(circuit: &mut Circuit, condition: Lit, then: Self, otherwise: Self) -> Self {
+        let mut select = |then, otherwise| circuit.select(condition, then, otherwise);
         Self {
-            verdict: of_planes([0, 1, 2, 3].map(|plane| join(here[plane], there[plane]))),
-            returns: [0, 1].map(|effect| self.returns[effect].zip(&other.returns[effect], &mut join)),
+            verdict: then.verdict.zip(otherwise.verdict, &mut select),
+            gains: select(then.gains, otherwise.gains),
+            keeps: select(then.keeps, otherwise.keeps),
         }
     }
 
-    /// This run of siblings, followed by `next`.
-    pub fn merge(&self, circuit: &mut Circuit, algorithm: Algorithm, next: &Self) -> Self {
-        let verdict = algorithm.merge(circuit, self.verdict, next.verdict);
-        if next.returns.iter().all(Returns::is_none) {
-            return Self { verdict, returns: self.returns.clone() };
+    /// Itself with what a part returns that has these surroundings, both by effect.
+    pub fn with(
+        mut self,
+        circuit: &mut Circuit,
+        ledger: &mut Ledger<'_>,
+        around: [Surroundings; 2],
+        returns: [Returns; 2],
+    ) -> Self {
+        for (around, returns) in around.into_iter().zip(returns) {
+            let [gains, keeps] = ledger.arrive(circuit, around, returns);
+            (self.gains, self.keeps) = (circuit.or(self.gains, gains), circuit.or(self.keeps, keeps));
         }
-        let open = !algorithm.is_final(circuit, self.verdict);
-        let joined = |effect: Effect| {
-            let passes = if is_exhaustive(algorithm, effect) { Lit::TRUE } else { open };
-            self.returns[effect as usize].with(circuit, &next.returns[effect as usize], passes)
-        };
-        Self { verdict, returns: EFFECTS.map(joined) }
+        self
+    }
+
+    /// Where its obligations and advice are not the unedited policy's.
+    ///
+    /// That never differs from itself, but to say so of `unedited`, folded as the mutant is, keeps a proof near the edit.
+    pub fn directives_differ(self, circuit: &mut Circuit, unedited: Option<Self>) -> Lit {
+        let (gained, kept) = unedited.map_or((Lit::FALSE, Lit::TRUE), |one| (one.gains, one.keeps));
+        let (gains, loses) = (circuit.and(self.gains, !gained), circuit.and(!self.keeps, kept));
+        circuit.or(gains, loses)
     }
 }
 

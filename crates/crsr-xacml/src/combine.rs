@@ -77,7 +77,7 @@ impl<B: Copy + Not<Output = B> + From<bool>> Verdict<B> {
 
     /// Applies `f` plane by plane.
     #[inline]
-    fn zip(self, other: Self, mut f: impl FnMut(B, B) -> B) -> Self {
+    pub fn zip(self, other: Self, mut f: impl FnMut(B, B) -> B) -> Self {
         Self {
             permit: f(self.permit, other.permit),
             deny: f(self.deny, other.deny),

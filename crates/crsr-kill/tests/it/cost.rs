@@ -18,15 +18,16 @@ fn steps_each(policy: &Policy, operators: &str) -> f64 {
     Program::new(&circuit, &wires).step_count() as f64 / mutants.len() as f64
 }
 
-/// `duties` are taken in turn, with the rule's number for `#`.
-fn listing(rules: usize, duties: &[&str]) -> Policy {
+/// `duties` are taken in turn, with the rule's number for `#`, and for `%` one that five rules share.
+fn listing(algorithm: &str, rules: usize, duties: &[&str]) -> Policy {
     let rule = |at: usize| {
         let effect = if at.is_multiple_of(4) { "Deny" } else { "Permit" };
-        let more =
-            duties.iter().cycle().nth(at).map(|duty| obligation(&duty.replace('#', &at.to_string()), effect));
+        let numbered =
+            |duty: &str| duty.replace('#', &at.to_string()).replace('%', &(at % (rules / 5)).to_string());
+        let more = duties.iter().cycle().nth(at).map(|duty| obligation(&numbered(duty), effect));
         rule_with(&format!("r{at} {effect} role=r{} verb!=v{at}", at % 7), &more.unwrap_or_default())
     };
-    policy("deny-overrides", &(0..rules).map(rule).collect::<String>())
+    policy(algorithm, &(0..rules).map(rule).collect::<String>())
 }
 
 fn wide(alternatives: usize) -> Policy {
@@ -36,16 +37,21 @@ fn wide(alternatives: usize) -> Policy {
 
 #[test]
 fn a_mutant_costs_a_few_steps_however_large_the_policy_is() {
-    let listings =
-        |duties, most| ("crsr,classic,element", [20, 160].map(|rules| listing(rules, duties)), most);
+    let under = |algorithm, duties, most| {
+        ("crsr,classic,element", [20, 160].map(|rules| listing(algorithm, rules, duties)), most)
+    };
+    let listings = |duties, most| under("deny-overrides", duties, most);
     for (operators, [small, large], most) in [
         listings(&[], 16.0),
-        listings(&["o#"], 21.0),
-        listings(&["log who=!user why=rule#:+!user"], 21.0),
-        listings(&["log why=!user", "log why=rule#", "log why=for#"], 30.0),
+        listings(&["o#"], 20.0),
+        listings(&["o%"], 20.0),
+        under("first-applicable", &["o%"], 20.0),
+        listings(&["log who=!user why=rule#:+!user"], 20.0),
+        listings(&["log why=!user", "log why=rule#", "log why=for#"], 20.0),
         ("element", [wide(20), wide(160)], 4.0),
     ] {
         let [small, large] = [small, large].map(|policy| steps_each(&policy, operators));
+
         assert!(large < small * 1.2 && (1.0..most).contains(&large), "{small} and {large} steps");
     }
 }

@@ -97,6 +97,60 @@ fn one_obligation_makes_up_for_another_just_where_they_come_to_the_same() {
     });
 }
 
+/// A tree of policy sets, `depth` levels deep, in which most elements have one of `duties` obligations.
+fn sharing(rng: &mut ChaCha8Rng, id: &str, depth: usize, duties: usize) -> String {
+    let algorithms = [
+        "first-applicable",
+        "permit-overrides",
+        "deny-overrides",
+        "deny-unless-permit",
+        "only-one-applicable",
+    ];
+    let algorithm = algorithms[rng.random_range(0..if depth == 0 { 4 } else { 5 })];
+    let duty =
+        |rng: &mut ChaCha8Rng, effect| obligation(&format!("d{}", rng.random_range(0..duties)), effect);
+    let effect = |rng: &mut ChaCha8Rng| *["Permit", "Permit", "Deny"].choose(rng).unwrap();
+    let target = |rng: &mut ChaCha8Rng| {
+        *["role=a", "role=b", "x=a", "x=b", "y=a", "y!=b", "", ""].choose(rng).unwrap()
+    };
+    let child = |at| match (depth, effect(rng)) {
+        (0, effect) => rule_with(&format!("r{at} {effect} {}", target(rng)), &duty(rng, effect)),
+        _ => sharing(rng, &format!("{id}{at}"), depth - 1, duties),
+    };
+    let children: String = (0..if depth == 0 { 3 } else { 2 }).map(child).collect();
+    let (element, effect) = (if depth == 0 { "Policy" } else { "PolicySet" }, effect(rng));
+    let own = if rng.random_bool(0.3) { duty(rng, effect) } else { String::new() };
+    group(&format!("{element} {id} {algorithm} {}", target(rng)), &(children + &own))
+}
+
+#[test]
+fn an_obligation_is_lost_just_where_no_element_at_any_level_makes_up_for_it() {
+    let requests = logged();
+    crsr_testkit::seeds(24).into_par_iter().for_each(|seed| {
+        let text = sharing(&mut ChaCha8Rng::seed_from_u64(seed), "p", 3, [2, 5, 19][seed as usize % 3]);
+        let policy = Policy::from_xml(&text).unwrap();
+        check(&policy, &every_mutant(&policy), &requests);
+    });
+}
+
+#[test]
+fn so_it_is_among_thousands_of_rules_with_one_target() {
+    let rule =
+        |at| rule_with(&format!("r{at} Permit role=a"), &obligation(&format!("d{}", at / 2), "Permit"));
+    let policy = policy("first-applicable", &(0..5000).map(rule).collect::<String>());
+    let keep =
+        |runs: &[_]| Change::SetChildren(runs.iter().map(|&(from, to)| Piece::Keep(from..to)).collect());
+    let lists = [
+        &[(1, 5000)][..],
+        &[(2, 5000)],
+        &[(4000, 5000), (0, 4000)],
+        &[(0, 4000), (4001, 5000)],
+        &[(1, 4999)],
+    ];
+    let lists = lists.map(|runs| vec![Edit::Node(NodeId::ROOT, keep(runs))]);
+    check(&policy, &lists, &[request("role=a"), request("role=b")]);
+}
+
 #[test]
 fn two_policies_return_the_same_just_where_the_pdp_says() {
     let requests = logged();

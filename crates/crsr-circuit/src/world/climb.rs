@@ -1,0 +1,143 @@
+//! From the changed nodes up to the response.
+//!
+//! What each verdict of a group does to the response is wired once, so the levels above it cost a mutant nothing.
+
+use std::collections::BTreeMap;
+
+use crsr_xacml::combine::Verdict;
+use crsr_xacml::model::NodeId;
+
+use super::{Emitted, World};
+use crate::gates::{Circuit, Lit};
+use crate::parts::Parts;
+use crate::pieces::in_order;
+use crate::sets::Surroundings;
+use crate::signal::{Outcome, Signal, of_planes, planes};
+use crate::wiring::EFFECTS;
+
+/// Each node that is left to redo, by rank, with its new parts and its children that changed.
+type Pending<'p> = BTreeMap<u32, Box<(Option<&'p Parts<'p>>, smallvec::SmallVec<(u32, Emitted), 2>)>>;
+
+impl World<'_> {
+    /// The response when these nodes are as given.
+    pub fn root_with(&mut self, circuit: &mut Circuit, changed: &[(NodeId, Parts<'_>)]) -> Outcome {
+        let mut pending = Pending::new();
+        for (id, parts) in changed {
+            pending.entry(self.ranks[id.index()]).or_default().0 = Some(parts);
+        }
+        self.climb(circuit, pending)
+    }
+
+    fn climb(&mut self, circuit: &mut Circuit, mut pending: Pending<'_>) -> Outcome {
+        while let Some((rank, mut redo)) = pending.pop_first() {
+            let id = self.wiring.bottom_up[rank as usize];
+            let unedited = Parts::unedited(self.wiring, id, self.flipped);
+            redo.1.sort_by_key(|(position, _)| *position);
+            let emitted = self.emit(circuit, Some(id), redo.0.unwrap_or(&unedited), &redo.1);
+            if id == NodeId::ROOT {
+                return self.respond(circuit, emitted.0);
+            }
+            if pending.is_empty()
+                && self.is_inner_group(id)
+                && let Some(around) = self.surroundings(circuit, id)
+            {
+                let verdict = emitted.0.verdict;
+                let around =
+                    EFFECTS.map(|effect| around[effect as usize].only_where(circuit, verdict.gives(effect)));
+                let outcome = self.consequence(circuit, id, verdict);
+                return outcome.with(circuit, &mut self.ledger, around, emitted.0.returns);
+            }
+            self.pass_up(&mut pending, id, &emitted);
+        }
+        self.respond(circuit, self.emitted[NodeId::ROOT.index()].0)
+    }
+
+    fn respond(&mut self, circuit: &mut Circuit, root: Signal) -> Outcome {
+        let (top, outcome) =
+            (self.ledger.top(), Outcome { verdict: root.verdict, gains: Lit::FALSE, keeps: Lit::FALSE });
+        outcome.with(circuit, &mut self.ledger, [top; 2], root.returns)
+    }
+
+    /// How a node stands to the response when it gives each effect; none if that depends on the path to it.
+    fn surroundings(&mut self, circuit: &mut Circuit, id: NodeId) -> Option<[Surroundings; 2]> {
+        if id == NodeId::ROOT || self.ledger.is_empty() {
+            return Some([self.ledger.top(); 2]);
+        }
+        if let Some(&known) = self.surroundings.get(&id) {
+            return known;
+        }
+        let [(parent, position)] = self.wiring.policy().uses()[id.index()][..] else { return None };
+        let own = self.surroundings(circuit, parent).map(|above| {
+            [0, 1].map(|at| {
+                let mut signal = Signal::of(of_planes([0, 1, 2, 3].map(|plane| (plane == at).into())));
+                signal.returns[at] = self.ledger.probe();
+                let parts = Parts::unedited(self.wiring, parent, self.flipped);
+                let (passed, _) =
+                    self.emit(circuit, Some(parent), &parts, &[(position, (signal, self.wiring.target(id)))]);
+                self.ledger.around_probe(circuit, above[at], passed.returns[at])
+            })
+        });
+        self.surroundings.insert(id, own);
+        own
+    }
+
+    fn pass_up(&self, pending: &mut Pending<'_>, id: NodeId, emitted: &Emitted) {
+        for &(parent, position) in &self.wiring.policy().uses()[id.index()] {
+            pending.entry(self.ranks[parent.index()]).or_default().1.push((position, *emitted));
+        }
+    }
+
+    /// Whether it is a group, some levels down, whose target matters only through its verdict.
+    fn is_inner_group(&self, id: NodeId) -> bool {
+        let policy = self.wiring.policy();
+        let mut path = std::iter::successors(Some(id), |&id| policy.parent(id));
+        policy.node(id).group().is_some() && path.nth(2).is_some() && !self.wiring.is_chosen_by_target(id)
+    }
+
+    /// The response when a group has `verdict` and returns nothing: a choice, plane by plane, among constant ones.
+    fn consequence(&mut self, circuit: &mut Circuit, id: NodeId, verdict: Verdict<Lit>) -> Outcome {
+        let own = planes(verdict);
+        if let Some(&chosen) = own.iter().find(|plane| plane.gate() != 0) {
+            let [then, otherwise] = [true, false].map(|holds| {
+                let mut narrowed = own.map(|plane| if plane == chosen { holds.into() } else { plane });
+                // A decision leaves no room for the planes after it.
+                if let Some(decision) = narrowed[..2].iter().position(|&plane| plane == Lit::TRUE) {
+                    narrowed[decision + 1..].fill(Lit::FALSE);
+                }
+                self.consequence(circuit, id, of_planes(narrowed))
+            });
+            return Outcome::select(circuit, chosen, then, otherwise);
+        }
+        if let Some(&known) = self.consequences.get(&(id, verdict)) {
+            return known;
+        }
+        let mut pending = Pending::new();
+        self.pass_up(&mut pending, id, &(Signal::of(verdict), self.wiring.target(id)));
+        let root = self.climb(circuit, pending);
+        self.consequences.insert((id, verdict), root);
+        root
+    }
+
+    /// The unedited response, folded in the same runs as a mutant with these nodes is;
+    /// none if this world's effects are flipped.
+    ///
+    /// The two then differ only in gates near the edit, which is all that a proof has to look at.
+    pub fn unedited_root(
+        &mut self,
+        circuit: &mut Circuit,
+        changed: &[(NodeId, Parts<'_>)],
+    ) -> Option<Outcome> {
+        if self.flipped {
+            return None;
+        }
+        let count = |id: NodeId| self.wiring.policy().node(id).children().len() as u32;
+        let runs =
+            changed.iter().map(|(id, parts)| parts.children.map(|pieces| in_order(pieces, count(*id))));
+        let runs: Vec<_> = runs.collect();
+        let unedited = changed.iter().zip(&runs).map(|((id, _), runs)| {
+            (*id, Parts { children: runs.as_deref(), ..Parts::unedited(self.wiring, *id, false) })
+        });
+        let unedited: Vec<_> = unedited.collect();
+        Some(self.root_with(circuit, &unedited))
+    }
+}

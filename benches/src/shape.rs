@@ -29,6 +29,8 @@ pub enum Shape {
     Deep,
     /// A policy set that refers to a file for every ten rules.
     References,
+    /// Those files, each used by three roles. Each rule has an obligation that four others have too.
+    Roles,
 }
 
 const NAMESPACE: &str = r#"xmlns="urn:oasis:names:tc:xacml:3.0:core:schema:wd-17" Version="1.0""#;
@@ -68,11 +70,15 @@ fn condition(rule: usize) -> String {
     format!("<Condition>{}</Condition>", apply("or", small + &local))
 }
 
-fn directives(rule: usize, effect: &str) -> String {
+fn duty(number: usize, effect: &str) -> String {
     format!(
-        r#"<ObligationExpressions><ObligationExpression ObligationId="duty-{}" FulfillOn="{effect}"/></ObligationExpressions>
-<AdviceExpressions><AdviceExpression AdviceId="reason-{rule}" AppliesTo="{effect}"/></AdviceExpressions>"#,
-        rule % 8
+        r#"<ObligationExpressions><ObligationExpression ObligationId="duty-{number}" FulfillOn="{effect}"/></ObligationExpressions>"#
+    )
+}
+
+fn reason(rule: usize, effect: &str) -> String {
+    format!(
+        r#"<AdviceExpressions><AdviceExpression AdviceId="reason-{rule}" AppliesTo="{effect}"/></AdviceExpressions>"#
     )
 }
 
@@ -94,6 +100,10 @@ fn policy(id: usize, rules: impl Iterator<Item = String>) -> String {
     )
 }
 
+fn reference(id: usize) -> String {
+    format!("<PolicyIdReference>policy-{id}</PolicyIdReference>\n")
+}
+
 fn policy_set(rules: &Range<usize>, depth: usize, children: &str) -> String {
     let (version, name) = ALGORITHMS[depth % ALGORITHMS.len()];
     let algorithm = format!("urn:oasis:names:tc:xacml:{version}:policy-combining-algorithm:{name}");
@@ -104,7 +114,7 @@ fn policy_set(rules: &Range<usize>, depth: usize, children: &str) -> String {
 
 impl Shape {
     /// Every shape.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Targets,
         Self::Conditions,
         Self::Directives,
@@ -115,6 +125,7 @@ impl Shape {
         Self::Wide,
         Self::Deep,
         Self::References,
+        Self::Roles,
     ];
 
     fn rule(self, rule: usize, size: usize) -> String {
@@ -130,7 +141,8 @@ impl Shape {
         };
         let rest = match self {
             Self::Conditions => condition(rule),
-            Self::Directives => directives(rule, effect),
+            Self::Directives => duty(rule % 8, effect) + &reason(rule, effect),
+            Self::Roles => duty(rule % size.div_ceil(5), effect),
             Self::Messages => message(rule, effect),
             _ => String::new(),
         };
@@ -168,8 +180,16 @@ impl Shape {
             Self::Strict => in_order().replace(r#"Present="false""#, r#"Present="true""#),
             Self::Messages => in_order(),
             Self::References => {
-                let reference = |id| format!("<PolicyIdReference>policy-{id}</PolicyIdReference>\n");
                 policy_set(&(0..size), 0, &(0..size).step_by(10).map(reference).collect::<String>())
+            }
+            Self::Roles => {
+                let files = size.div_ceil(10);
+                let role = |at: usize| {
+                    let used: String = (at..at + 3).map(|file| reference(file % files * 10)).collect();
+                    let target = format!("<Target>{}</Target>", one_of(names::SUBJECT, "team", [at]));
+                    policy_set(&(at..at + 3), 1, &used).replace("<Target/>", &target)
+                };
+                policy_set(&(0..size), 2, &(0..files).map(role).collect::<String>())
             }
             _ => self.leaf(0..size, size),
         }
@@ -178,7 +198,7 @@ impl Shape {
     /// Writes the policy's files in a new folder, and gives the path of its root.
     pub fn write(self, size: usize, folder: &Path) -> std::io::Result<PathBuf> {
         std::fs::create_dir_all(folder)?;
-        for start in (0..size).step_by(10).filter(|_| self == Self::References) {
+        for start in (0..size).step_by(10).filter(|_| matches!(self, Self::References | Self::Roles)) {
             std::fs::write(
                 folder.join(format!("policy-{start}.xml")),
                 self.leaf(start..size.min(start + 10), size),

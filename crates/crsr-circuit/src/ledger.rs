@@ -11,7 +11,7 @@ use itertools::Itertools;
 use crate::classes::{ClassId, Classes, Focus, Members, gather};
 use crate::gates::{Circuit, Lit};
 use crate::rows::Row;
-use crate::sets::{Set, Sets, Surroundings};
+use crate::sets::{Set, Sets};
 use crate::wiring::Wiring;
 
 /// The obligations and advice that part of a mutant passes up with one effect.
@@ -21,10 +21,32 @@ pub(crate) struct Returns {
     gains: Lit,
     /// The classes that they come to the same as.
     set: Set,
+    /// Those of a [probe](Self::PROBE) within the part.
+    probe: Surroundings,
 }
 
 impl Returns {
-    pub const NONE: Self = Self { gains: Lit::FALSE, set: Set::EMPTY };
+    pub const NONE: Self = Self { gains: Lit::FALSE, set: Set::EMPTY, probe: Surroundings::NOWHERE };
+    /// Nothing, but it shows what would become of anything in its place.
+    pub const PROBE: Self =
+        Self { probe: Surroundings { passes: Lit::TRUE, others: Row::EMPTY }, ..Self::NONE };
+}
+
+/// How a part stands to a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Surroundings {
+    /// Where the whole has what the part has.
+    passes: Lit,
+    /// Which classes the part need not have there.
+    others: Row,
+}
+
+impl Surroundings {
+    const NOWHERE: Self = Self { passes: Lit::FALSE, others: Row::EMPTY };
+
+    pub fn only_where(self, circuit: &mut Circuit, condition: Lit) -> Self {
+        Self { passes: circuit.and(self.passes, condition), ..self }
+    }
 }
 
 pub(crate) struct Ledger<'a> {
@@ -84,17 +106,33 @@ impl<'a> Ledger<'a> {
             let places = alike.into_iter().chain(has_place.then_some((id, Lit::TRUE)));
             let places = gather(circuit, places.map(|(id, is_alike)| (id.place, is_alike)).collect());
             let set = Set::Spelt(self.sets.rows.sparse(width, &places, Lit::FALSE));
-            Returns { gains: !self.classes.is_among(circuit, id, &self.original), set }
+            Returns { gains: !self.classes.is_among(circuit, id, &self.original), set, ..Returns::NONE }
         })
     }
 
     pub fn select(&mut self, circuit: &mut Circuit, condition: Lit, a: Returns, b: Returns) -> Returns {
-        let gains = circuit.select(condition, a.gains, b.gains);
-        Returns { gains, set: self.sets.select(circuit, condition, a.set, b.set) }
+        let others = match [a.probe, b.probe] {
+            [Surroundings { passes: Lit::FALSE, .. }, only]
+            | [only, Surroundings { passes: Lit::FALSE, .. }] => only.others,
+            both => self.sets.rows.select(circuit, condition, both.map(|probe| probe.others)),
+        };
+        Returns {
+            gains: circuit.select(condition, a.gains, b.gains),
+            set: self.sets.select(circuit, condition, a.set, b.set),
+            probe: Surroundings { passes: circuit.select(condition, a.probe.passes, b.probe.passes), others },
+        }
     }
 
     pub fn union(&mut self, circuit: &mut Circuit, a: Returns, b: Returns) -> Returns {
-        Returns { gains: circuit.or(a.gains, b.gains), set: self.sets.union(circuit, a.set, b.set) }
+        let set = self.sets.union(circuit, a.set, b.set);
+        let others = match [a.probe.passes, b.probe.passes] {
+            [Lit::FALSE, Lit::FALSE] => Row::EMPTY,
+            [Lit::FALSE, _] => self.sets.with(circuit, b.probe.others, a.set),
+            [_, Lit::FALSE] => self.sets.with(circuit, a.probe.others, b.set),
+            _ => self.sets.spell(circuit, set),
+        };
+        let probe = Surroundings { passes: circuit.or(a.probe.passes, b.probe.passes), others };
+        Returns { gains: circuit.or(a.gains, b.gains), set, probe }
     }
 
     /// The same, with a wire for each class. What it was made of is then never looked at again.
@@ -107,11 +145,6 @@ impl<'a> Ledger<'a> {
         Surroundings { passes: Lit::TRUE, others: self.spared }
     }
 
-    /// Nothing, in a form that [`around_probe`](Self::around_probe) can find.
-    pub fn probe(&mut self) -> Returns {
-        Returns { set: self.sets.probe(), ..Returns::NONE }
-    }
-
     /// The surroundings of the probe in `returns`, whose own are `around`.
     pub fn around_probe(
         &mut self,
@@ -119,7 +152,8 @@ impl<'a> Ledger<'a> {
         around: Surroundings,
         returns: Returns,
     ) -> Surroundings {
-        self.sets.around_probe(circuit, around, returns.set)
+        let others = self.sets.rows.union(circuit, [around.others, returns.probe.others]);
+        Surroundings { others, ..around.only_where(circuit, returns.probe.passes) }
     }
 
     /// Where a response that is `around` these gains a directive by them, and where it loses none.

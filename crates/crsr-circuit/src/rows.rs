@@ -54,15 +54,16 @@ impl Rows {
         self.join(halves)
     }
 
-    /// Joins the two wires of each place.
-    pub fn zip(&mut self, rows: [Row; 2], join: &mut impl FnMut(Lit, Lit) -> Lit) -> Row {
+    /// The first row where `condition` holds, and else the second.
+    pub fn select(&mut self, circuit: &mut Circuit, condition: Lit, rows: [Row; 2]) -> Row {
         match rows {
-            [Row::Even(a), Row::Even(b)] => Row::Even(join(a, b)),
-            _ => self.by_halves(rows, |this, halves| this.zip(halves, join)),
+            [then, otherwise] if then == otherwise => then,
+            [Row::Even(then), Row::Even(otherwise)] => Row::Even(circuit.select(condition, then, otherwise)),
+            _ => self.by_halves(rows, |this, halves| this.select(circuit, condition, halves)),
         }
     }
 
-    /// [`zip`](Self::zip) with `or`, in time only for the branches that it has not met before.
+    /// For each place, where either wire is true. It takes time only for the branches that it has not met before.
     pub fn union(&mut self, circuit: &mut Circuit, rows: [Row; 2]) -> Row {
         match rows {
             [Row::EMPTY, only] | [only, Row::EMPTY] => only,

@@ -27,31 +27,10 @@ struct Term {
     operands: [Set; 2],
     /// It is the first operand where this holds, and else the second. A union has none.
     condition: Option<Lit>,
-    /// None if it leads to a probe.
-    depth: Option<u16>,
+    depth: u16,
     spelt: Option<Row>,
     /// The last question to `completes`, with its answer.
     completes: Option<(Row, Lit)>,
-}
-
-impl Term {
-    const PROBE: Self =
-        Self { operands: [Set::EMPTY; 2], condition: None, depth: None, spelt: None, completes: None };
-}
-
-/// How a part stands to the whole.
-#[derive(Clone, Copy)]
-pub(crate) struct Surroundings {
-    /// Where the whole has what the part has.
-    pub passes: Lit,
-    /// Which classes the part need not have there.
-    pub others: Row,
-}
-
-impl Surroundings {
-    pub fn only_where(self, circuit: &mut Circuit, condition: Lit) -> Self {
-        Self { passes: circuit.and(self.passes, condition), ..self }
-    }
 }
 
 #[derive(Default)]
@@ -79,43 +58,11 @@ impl Sets {
     }
 
     fn term(&mut self, circuit: &mut Circuit, condition: Option<Lit>, operands: [Set; 2]) -> Set {
-        let depth = self.depth(operands[0]).zip(self.depth(operands[1])).map(|(a, b)| a.max(b) + 1);
-        let set = self.push(Term { operands, condition, depth, ..Term::PROBE });
-        if depth > Some(MAX_DEPTH) { Set::Spelt(self.spell(circuit, set)) } else { set }
-    }
-
-    fn push(&mut self, term: Term) -> Set {
-        self.terms.push(term);
-        Set::Term(self.terms.len() as u32 - 1)
-    }
-
-    fn depth(&self, set: Set) -> Option<u16> {
-        if let Set::Term(at) = set { self.terms[at as usize].depth } else { Some(0) }
-    }
-
-    /// An empty set that [`around_probe`](Self::around_probe) can find again in those made from it.
-    pub fn probe(&mut self) -> Set {
-        self.push(Term::PROBE)
-    }
-
-    /// The surroundings of the probe in `set`, whose own are `around`.
-    pub fn around_probe(
-        &mut self,
-        circuit: &mut Circuit,
-        mut around: Surroundings,
-        mut set: Set,
-    ) -> Surroundings {
-        around = around.only_where(circuit, self.depth(set).is_none().into());
-        while let Set::Term(at) = set {
-            let Term { operands, condition, .. } = self.terms[at as usize];
-            let Some(side) = operands.iter().position(|&one| self.depth(one).is_none()) else { break };
-            match condition {
-                Some(condition) => around = around.only_where(circuit, condition.negated_if(side == 1)),
-                None => around.others = self.with(circuit, around.others, operands[1 - side]),
-            }
-            set = operands[side];
-        }
-        around
+        let [a, b] =
+            operands.map(|set| if let Set::Term(at) = set { self.terms[at as usize].depth } else { 0 });
+        let (set, depth) = (Set::Term(self.terms.len() as u32), a.max(b) + 1);
+        self.terms.push(Term { operands, condition, depth, spelt: None, completes: None });
+        if depth > MAX_DEPTH { Set::Spelt(self.spell(circuit, set)) } else { set }
     }
 
     /// Where `set` has each class.
@@ -128,7 +75,7 @@ impl Sets {
         spelt.unwrap_or_else(|| {
             let rows = operands.map(|operand| self.spell(circuit, operand));
             let row = match condition {
-                Some(condition) => self.rows.zip(rows, &mut |a, b| circuit.select(condition, a, b)),
+                Some(condition) => self.rows.select(circuit, condition, rows),
                 None => self.rows.union(circuit, rows),
             };
             *self.terms[at].spelt.insert(row)
@@ -156,7 +103,8 @@ impl Sets {
         answer
     }
 
-    fn with(&mut self, circuit: &mut Circuit, others: Row, set: Set) -> Row {
+    /// Where `others` or `set` has each class.
+    pub fn with(&mut self, circuit: &mut Circuit, others: Row, set: Set) -> Row {
         let row = self.spell(circuit, set);
         self.rows.union(circuit, [others, row])
     }

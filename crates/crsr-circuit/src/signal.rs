@@ -5,8 +5,7 @@ use crsr_xacml::logic::Logic;
 use crsr_xacml::model::Effect;
 
 use crate::gates::{Circuit, Lit};
-use crate::ledger::{Ledger, Returns};
-use crate::sets::Surroundings;
+use crate::ledger::{Ledger, Returns, Surroundings};
 use crate::wiring::{EFFECTS, is_exhaustive};
 
 /// What a node, or a run of siblings, passes up.
@@ -50,19 +49,12 @@ impl Signal {
         Self { verdict, returns: EFFECTS.map(joined) }
     }
 
-    /// [`merge`](Self::merge), for unchanged runs that many mutants share.
-    pub fn merge_shared(
-        &self,
-        circuit: &mut Circuit,
-        ledger: &mut Ledger<'_>,
-        algorithm: Algorithm,
-        next: &Self,
-    ) -> Self {
-        let mut both = self.merge(circuit, ledger, algorithm, next);
+    /// Itself as an unchanged run, which many mutants share. What is added to any other run's is spelt out.
+    pub fn shared(mut self, circuit: &mut Circuit, ledger: &mut Ledger<'_>, algorithm: Algorithm) -> Self {
         for effect in EFFECTS.into_iter().filter(|&effect| is_exhaustive(algorithm, effect)) {
-            both.returns[effect as usize] = ledger.spelt(circuit, both.returns[effect as usize]);
+            self.returns[effect as usize] = ledger.spelt(circuit, self.returns[effect as usize]);
         }
-        both
+        self
     }
 }
 

@@ -183,6 +183,9 @@ pub fn diff(old: &Policy, new: &Policy, options: &Options) -> Result<Diff> {
     // One proof can rule out every change of decision.
     let decides_alike = witnesses.hints.is_empty()
         && witnesses.find(&mut question(difference.decision, None)) == Answer::Impossible;
+    if decides_alike && difference.directives == Lit::FALSE {
+        return Ok(diff);
+    }
     let causes = alteration::causes(&mut witnesses.circuit, &wirings, &pairs);
     let program = Program::new(&witnesses.circuit, &causes.iter().map(|cause| cause.involved).collect_vec());
     let pdps = [old, new].map(Pdp::new);

@@ -53,7 +53,8 @@ impl Linter<'_> {
             .map(|(id, _, rule)| (Suspect { id, effect: rule.effect, missed: Lit::FALSE }, Lit::FALSE))
             .collect();
         // Most rules are seen to matter by the decision alone, which takes far fewer gates.
-        for compare in [Compare::Decision, Compare::Response] {
+        let response = self.policy.directives().next().map(|_| Compare::Response);
+        for compare in std::iter::once(Compare::Decision).chain(response) {
             let mut faults = Faults::new(self.wiring, compare);
             for (Suspect { id, effect, missed }, matters) in &mut open {
                 *missed = faults.difference(&mut self.circuit, &without(*id)).any(&mut self.circuit);

@@ -9,9 +9,9 @@ use crsr_xacml::model::NodeId;
 
 use super::{Emitted, World};
 use crate::gates::{Circuit, Lit};
+use crate::ledger::{Returns, Surroundings};
 use crate::parts::Parts;
 use crate::pieces::in_order;
-use crate::sets::Surroundings;
 use crate::signal::{Outcome, Signal, of_planes, planes};
 use crate::wiring::EFFECTS;
 
@@ -25,73 +25,74 @@ impl World<'_> {
         for (id, parts) in changed {
             pending.entry(self.ranks[id.index()]).or_default().0 = Some(parts);
         }
-        self.climb(circuit, pending)
+        let (id, signal) = self.climb(circuit, pending);
+        self.outcome(circuit, id, signal)
     }
 
-    fn climb(&mut self, circuit: &mut Circuit, mut pending: Pending<'_>) -> Outcome {
+    /// Redoes nodes up to the root, or to an inner group that has all the changes within it.
+    fn climb(&mut self, circuit: &mut Circuit, mut pending: Pending<'_>) -> (NodeId, Signal) {
         while let Some((rank, mut redo)) = pending.pop_first() {
             let id = self.wiring.bottom_up[rank as usize];
             let unedited = Parts::unedited(self.wiring, id, self.flipped);
             redo.1.sort_by_key(|(position, _)| *position);
             let emitted = self.emit(circuit, Some(id), redo.0.unwrap_or(&unedited), &redo.1);
-            if id == NodeId::ROOT {
-                return self.respond(circuit, emitted.0);
+            if id == NodeId::ROOT || pending.is_empty() && self.is_inner_group(id) {
+                return (id, emitted.0);
             }
-            if pending.is_empty()
-                && self.is_inner_group(id)
-                && let Some(around) = self.surroundings(circuit, id)
-            {
-                let verdict = emitted.0.verdict;
-                let around =
-                    EFFECTS.map(|effect| around[effect as usize].only_where(circuit, verdict.gives(effect)));
-                let outcome = self.consequence(circuit, id, verdict);
-                return outcome.with(circuit, &mut self.ledger, around, emitted.0.returns);
-            }
-            self.pass_up(&mut pending, id, &emitted);
+            let emitted = self.for_parents(circuit, id, emitted);
+            self.pass_up(&mut pending, id, emitted);
         }
-        self.respond(circuit, self.emitted[NodeId::ROOT.index()].0)
+        (NodeId::ROOT, self.emitted[NodeId::ROOT.index()].0)
     }
 
-    fn respond(&mut self, circuit: &mut Circuit, root: Signal) -> Outcome {
-        let (top, outcome) =
-            (self.ledger.top(), Outcome { verdict: root.verdict, gains: Lit::FALSE, keeps: Lit::FALSE });
-        outcome.with(circuit, &mut self.ledger, [top; 2], root.returns)
+    /// [`climb`](Self::climb), from the parents of a group that passes up `signal`.
+    fn climb_above(&mut self, circuit: &mut Circuit, id: NodeId, signal: Signal) -> (NodeId, Signal) {
+        let mut pending = Pending::new();
+        self.pass_up(&mut pending, id, (signal, self.wiring.target(id)));
+        self.climb(circuit, pending)
     }
 
-    /// How a node stands to the response when it gives each effect; none if that depends on the path to it.
-    fn surroundings(&mut self, circuit: &mut Circuit, id: NodeId) -> Option<[Surroundings; 2]> {
+    fn pass_up(&self, pending: &mut Pending<'_>, id: NodeId, emitted: Emitted) {
+        for &(parent, position) in &self.wiring.policy().uses()[id.index()] {
+            pending.entry(self.ranks[parent.index()]).or_default().1.push((position, emitted));
+        }
+    }
+
+    /// Whether it is a group, shared or some levels down, whose target matters only through its verdict.
+    fn is_inner_group(&self, id: NodeId) -> bool {
+        let policy = self.wiring.policy();
+        let mut path = std::iter::successors(Some(id), |&id| policy.parent(id));
+        let is_inner = path.nth(2).is_some() || policy.uses()[id.index()].len() > 1;
+        is_inner && policy.node(id).group().is_some() && !self.wiring.is_chosen_by_target(id)
+    }
+
+    /// The response when the root, or an inner group, passes up `signal`.
+    fn outcome(&mut self, circuit: &mut Circuit, id: NodeId, Signal { verdict, returns }: Signal) -> Outcome {
+        let (mut outcome, mut around) =
+            (Outcome { verdict, gains: Lit::FALSE, keeps: Lit::FALSE }, self.surroundings(circuit, id));
+        if id != NodeId::ROOT {
+            outcome = self.consequence(circuit, id, verdict);
+            around = EFFECTS.map(|effect| around[effect as usize].only_where(circuit, verdict.gives(effect)));
+        }
+        outcome.with(circuit, &mut self.ledger, around, returns)
+    }
+
+    fn surroundings(&mut self, circuit: &mut Circuit, id: NodeId) -> [Surroundings; 2] {
         if id == NodeId::ROOT || self.ledger.is_empty() {
-            return Some([self.ledger.top(); 2]);
+            return [self.ledger.top(); 2];
         }
         if let Some(&known) = self.surroundings.get(&id) {
             return known;
         }
-        let [(parent, position)] = self.wiring.policy().uses()[id.index()][..] else { return None };
-        let own = self.surroundings(circuit, parent).map(|above| {
-            [0, 1].map(|at| {
-                let mut signal = Signal::of(of_planes([0, 1, 2, 3].map(|plane| (plane == at).into())));
-                signal.returns[at] = self.ledger.probe();
-                let parts = Parts::unedited(self.wiring, parent, self.flipped);
-                let (passed, _) =
-                    self.emit(circuit, Some(parent), &parts, &[(position, (signal, self.wiring.target(id)))]);
-                self.ledger.around_probe(circuit, above[at], passed.returns[at])
-            })
+        let own = [0, 1].map(|effect| {
+            let mut signal = Signal::of(of_planes([0, 1, 2, 3].map(|plane| (plane == effect).into())));
+            signal.returns[effect] = Returns::PROBE;
+            let (above, signal) = self.climb_above(circuit, id, signal);
+            let around = self.surroundings(circuit, above)[effect];
+            self.ledger.around_probe(circuit, around, signal.returns[effect])
         });
         self.surroundings.insert(id, own);
         own
-    }
-
-    fn pass_up(&self, pending: &mut Pending<'_>, id: NodeId, emitted: &Emitted) {
-        for &(parent, position) in &self.wiring.policy().uses()[id.index()] {
-            pending.entry(self.ranks[parent.index()]).or_default().1.push((position, *emitted));
-        }
-    }
-
-    /// Whether it is a group, some levels down, whose target matters only through its verdict.
-    fn is_inner_group(&self, id: NodeId) -> bool {
-        let policy = self.wiring.policy();
-        let mut path = std::iter::successors(Some(id), |&id| policy.parent(id));
-        policy.node(id).group().is_some() && path.nth(2).is_some() && !self.wiring.is_chosen_by_target(id)
     }
 
     /// The response when a group has `verdict` and returns nothing: a choice, plane by plane, among constant ones.
@@ -111,9 +112,8 @@ impl World<'_> {
         if let Some(&known) = self.consequences.get(&(id, verdict)) {
             return known;
         }
-        let mut pending = Pending::new();
-        self.pass_up(&mut pending, id, &(Signal::of(verdict), self.wiring.target(id)));
-        let root = self.climb(circuit, pending);
+        let (above, signal) = self.climb_above(circuit, id, Signal::of(verdict));
+        let root = self.outcome(circuit, above, signal);
         self.consequences.insert((id, verdict), root);
         root
     }

@@ -10,14 +10,13 @@ use std::ops::Range;
 use crsr_xacml::combine::{Algorithm, Verdict};
 use crsr_xacml::edit::Piece;
 use crsr_xacml::logic::{Logic, Truth};
-use crsr_xacml::model::{Body, NodeId};
+use crsr_xacml::model::{Body, Effect, NodeId};
 use foldhash::HashMap;
 
 use crate::chain::{Chain, Runs};
 use crate::gates::{Circuit, Lit};
-use crate::ledger::{Ledger, Returns};
+use crate::ledger::{Ledger, Returns, Surroundings};
 use crate::parts::Parts;
-use crate::sets::Surroundings;
 use crate::signal::{Outcome, Signal, planes};
 use crate::wiring::{EFFECTS, Wiring};
 
@@ -36,7 +35,8 @@ pub(crate) struct World<'a> {
     middles: HashMap<(NodeId, Algorithm, Range<u32>), Signal>,
     /// The response when a group has a constant verdict, and returns nothing.
     consequences: HashMap<(NodeId, Verdict<Lit>), Outcome>,
-    surroundings: HashMap<NodeId, Option<[Surroundings; 2]>>,
+    /// How a group stands to the response when it gives each effect.
+    surroundings: HashMap<NodeId, [Surroundings; 2]>,
 }
 
 impl<'a> World<'a> {
@@ -56,17 +56,15 @@ impl<'a> World<'a> {
         for (rank, &id) in (0..).zip(&wiring.bottom_up) {
             if let Some(group) = wiring.policy().node(id).group() {
                 let algorithm = group.algorithm;
-                let lifted = group
-                    .children
-                    .iter()
-                    .map(|child| lift(circuit, algorithm, &world.emitted[child.node.index()]));
+                let lifted =
+                    group.children.iter().map(|child| world.lift_shared(circuit, algorithm, child.node));
                 let lifted: Vec<Signal> = lifted.collect();
                 let weight = |at: usize| wiring.weight(group.children[at].node);
-                let merge = |a: &Signal, b: &_| a.merge_shared(circuit, &mut world.ledger, algorithm, b);
+                let merge = |a: &_, b: &_| world.merge_shared(circuit, algorithm, a, b);
                 world.chains[id.index()] = Some(Chain::new(&lifted, Signal::empty(), weight, merge));
             }
-            world.emitted[id.index()] =
-                world.emit(circuit, Some(id), &Parts::unedited(wiring, id, flipped), &[]);
+            let emitted = world.emit(circuit, Some(id), &Parts::unedited(wiring, id, flipped), &[]);
+            world.emitted[id.index()] = world.for_parents(circuit, id, emitted);
             world.ranks[id.index()] = rank;
         }
         world
@@ -116,13 +114,18 @@ impl<'a> World<'a> {
             let (own, all) = (ledger.own(circuit, directive), &mut returns[directive.effect as usize]);
             *all = ledger.union(circuit, own, *all);
         }
-        // A question would go down through a shared node once for each path to it.
-        let is_shared = id.is_some_and(|id| self.wiring.policy().uses()[id.index()].len() > 1);
-        let returns = EFFECTS.map(|effect| {
-            let kept = ledger.select(circuit, verdict.gives(effect), returns[effect as usize], Returns::NONE);
-            if is_shared { ledger.spelt(circuit, kept) } else { kept }
-        });
-        (Signal { verdict, returns }, target)
+        let kept = |effect: Effect| {
+            ledger.select(circuit, verdict.gives(effect), returns[effect as usize], Returns::NONE)
+        };
+        (Signal { verdict, returns: EFFECTS.map(kept) }, target)
+    }
+
+    /// What a node emits, spelt out if it has several parents: a question would go down each path to it.
+    fn for_parents(&mut self, circuit: &mut Circuit, id: NodeId, mut emitted: Emitted) -> Emitted {
+        if self.wiring.policy().uses()[id.index()].len() > 1 {
+            emitted.0.returns = emitted.0.returns.map(|returns| self.ledger.spelt(circuit, returns));
+        }
+        emitted
     }
 
     fn fold(
@@ -157,6 +160,20 @@ impl<'a> World<'a> {
         runs.into_iter().rev().reduce(merge).unwrap_or_else(Signal::empty)
     }
 
+    fn lift_shared(&mut self, circuit: &mut Circuit, algorithm: Algorithm, child: NodeId) -> Signal {
+        lift(circuit, algorithm, &self.emitted[child.index()]).shared(circuit, &mut self.ledger, algorithm)
+    }
+
+    fn merge_shared(
+        &mut self,
+        circuit: &mut Circuit,
+        algorithm: Algorithm,
+        a: &Signal,
+        b: &Signal,
+    ) -> Signal {
+        a.merge(circuit, &mut self.ledger, algorithm, b).shared(circuit, &mut self.ledger, algorithm)
+    }
+
     /// The fold of some unchanged children; none if there are none.
     fn run(
         &mut self,
@@ -167,29 +184,28 @@ impl<'a> World<'a> {
     ) -> Option<Signal> {
         let group = self.wiring.policy().node(id).group().filter(|_| !range.is_empty())?;
         let Range { start, end } = range;
-        let lifted = |circuit: &mut Circuit, position: u32| {
-            lift(circuit, algorithm, &self.emitted[group.children[position as usize].node.index()])
-        };
+        let child = |position: u32| group.children[position as usize].node;
         match self.chains[id.index()].as_ref().filter(|_| algorithm == group.algorithm) {
             Some(chain) if start == 0 => return Some(chain.prefixes[end as usize]),
             Some(chain) if end as usize == group.children.len() => {
                 return Some(chain.suffixes[start as usize]);
             }
-            _ if end - start == 1 => return Some(lifted(circuit, start)),
+            _ if end - start == 1 => return Some(self.lift_shared(circuit, algorithm, child(start))),
             _ => {}
         }
         let known = |end| self.middles.get(&(id, algorithm, start..end)).copied();
         let state = match (known(end), known(end - 1)) {
             (Some(state), _) => return Some(state),
             (_, Some(shorter)) => {
-                let last = lifted(circuit, end - 1);
-                shorter.merge_shared(circuit, &mut self.ledger, algorithm, &last)
+                let last = self.lift_shared(circuit, algorithm, child(end - 1));
+                self.merge_shared(circuit, algorithm, &shorter, &last)
             }
             _ => {
-                let items: Vec<Signal> = range.clone().map(|position| lifted(circuit, position)).collect();
+                let items: Vec<Signal> =
+                    range.clone().map(|at| self.lift_shared(circuit, algorithm, child(at))).collect();
                 let wiring = self.wiring;
-                let weight = |at: usize| wiring.weight(group.children[start as usize + at].node);
-                let merge = &mut |a: &Signal, b: &_| a.merge_shared(circuit, &mut self.ledger, algorithm, b);
+                let weight = |at: usize| wiring.weight(child(start + at as u32));
+                let merge = &mut |a: &_, b: &_| self.merge_shared(circuit, algorithm, a, b);
                 *Runs::new(&items, Signal::empty(), weight, merge).whole()
             }
         };

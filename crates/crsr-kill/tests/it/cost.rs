@@ -3,7 +3,8 @@
 use crsr_circuit::{Circuit, Faults, Wiring};
 use crsr_kill::Program;
 use crsr_mutate::{Mutant, Mutants, Operator, Options};
-use crsr_testkit::sketch::{obligation, policy, rule_with};
+use crsr_testkit::random;
+use crsr_testkit::sketch::{group, obligation, policy, rule_with};
 use crsr_xacml::Policy;
 use crsr_xacml::response::Compare;
 
@@ -19,15 +20,27 @@ fn steps_each(policy: &Policy, operators: &str) -> f64 {
 }
 
 /// `duties` are taken in turn, with the rule's number for `#`, and for `%` one that five rules share.
-fn listing(algorithm: &str, rules: usize, duties: &[&str]) -> Policy {
+fn rules(count: usize, duties: &[&str]) -> Vec<String> {
     let rule = |at: usize| {
         let effect = if at.is_multiple_of(4) { "Deny" } else { "Permit" };
         let numbered =
-            |duty: &str| duty.replace('#', &at.to_string()).replace('%', &(at % (rules / 5)).to_string());
+            |duty: &str| duty.replace('#', &at.to_string()).replace('%', &(at % (count / 5)).to_string());
         let more = duties.iter().cycle().nth(at).map(|duty| obligation(&numbered(duty), effect));
         rule_with(&format!("r{at} {effect} role=r{} verb!=v{at}", at % 7), &more.unwrap_or_default())
     };
-    policy(algorithm, &(0..rules).map(rule).collect::<String>())
+    (0..count).map(rule).collect()
+}
+
+/// Two policies with `count` rules in all, each of which has this many `uses`.
+fn nested(count: usize, uses: usize) -> Policy {
+    let (rules, used) = (rules(count, &["o%"]), |id| format!("<PolicyIdReference>{id}</PolicyIdReference>"));
+    let role = |at| group(&format!("PolicySet s{at} first-applicable role=r{at}"), &(used("a") + &used("b")));
+    let within = if uses == 1 { used("a") + &used("b") } else { (0..uses).map(role).collect() };
+    random::load([
+        ("root.xml".to_owned(), group("PolicySet root permit-overrides", &within)),
+        ("a.xml".to_owned(), group("Policy a first-applicable", &rules[..count / 2].concat())),
+        ("b.xml".to_owned(), group("Policy b deny-overrides", &rules[count / 2..].concat())),
+    ])
 }
 
 fn wide(alternatives: usize) -> Policy {
@@ -38,7 +51,11 @@ fn wide(alternatives: usize) -> Policy {
 #[test]
 fn a_mutant_costs_a_few_steps_however_large_the_policy_is() {
     let under = |algorithm, duties, most| {
-        ("crsr,classic,element", [20, 160].map(|rules| listing(algorithm, rules, duties)), most)
+        (
+            "crsr,classic,element",
+            [20, 160].map(|count| policy(algorithm, &rules(count, duties).concat())),
+            most,
+        )
     };
     let listings = |duties, most| under("deny-overrides", duties, most);
     for (operators, [small, large], most) in [
@@ -48,6 +65,8 @@ fn a_mutant_costs_a_few_steps_however_large_the_policy_is() {
         under("first-applicable", &["o%"], 20.0),
         listings(&["log who=!user why=rule#:+!user"], 20.0),
         listings(&["log why=!user", "log why=rule#", "log why=for#"], 20.0),
+        ("crsr,classic,element", [nested(20, 1), nested(160, 1)], 28.0),
+        ("crsr,classic,element", [nested(20, 2), nested(160, 2)], 28.0),
         ("element", [wide(20), wide(160)], 4.0),
     ] {
         let [small, large] = [small, large].map(|policy| steps_each(&policy, operators));

@@ -98,7 +98,8 @@ fn one_obligation_makes_up_for_another_just_where_they_come_to_the_same() {
 }
 
 /// A tree of policy sets, `depth` levels deep, in which most elements have one of `duties` obligations.
-fn sharing(rng: &mut ChaCha8Rng, id: &str, depth: usize, duties: usize) -> String {
+/// Some children are references to the policy sets `shared`.
+fn sharing(rng: &mut ChaCha8Rng, id: &str, depth: usize, duties: usize, shared: &[&str]) -> String {
     let algorithms = [
         "first-applicable",
         "permit-overrides",
@@ -115,7 +116,12 @@ fn sharing(rng: &mut ChaCha8Rng, id: &str, depth: usize, duties: usize) -> Strin
     };
     let child = |at| match (depth, effect(rng)) {
         (0, effect) => rule_with(&format!("r{at} {effect} {}", target(rng)), &duty(rng, effect)),
-        _ => sharing(rng, &format!("{id}{at}"), depth - 1, duties),
+        _ if rng.random_bool(0.4)
+            && let Some(id) = shared.choose(rng) =>
+        {
+            format!("<PolicySetIdReference>{id}</PolicySetIdReference>")
+        }
+        _ => sharing(rng, &format!("{id}{at}"), depth - 1, duties, shared),
     };
     let children: String = (0..if depth == 0 { 3 } else { 2 }).map(child).collect();
     let (element, effect) = (if depth == 0 { "Policy" } else { "PolicySet" }, effect(rng));
@@ -125,10 +131,15 @@ fn sharing(rng: &mut ChaCha8Rng, id: &str, depth: usize, duties: usize) -> Strin
 
 #[test]
 fn an_obligation_is_lost_just_where_no_element_at_any_level_makes_up_for_it() {
-    let requests = logged();
+    let bags = |name| ["", "_=a", "_=b", "_=a _=b"].map(|bag| bag.replace('_', name));
+    let requests = itertools::iproduct!(bags("role"), bags("x"), bags("y"));
+    let requests: Vec<_> = requests.map(|(role, x, y)| request(&format!("{role} {x} {y}"))).collect();
     crsr_testkit::seeds(24).into_par_iter().for_each(|seed| {
-        let text = sharing(&mut ChaCha8Rng::seed_from_u64(seed), "p", 3, [2, 5, 19][seed as usize % 3]);
-        let policy = Policy::from_xml(&text).unwrap();
+        let (rng, duties) = (&mut ChaCha8Rng::seed_from_u64(seed), [2, 5, 19][seed as usize % 3]);
+        let files = [("root", 3, &["b", "a"][..seed as usize % 2 * 2]), ("b", 2, &["a"]), ("a", 1, &[])];
+        let policy = random::load(
+            files.map(|(id, depth, shared)| (format!("{id}.xml"), sharing(rng, id, depth, duties, shared))),
+        );
         check(&policy, &every_mutant(&policy), &requests);
     });
 }

@@ -30,13 +30,9 @@ fn operation(expr: &Expr) -> Option<Operation> {
     if let ExprKind::Apply(function, _) = &expr.resolved().kind { Some(function.operation()) } else { None }
 }
 
-/// Whether `expr` stays small with its variables written out, each of which may double it.
+/// Whether `expr` stays small with its variables written out.
 fn is_small(expr: &Expr) -> bool {
-    const MAX_PARTS: usize = 10_000;
-    let mut pending = vec![expr];
-    let mut parts =
-        std::iter::from_fn(|| pending.pop().map(|part| pending.extend(part.resolved().arguments())));
-    parts.nth(MAX_PARTS).is_none()
+    !expr.is_larger_than(10_000)
 }
 
 fn is_bag(expr: &Expr) -> bool {

@@ -4,8 +4,10 @@
 //! atom but for what is known of all requests. So if the clauses have no model, there is no request.
 
 mod justify;
+mod order;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use batsat::{Callbacks, ClauseKind, SolverInterface, SolverOpts, lbool};
 use crsr_circuit::{Atom, Joint, Lit, Test};
@@ -19,6 +21,7 @@ use crate::cases::Cases;
 use crate::cone::Values;
 use crate::profile::can_be_unreadable;
 use crate::theory::{Fact, Scope, Subject};
+use crate::value::{Cut, bound};
 
 /// A literal of the SAT solver.
 pub(crate) type Literal = batsat::Lit;
@@ -93,6 +96,8 @@ pub(crate) struct Clauses<'a> {
     columns: HashMap<usize, Column>,
     /// One variable for all the constants of an attribute that are equal.
     equalities: HashMap<(usize, Key<'a>), Literal>,
+    /// For each cut of an attribute's values, whether it has one below and whether it has one above.
+    cuts: BTreeMap<(usize, Cut<'a>), [Literal; 2]>,
     /// Every gate that has been closed, some of which are open by now.
     closed: Vec<usize>,
     /// Those that are new since the last search.
@@ -128,6 +133,7 @@ impl<'a> Clauses<'a> {
             nodes: HashMap::from_iter([(0, Node { literal: never, is_open: true, visit: 0 })]),
             columns: HashMap::default(),
             equalities: HashMap::default(),
+            cuts: BTreeMap::new(),
             closed: Vec::new(),
             plain: Default::default(),
             opened: 0,
@@ -239,6 +245,9 @@ impl<'a> Clauses<'a> {
             Atom::Present(_) => return columns[0].present,
             Atom::Unreadable(attribute) if !can_be_unreadable(attribute) => return self.never,
             Atom::Any(_, Test::Equal(constant)) => return self.equality(read[0], constant.key()),
+            Atom::Any(_, test) if let Some((cut, is_above)) = bound(test) => {
+                return self.sides(read[0], cut)[usize::from(is_above)];
+            }
             _ => self.variable(usual),
         };
         match atom {

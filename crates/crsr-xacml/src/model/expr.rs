@@ -156,6 +156,16 @@ impl Expr {
         })
     }
 
+    /// Whether it has more than this many parts with its variables written out, each of which may double it.
+    pub fn is_larger_than(&self, parts: usize) -> bool {
+        let (mut pending, mut count) = (vec![self], 1);
+        while let Some(part) = pending.pop().filter(|_| count <= parts) {
+            count += part.resolved().arguments().len();
+            pending.extend(part.resolved().arguments().iter().take(parts));
+        }
+        count > parts
+    }
+
     /// Every attribute that its value depends on, once, through variables too.
     pub fn attributes(&self) -> Vec<Arc<Attribute>> {
         let (mut found, mut entered, mut pending) = (Vec::new(), foldhash::HashSet::default(), vec![self]);

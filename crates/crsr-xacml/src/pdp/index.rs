@@ -1,8 +1,8 @@
 //! Finds the few children of a group that could apply to a request, or the few alternatives of a
 //! wide target that could match it.
 //!
-//! A child is left out only if it certainly changes no fold: its target is "No match", or it has no
-//! target and that is so of all that it holds.
+//! A child is left out only if it certainly changes no fold: its target is "No match", it is a rule
+//! whose condition is false, or it has no target and one of those is so of all that it holds.
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,10 +10,11 @@ use foldhash::{HashMap, fast::RandomState};
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
-use super::keys::{KeyTest, Tests};
+use super::keys::Tests;
+use super::needs::{KeyTest, Test};
 use crate::eval::Context;
 use crate::function::Sieve;
-use crate::model::{Attribute, Match};
+use crate::model::Attribute;
 use crate::name::AttributeName;
 use crate::request::Request;
 use crate::value::{Key, Value};
@@ -36,8 +37,17 @@ pub(super) struct Index {
     columns: Vec<Column>,
     /// Further columns, which add nothing unless a request or the provider has their attribute.
     by_name: HashMap<AttributeName, Vec<Column>>,
-    /// For requests that lack an attribute which many keys require, an index that avoids it. Made when first needed.
-    detours: Vec<(Arc<Attribute>, OnceLock<Index>)>,
+    detours: Vec<Detour>,
+}
+
+/// For requests on which many keys fail by one attribute, an index that avoids it.
+#[derive(Debug)]
+struct Detour {
+    attribute: Arc<Attribute>,
+    /// Whether they fail with several values too, and not only with none.
+    is_single: bool,
+    /// Made when first needed.
+    index: OnceLock<Index>,
 }
 
 /// The children that hang on one attribute.
@@ -47,15 +57,17 @@ struct Column {
     /// By the hash of a value: a collision only adds a candidate.
     by_value: HashMap<u64, Vec<u32>>,
     by_clue: Sieve<u32>,
-    /// Those whose target may be Indeterminate if the attribute is absent.
+    /// Those that may be Indeterminate if the attribute is absent.
     if_absent: Vec<u32>,
-    /// Those whose target may be Indeterminate if it cannot be fetched.
+    /// Those that may be so if it has several values.
+    if_several: Vec<u32>,
+    /// Those that may be so if it cannot be fetched.
     if_failing: Vec<u32>,
 }
 
 #[inline]
-fn hash(value: &Value) -> u64 {
-    match value.key() {
+fn hash(key: Key<'_>) -> u64 {
+    match key {
         Key::Bytes(bytes) => xxhash_rust::xxh3::xxh3_64(bytes),
         Key::Number(number) => number as u64,
     }
@@ -69,18 +81,19 @@ fn push_once(positions: &mut Vec<u32>, position: u32) {
 
 impl Column {
     /// `tests` are of `attribute` and in order of position. Those without a key only fail with it.
-    fn new(attribute: &Arc<Attribute>, tests: &[(u32, &Match, Option<&KeyTest<'_>>)]) -> Self {
+    fn new(attribute: &Arc<Attribute>, tests: &[(u32, &Test<'_>)]) -> Self {
         let (mut by_value, mut clued) = (HashMap::<_, Vec<_>>::default(), Vec::new());
-        let (mut if_absent, mut if_failing) = (Vec::new(), Vec::new());
-        for &(position, test, key) in tests {
+        let [mut if_absent, mut if_several, mut if_failing] = [(); 3].map(|()| Vec::new());
+        for &(position, test) in tests {
             push_once(&mut if_failing, position);
-            if test.attribute.must_be_present {
+            if test.used.must_be_present || test.is_single {
                 push_once(&mut if_absent, position);
             }
-            match key {
-                Some(KeyTest::Equal(_)) => {
-                    push_once(by_value.entry(hash(&test.value)).or_default(), position)
-                }
+            if test.is_single {
+                push_once(&mut if_several, position);
+            }
+            match &test.key {
+                Some(KeyTest::Equal(key)) => push_once(by_value.entry(hash(*key)).or_default(), position),
                 Some(KeyTest::Holds(clue)) => clued.push((clue, position)),
                 None => {}
             }
@@ -88,29 +101,35 @@ impl Column {
         let mut seen = foldhash::HashSet::default();
         let by_clue =
             Sieve::new(clued.into_iter().filter(|(clue, position)| seen.insert((&clue.longest, *position))));
-        Self { attribute: attribute.clone(), by_value, by_clue, if_absent, if_failing }
+        Self { attribute: attribute.clone(), by_value, by_clue, if_absent, if_several, if_failing }
     }
 
     #[inline(always)]
     fn of_value<'a>(&'a self, value: &Value, add: &mut impl FnMut(&'a [u32])) {
-        self.by_value.get(&hash(value)).into_iter().for_each(|list| add(list));
+        self.by_value.get(&hash(value.key())).into_iter().for_each(|list| add(list));
         self.by_clue.sift(value, add);
     }
 
     /// Gives `add` the lists of children that the request lets through.
     #[inline(always)]
     fn lists<'a>(&'a self, context: &Context<'_>, add: &mut impl FnMut(&'a [u32])) {
-        let mut is_carried = false;
+        let mut count = 0;
         for held in context.request().attributes.iter().filter(|held| held.answers(&self.attribute)) {
-            is_carried |= !held.values.is_empty();
+            count += held.values.len();
             held.values.iter().for_each(|value| self.of_value(value, add));
         }
-        if !is_carried {
+        if count == 0 {
             match context.bag(&self.attribute).as_deref() {
                 Ok([]) => add(&self.if_absent),
-                Ok(supplied) => supplied.iter().for_each(|value| self.of_value(value, add)),
+                Ok(supplied) => {
+                    count = supplied.len();
+                    supplied.iter().for_each(|value| self.of_value(value, add))
+                }
                 Err(_) => add(&self.if_failing),
             }
+        }
+        if count > 1 {
+            add(&self.if_several);
         }
     }
 }
@@ -122,14 +141,16 @@ impl Index {
         let mut columns = IndexMap::<_, Vec<_>, RandomState>::default();
         for (position, tests) in (0..).zip(children) {
             index.always.extend(tests.is_none().then_some(position));
-            for (test, key) in tests.iter().flatten() {
-                columns.entry(&test.attribute.attribute).or_default().push((position, *test, key.as_ref()));
+            for test in tests.iter().flatten() {
+                columns.entry(&test.used.attribute).or_default().push((position, test));
             }
         }
         let tries_each = has_provider || columns.len() <= MAX_TRIED;
         for column in columns.iter().map(|(attribute, tests)| Column::new(attribute, tests)) {
-            if column.if_absent.len() > MAX_IF_ABSENT.max(children.len() / 8) {
-                index.detours.push((column.attribute.clone(), OnceLock::new()));
+            let is_many = |list: &[u32]| list.len() > MAX_IF_ABSENT.max(children.len() / 8);
+            if is_many(&column.if_absent) {
+                let (attribute, is_single) = (column.attribute.clone(), is_many(&column.if_several));
+                index.detours.push(Detour { attribute, is_single, index: OnceLock::new() });
             }
             if tries_each || column.attribute.is_clock() || !column.if_absent.is_empty() {
                 index.columns.push(column);
@@ -148,14 +169,17 @@ impl Index {
         avoiding: impl Fn(&[Arc<Attribute>]) -> Self,
     ) -> &Self {
         let (mut index, mut avoided) = (self, SmallVec::<_, MAX_AVOIDED>::new());
-        let is_lacking =
-            |attribute: &Attribute| !request.attributes.iter().any(|held| held.answers(attribute));
+        let is_lacking = |Detour { attribute, is_single, .. }: &Detour| {
+            let held = request.attributes.iter().filter(|held| held.answers(attribute));
+            let count: usize = held.map(|held| held.values.len()).sum();
+            count == 0 || *is_single && count > 1
+        };
         while avoided.len() < MAX_AVOIDED
-            && let Some((lacking, detour)) =
-                index.detours.iter().find(|(one, _)| is_lacking(one) && !avoided.contains(one))
+            && let Some(detour) =
+                index.detours.iter().find(|one| is_lacking(one) && !avoided.contains(&one.attribute))
         {
-            avoided.push(lacking.clone());
-            index = detour.get_or_init(|| avoiding(&avoided));
+            avoided.push(detour.attribute.clone());
+            index = detour.index.get_or_init(|| avoiding(&avoided));
         }
         index
     }

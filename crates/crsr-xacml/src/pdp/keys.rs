@@ -1,40 +1,64 @@
-//! Chooses the Matches by which each child of a group is indexed.
-//!
-//! A target's keys are one Match from each AllOf of one AnyOf: if all are false, it is "No match".
+//! Chooses the tests by which each child of a group is indexed: those that the fewest others share.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::needs::{KeyTest, Need, Test};
 use crate::combine::Algorithm;
-use crate::function::{Clue, Operation};
-use crate::model::{AllOf, Attribute, Dialect, Group, Match, Node, NodeId, Policy, Target};
-use crate::value::Key;
+use crate::function::Operation;
+use crate::model::{Attribute, Dialect, Group, Match, Node, NodeId, Policy, Target};
 
 /// Below this many targets, testing each is as quick as a look-up.
 const MIN_TARGETS: usize = 4;
 
-/// For how many sharers a Match on an attribute that is avoided counts.
+/// For how many sharers a test of an attribute that is avoided counts.
 const AVOIDED: u64 = 1 << 20;
 
-/// What a value must be like for a Match not to be false of it.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum KeyTest<'a> {
-    Equal(Key<'a>),
-    Holds(Clue),
-}
-
 /// A child changes no fold unless one of these fails, or one with a key holds.
-pub(super) type Tests<'a> = Vec<(&'a Match, Option<KeyTest<'a>>)>;
+pub(super) type Tests<'a> = Vec<Test<'a>>;
 
-/// How many Matches of the targets at hand have each key.
-type Sharers<'a> = HashMap<(&'a Attribute, KeyTest<'a>), u64>;
+/// How many of the tests at hand have each key.
+struct Sharers<'a>(HashMap<(&'a Attribute, Option<KeyTest<'a>>), u64>);
 
-fn key(test: &Match) -> Option<KeyTest<'_>> {
-    match test.function.operation() {
-        _ if test.attribute.attribute.selector.is_some() => None,
-        Operation::Equal => Some(KeyTest::Equal(test.value.key())),
-        _ => test.function.clue(&test.value).map(KeyTest::Holds),
+impl<'a> Sharers<'a> {
+    fn new<'n>(needs: impl Iterator<Item = &'n Need<'a>>, avoided: &[Arc<Attribute>]) -> Self
+    where
+        'a: 'n,
+    {
+        let mut counts = HashMap::default();
+        let mut count = |&Test { used, ref key, .. }: &Test<'a>| {
+            let weight = if avoided.contains(&used.attribute) { AVOIDED } else { 1 };
+            *counts.entry((&*used.attribute, key.clone())).or_default() += weight;
+        };
+        needs.for_each(|need| need.for_each_test(&mut count));
+        Self(counts)
+    }
+
+    /// The least shared tests that make `need` false, with how many have them.
+    fn rarest(&self, need: &Need<'a>) -> Option<(u64, Tests<'a>)> {
+        let (cost, mut tests) =
+            (|test: &Test<'a>| self.0[&(&*test.used.attribute, test.key.clone())], Vec::new());
+        Some((need.cheapest(&cost, &mut tests)?, tests))
+    }
+
+    /// The tests of a node whose target and condition have these `needs`.
+    fn of_node(&self, node: &'a Node, needs: &[Need<'a>; 2]) -> Option<Tests<'a>> {
+        let (mut tests, is_watched) = match needs.each_ref().map(|need| self.rarest(need)) {
+            [target, Some((count, tests))] if target.as_ref().is_none_or(|(other, _)| count < *other) => {
+                (tests, true)
+            }
+            [target, _] => (target?.1, node.dialect < Dialect::V3),
+        };
+        // An error in the target beats a false condition, and before 3.0 a mismatch too.
+        for (_, test) in node.target.matches().filter(|_| is_watched) {
+            tests.push(is_total(test).then_some(Test {
+                used: &test.attribute,
+                is_single: false,
+                key: None,
+            })?);
+        }
+        Some(tests)
     }
 }
 
@@ -67,57 +91,12 @@ fn add_guards<'a>(policy: &'a Policy, parent: &Group, child: NodeId, guards: &mu
     }
 }
 
-/// The key of each Match of a target, which is counted in `sharers`.
-fn counted<'a>(
-    target: &'a Target,
-    sharers: &mut Sharers<'a>,
-    avoided: &[Arc<Attribute>],
-) -> Vec<Option<KeyTest<'a>>> {
-    let count = |(_, test): (_, &'a Match)| {
-        let attribute = &test.attribute.attribute;
-        let weight = if avoided.contains(attribute) { AVOIDED } else { 1 };
-        key(test).inspect(|key| *sharers.entry((attribute, key.clone())).or_default() += weight)
-    };
-    target.matches().map(count).collect()
-}
-
-/// For each AnyOf and each of its alternatives, the key that is least shared, with how many have it.
-/// `keys` are those of each Match in turn.
-fn rarest_keys<'a, 'k>(
-    target: &'a Target,
-    keys: &'k [Option<KeyTest<'a>>],
-    sharers: &Sharers<'a>,
-) -> impl Iterator<Item = Vec<Option<(u64, &'a Match, &'k KeyTest<'a>)>>> {
-    let mut keys = keys.iter();
-    let mut rarest_of = move |all_of: &'a AllOf| {
-        let keyed =
-            all_of.matches.iter().zip(&mut keys).filter_map(|(test, key)| Some((test, key.as_ref()?)));
-        let counted =
-            keyed.map(|(test, key)| (sharers[&(&*test.attribute.attribute, key.clone())], test, key));
-        counted.min_by_key(|(count, ..)| *count)
-    };
-    target.any_ofs.iter().map(move |any_of| any_of.all_ofs.iter().map(&mut rarest_of).collect())
-}
-
 /// For each AnyOf, the tests of each alternative: it is false unless one fails or holds.
 pub(super) fn of_alternatives(target: &Target) -> Vec<Vec<Option<Tests<'_>>>> {
-    let mut sharers = Sharers::default();
-    let keys = counted(target, &mut sharers, &[]);
-    let any_ofs = rarest_keys(target, &keys, &sharers).map(|each| {
-        each.into_iter().map(|rarest| rarest.map(|(_, test, key)| vec![(test, Some(key.clone()))])).collect()
-    });
-    any_ofs.collect()
-}
-
-/// The keys of the AnyOf that the fewest other targets share.
-fn rarest<'a>(node: &'a Node, keys: &[Option<KeyTest<'a>>], sharers: &Sharers<'a>) -> Option<Tests<'a>> {
-    let choices = rarest_keys(&node.target, keys, sharers)
-        .filter_map(|each| each.into_iter().collect::<Option<Vec<_>>>());
-    let rarest = choices.min_by_key(|each| each.iter().map(|(count, ..)| count).sum::<u64>())?;
-    // Before 3.0 an error anywhere in the target beats a mismatch, so every Match is watched.
-    let watched = node.target.matches().filter(|_| node.dialect < Dialect::V3);
-    let watched = watched.map(|(_, test)| is_total(test).then_some((test, None)));
-    rarest.into_iter().map(|(_, test, key)| Some((test, Some(key.clone())))).chain(watched).collect()
+    let needs = target.any_ofs.iter().map(|any_of| any_of.all_ofs.iter().map(Need::of_alternative).collect());
+    let needs: Vec<Vec<_>> = needs.collect();
+    let sharers = Sharers::new(needs.iter().flatten(), &[]);
+    needs.iter().map(|each| each.iter().map(|need| Some(sharers.rarest(need)?.1)).collect()).collect()
 }
 
 /// For each child, its tests; none if it must always be evaluated. Keys are on `avoided` attributes only
@@ -135,10 +114,17 @@ pub(super) fn of_children<'a>(
     if guards.len() < MIN_TARGETS || group.children.len() == 1 {
         return vec![None; group.children.len()];
     }
-    let mut sharers = Sharers::default();
-    let keys: Vec<_> = guards.iter().map(|node| counted(&node.target, &mut sharers, avoided)).collect();
+    let needs = guards.iter().map(|node| {
+        let is_sure = |(_, test): (_, &Match)| is_total(test) && !avoided.contains(&test.attribute.attribute);
+        let condition = node
+            .condition()
+            .filter(|_| ignores_targets(group.algorithm) && node.target.matches().all(is_sure));
+        [Need::of_target(&node.target), condition.map_or(Need::Unknown, Need::of_condition)]
+    });
+    let needs: Vec<_> = needs.collect();
+    let sharers = Sharers::new(needs.iter().flatten(), avoided);
     let of_child = |ends: &[usize]| {
-        let each = (ends[0]..ends[1]).map(|at| rarest(guards[at], &keys[at], &sharers));
+        let each = (ends[0]..ends[1]).map(|at| sharers.of_node(guards[at], &needs[at]));
         each.collect::<Option<Vec<_>>>().map(|tests| tests.concat())
     };
     ends.windows(2).map(of_child).collect()

@@ -2,6 +2,7 @@
 
 mod index;
 mod keys;
+mod needs;
 #[cfg(test)]
 mod tests;
 

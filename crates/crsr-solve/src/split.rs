@@ -129,6 +129,19 @@ impl Part {
         tests.single.is_some() && self.given(&several).wire == Lit::FALSE
     }
 
+    /// Itself where the attribute has exactly one value and where it has not, if most of its tests count only in
+    /// the first case, as they do under `one-and-only`.
+    fn by_size(&self, tests: &Tests) -> Option<[(Self, Fixed); 2]> {
+        let live = |part: &Self| part.atoms().filter(|(_, atom)| tests.spans.contains_key(atom)).count();
+        let case = |single, holds| {
+            let fixed = Fixed::from_iter([(single, holds)]);
+            (self.given(&fixed), fixed)
+        };
+        let single = tests.single.filter(|_| live(self) > 1)?;
+        let otherwise = Some(case(single, false)).filter(|(part, _)| 2 * live(part) <= live(self))?;
+        Some([case(single, true), otherwise])
+    }
+
     /// Two sets of atoms, of which one is false throughout.
     fn sides(&self, tests: &Tests) -> Option<[Fixed; 2]> {
         let live =
@@ -148,8 +161,8 @@ impl Part {
     }
 
     /// Itself in cases that leave out no request, each with what is fixed there.
-    fn cut(&self, attributes: &[Tests]) -> Option<Vec<(Self, Fixed)>> {
-        let choices = attributes.iter().filter_map(|tests| Some((tests, self.sides(tests)?)));
+    fn cut(&self, attributes: &[&Tests]) -> Option<Vec<(Self, Fixed)>> {
+        let choices = attributes.iter().filter_map(|&tests| Some((tests, self.sides(tests)?)));
         let mut choices = choices.sorted_by_key(|(_, [below, above])| Reverse(below.len().min(above.len())));
         choices.find_map(|(tests, sides)| {
             // Without an attribute that targets require every rule may fail, so that is a case of its own.
@@ -197,16 +210,26 @@ impl Parts {
 /// The parts of the goal that all of `wires` are true. None if it cannot be split.
 pub(crate) fn parts(circuit: &Circuit, wires: &[Lit]) -> Option<Parts> {
     let whole = Part::whole(circuit, wires);
-    let attributes =
-        whole.tested().take(MAX_ATTRIBUTES).filter(|tests| whole.forbids_several(tests)).collect_vec();
-    let (mut parts, mut pending) = (Parts::of(&whole), vec![(whole, Lit::TRUE)]);
-    while let Some((part, within)) = pending.pop() {
-        match (part.cone.size() > SMALL).then(|| part.cut(&attributes)).flatten() {
-            None if within == Lit::TRUE => return None,
-            None => parts.add(within, &part),
-            Some(cases) => {
-                pending.extend(cases.into_iter().map(|(case, fixed)| (case, parts.narrowed(within, &fixed))))
-            }
+    let attributes = whole.tested().take(MAX_ATTRIBUTES).collect_vec();
+    let single = attributes.iter().filter(|tests| whole.forbids_several(tests)).collect_vec();
+    // Each part comes with the attributes that have at most one value in it.
+    let (mut parts, mut pending) = (Parts::of(&whole), vec![(whole, Lit::TRUE, single)]);
+    while let Some((part, within, single)) = pending.pop() {
+        let is_large = part.cone.size() > SMALL;
+        let mut others =
+            attributes.iter().filter(|tests| is_large && single.iter().all(|one| one.single != tests.single));
+        let mut add = |(case, fixed), single| pending.push((case, parts.narrowed(within, &fixed), single));
+        if is_large && let Some(cases) = part.cut(&single) {
+            cases.into_iter().for_each(|case| add(case, single.clone()));
+        } else if let Some((tests, [one, otherwise])) =
+            others.find_map(|tests| Some((tests, part.by_size(tests)?)))
+        {
+            add(one, [&single[..], &[tests]].concat());
+            add(otherwise, single);
+        } else if within == Lit::TRUE {
+            return None;
+        } else {
+            parts.add(within, &part);
         }
     }
     Some(parts)
@@ -274,12 +297,15 @@ mod tests {
     }
 
     /// Where it applies or, if it `is_strict`, fails for want of `x`.
-    fn rule(circuit: &mut Circuit, rng: &mut ChaCha8Rng, is_strict: bool) -> Lit {
+    fn rule(circuit: &mut Circuit, rng: &mut ChaCha8Rng, is_strict: bool, is_single: bool) -> Lit {
         let test = ["equal ", "equal ", "starts-with ", "regexp-match ^", "regexp-match ", "less-than "];
         let kinds = if rng.random_bool(0.1) { 6 } else { 4 };
         let test = test[rng.random_range(0..kinds)];
-        let text =
-            format!("(and (any-of #string-{test}{} ?x) (string-is-in {} ?y))", word(rng), &word(rng)[..2]);
+        let test = match is_single {
+            true => format!("(string-{test}{} (string-one-and-only ?x))", word(rng)),
+            false => format!("(any-of #string-{test}{} ?x)", word(rng)),
+        };
+        let text = format!("(and {test} (string-is-in {} ?y))", &word(rng)[..2]);
         let truth = circuit.truth(&expr(&text));
         let absent = !circuit.present(&attribute("x"));
         let fails = circuit.truth(&expr(&format!("(string-is-in {} ?y)", word(rng)))).surely;
@@ -292,11 +318,12 @@ mod tests {
         for seed in crsr_testkit::seeds(6) {
             let (mut circuit, mut rng) = (Circuit::default(), ChaCha8Rng::seed_from_u64(seed));
             let [these, those] = [(); 2].map(|()| {
-                let rules: Vec<_> = (0..200).map(|_| rule(&mut circuit, &mut rng, seed % 2 == 1)).collect();
+                let rules: Vec<_> =
+                    (0..200).map(|_| rule(&mut circuit, &mut rng, seed % 2 == 1, seed % 3 == 2)).collect();
                 circuit.any(&rules)
             });
             let (several, differ) = (circuit.has_at_least(&attribute("x"), 2), circuit.xor(these, those));
-            let goal = circuit.and(differ, !several);
+            let goal = if seed % 3 == 2 { differ } else { circuit.and(differ, !several) };
             let mut wires = vec![goal];
             // Samples add nothing, unless they hold where the goal does not.
             for cut in [parts, samples] {

@@ -27,6 +27,8 @@ const LIKELY_PROOF: usize = 2;
 const PLAIN_EFFORT: (usize, u64) = (4000, 1000);
 /// A goal that has opened this many gates is worth splitting. Each try that fails doubles the number.
 const SPLIT_AFTER: usize = 1500;
+/// But not before this many requests: a few can open as many gates, and be all that a proof needs.
+const SPLITTING_ROUND: u32 = 4;
 /// A goal that has opened this many is unlikely to find its witness before it has opened them all.
 const SAMPLE_AFTER: usize = 6000;
 /// How many parts of a goal share a cone.
@@ -137,6 +139,7 @@ impl<'a> Searcher<'a> {
     pub fn propose(&mut self, theory: &mut Theory<'_>) -> Result<Request, Ending> {
         loop {
             if self.has_opened(SPLIT_AFTER << self.ground.failed_splits.get().min(16))
+                && self.attempt.rounds >= SPLITTING_ROUND
                 && std::mem::take(&mut self.attempt.may_split)
             {
                 let (circuit, goal) = (&self.ground.scope.cone.circuit, self.attempt.goal);

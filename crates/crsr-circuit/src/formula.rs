@@ -10,6 +10,7 @@ use crsr_xacml::model::{Dialect, Expr, ExprKind, Target};
 
 use crate::chain::{Chain, Runs};
 use crate::gates::{Circuit, Lit};
+use crate::listed::Listed;
 
 /// This many operands are joined as a shallow tree, so that the solver soon reaches any of them.
 /// Fewer are joined from the left, so that targets which start alike share gates.
@@ -33,11 +34,13 @@ enum Connective {
     Not,
     And(OnError),
     Or(OnError),
+    /// A leaf of the expression, whose operands are its test against each member of a [list](Listed).
+    Listed,
 }
 
 impl Connective {
     fn identity(self) -> Truth<Lit> {
-        Truth::constant(!matches!(self, Self::Or(_)))
+        Truth::constant(!matches!(self, Self::Or(_) | Self::Listed))
     }
 
     /// Folds in the next operand. `not` is the fold of its only one.
@@ -45,6 +48,7 @@ impl Connective {
         match self {
             Self::And(on_error) => a.and(circuit, b, on_error),
             Self::Or(on_error) => a.or(circuit, b, on_error),
+            Self::Listed => a.or(circuit, b, OnError::Masked),
             Self::Not | Self::Leaf => !b,
         }
     }
@@ -89,6 +93,13 @@ impl Formula {
             Some(Operation::And(on_error)) => Connective::And(on_error),
             Some(Operation::Or(on_error)) => Connective::Or(on_error),
             Some(Operation::Not) => Connective::Not,
+            _ if let Some(listed) = Listed::of(expr)
+                && listed.members().iter().all(|one| one.constant().is_some()) =>
+            {
+                let lower =
+                    |circuit: &mut Circuit, one: &_| Self::leaf(circuit.leaf_truth(&listed.against(one)));
+                return Self::join(circuit, Connective::Listed, listed.members(), lower);
+            }
             _ => return Self::leaf(circuit.leaf_truth(expr)),
         };
         Self::join(circuit, connective, expr.arguments(), Self::of_expr)
@@ -98,11 +109,16 @@ impl Formula {
         self.truth
     }
 
-    /// How many steps of `path` pass through connectives.
-    pub fn reach(&self, path: &[u32]) -> usize {
-        let step =
-            path.split_first().and_then(|(&index, rest)| Some((self.operands.get(index as usize)?, rest)));
-        step.map_or(0, |(operand, rest)| 1 + operand.reach(rest))
+    /// How many steps of `path` pass through connectives, and whether those lead to a list.
+    pub fn reach(&self, path: &[u32]) -> (usize, bool) {
+        match (self.connective, path) {
+            (Connective::Listed, _) => (0, true),
+            (_, [index, rest @ ..]) if let Some(operand) = self.operands.get(*index as usize) => {
+                let (steps, is_listed) = operand.reach(rest);
+                (steps + 1, is_listed)
+            }
+            _ => (0, false),
+        }
     }
 
     /// How many steps of `path` lead to what goes when its end does: whatever it leaves empty goes too.

@@ -17,6 +17,7 @@ mod formula;
 mod gates;
 mod joint;
 mod ledger;
+mod listed;
 mod lower;
 mod mismatch;
 mod opening;

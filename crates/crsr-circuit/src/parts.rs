@@ -6,6 +6,7 @@ use crsr_xacml::model::{Expr, MatchAt, Node, NodeId};
 use smallvec::SmallVec;
 
 use crate::gates::{Circuit, Lit};
+use crate::listed::Listed;
 use crate::wiring::Wiring;
 
 /// A node as a mutant has it.
@@ -130,8 +131,16 @@ fn condition_with(
     new: Option<&Expr>,
 ) -> Option<Truth<Lit>> {
     let formula = wiring.node(id).condition.as_ref().filter(|_| at.variable.is_none())?;
-    let (to_leaf, within_leaf) = at.path.split_at(formula.reach(&at.path));
+    let (steps, is_listed) = formula.reach(&at.path);
+    let (to_leaf, within_leaf) = at.path.split_at(steps);
     let leaf = ExprAt { variable: None, path: to_leaf.into() }.find(wiring.policy().node(id))?;
+    if let (Some(listed), &[position, member]) = (Listed::of(leaf).filter(|_| is_listed), within_leaf)
+        && position as usize == listed.position
+        && new.is_none_or(|new| new.constant().is_some())
+    {
+        let new = new.map(|new| circuit.truth(&listed.against(new)));
+        return Some(formula.with(circuit, &[to_leaf, &[member]].concat(), new));
+    }
     let new = edit::replaced(leaf, &[(within_leaf, new)]).map(|new| circuit.truth(&new));
     Some(formula.with(circuit, to_leaf, new))
 }

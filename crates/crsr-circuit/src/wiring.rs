@@ -19,6 +19,10 @@ use crate::mismatch::Mismatches;
 
 pub(crate) const EFFECTS: [Effect; 2] = [Effect::Permit, Effect::Deny];
 
+/// Whether a directive that this many elements have is lost or gained takes one proof about them all, which
+/// a question about each would repeat.
+const COMMON: usize = 16;
+
 /// The wires of one policy in a [`Circuit`], which may hold others too.
 pub struct Wiring {
     policy: Policy,
@@ -282,7 +286,8 @@ impl Wiring {
 
     /// Wires of which one is true just where this policy and `other` return different obligations or advice.
     ///
-    /// Each is about one element, so ruling them out one by one is far easier than ruling out the difference.
+    /// Each is about one element or one common directive, so ruling them out one by one is far easier
+    /// than ruling out the difference.
     pub fn directive_changes(&self, circuit: &mut Circuit, other: &Self) -> Vec<Lit> {
         let (mut classes, unmatched) = self.unmatched(circuit, other);
         let mut namesakes = IndexMap::<_, [Vec<Lit>; 2]>::new();
@@ -296,6 +301,10 @@ impl Wiring {
             }
         }
         let (mut mismatches, mut changes) = (Mismatches::default(), Vec::new());
+        let carriers = namesakes.keys().map(|&(_, class)| class).counts();
+        let is_common = |class: &_| carriers.get(class).is_some_and(|&count| count >= COMMON);
+        changes.extend(unmatched.iter().filter(|(class, _)| is_common(class)).map(|&(_, wire)| wire));
+        namesakes.retain(|(_, class), _| !is_common(class));
         for ((_, class), [these, those]) in namesakes {
             for pair in these.into_iter().zip_longest(those) {
                 let differ = mismatches.differ(circuit, pair.or(Lit::FALSE, Lit::FALSE).into());

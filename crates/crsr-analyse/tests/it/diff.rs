@@ -216,3 +216,19 @@ fn a_policy_that_decides_nothing_still_counts_where_its_target_does() {
         ["Indeterminate → NotApplicable"]
     );
 }
+
+#[test]
+fn an_obligation_that_many_rules_have_is_lost_only_where_none_of_them_is_left() {
+    let listing = |last: &str| {
+        let rule = |at| rule_with(&format!("r{at} Permit role=r{at}"), &obligation("audit", "Permit"));
+        policy("deny-overrides", &((0..40).map(rule).collect::<String>() + last))
+    };
+    let audited = listing(&rule_with("last Permit verb=read", &obligation("audit", "Permit")));
+    let pairs =
+        |new: &Policy| compared(&audited, new).transitions.iter().map(ToString::to_string).collect_vec();
+    assert_eq!(pairs(&listing("")), ["Permit → NotApplicable"]);
+    assert_eq!(
+        pairs(&listing(&rules(&["last Permit verb=read"]))),
+        ["Permit → Permit with other obligations or advice"]
+    );
+}

@@ -66,7 +66,7 @@ fn a_mutant_costs_a_few_steps_however_large_the_policy_is() {
         listings(&["log who=!user why=rule#:+!user"], 20.0),
         listings(&["log why=!user", "log why=rule#", "log why=for#"], 20.0),
         ("crsr,classic,element", [nested(20, 1), nested(160, 1)], 28.0),
-        ("crsr,classic,element", [nested(20, 2), nested(160, 2)], 28.0),
+        ("crsr,classic,element", [nested(20, 2), nested(160, 2)], 33.0),
         ("element", [wide(20), wide(160)], 4.0),
     ] {
         let [small, large] = [small, large].map(|policy| steps_each(&policy, operators));

@@ -6,6 +6,7 @@ mod cost;
 mod directives;
 mod edits;
 mod gates;
+mod lookups;
 mod matrix;
 mod planes;
 

@@ -63,3 +63,37 @@ fn rules_for_different_paths_are_proved_not_to_overlap() {
         ],
     );
 }
+
+#[test]
+fn rules_that_take_the_only_value_are_proved_not_to_overlap_whatever_bags_a_request_has() {
+    let rule = |at: usize| format!("(and (string-equal !x v{at}) (string-equal !role r{}))", at % 3);
+    let mut lists = [0, 1].map(|side| (side..RULES).step_by(2).map(rule).collect::<Vec<_>>());
+    assert_eq!(overlap(&lists, &[]), Answer::Impossible);
+    lists[0].insert(RULES / 5, rule(451));
+    let request = overlap(&lists, &[]).witness().unwrap();
+    assert!(lists.iter().all(|list| applies(list, &request)));
+}
+
+#[test]
+fn bands_are_proved_to_leave_no_gap_but_one_that_is_planted_or_nan() {
+    let uncovered = |kind: &str, planted: usize| {
+        let band = |at: usize| {
+            let above = if at == planted { "greater-than" } else { "greater-than-or-equal" };
+            format!(
+                "(and ({kind}-{above} !x:{kind} {at}0:{kind}) ({kind}-less-than !x:{kind} {}0:{kind}))",
+                at + 1
+            )
+        };
+        let ends = format!(
+            "({kind}-less-than !x:{kind} 0:{kind}) ({kind}-less-than-or-equal 3000:{kind} !x:{kind})"
+        );
+        let covered = expr(&format!("(or {ends} {})", (0..300).map(band).collect::<String>()));
+        let mut circuit = Circuit::default();
+        let goal = !circuit.truth(&covered).maybe;
+        let answer = Solver::new(&[], &Settings { budget: 600, ..Settings::default() }).solve(&circuit, goal);
+        answer.map(|request| request.attributes[0].values[0].to_string())
+    };
+    assert_eq!(uncovered("integer", 300), Answer::Impossible);
+    assert_eq!(uncovered("integer", 171), Answer::Witness("1710".to_owned()));
+    assert_eq!(uncovered("double", 300), Answer::Witness("NaN".to_owned()));
+}

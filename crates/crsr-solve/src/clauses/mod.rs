@@ -20,8 +20,7 @@ use crate::Settings;
 use crate::cases::Cases;
 use crate::cone::Values;
 use crate::profile::can_be_unreadable;
-use crate::theory::{Fact, Scope, Subject};
-use crate::value::{Cut, bound};
+use crate::theory::{Cut, Fact, Scope, Subject};
 
 /// A literal of the SAT solver.
 pub(crate) type Literal = batsat::Lit;
@@ -96,7 +95,7 @@ pub(crate) struct Clauses<'a> {
     columns: HashMap<usize, Column>,
     /// One variable for all the constants of an attribute that are equal.
     equalities: HashMap<(usize, Key<'a>), Literal>,
-    /// For each cut of an attribute's values, whether it has one below and whether it has one above.
+    /// For each cut of a quantity, whether it has a value below and whether it has one above.
     cuts: BTreeMap<(usize, Cut<'a>), [Literal; 2]>,
     /// Every gate that has been closed, some of which are open by now.
     closed: Vec<usize>,
@@ -244,13 +243,14 @@ impl<'a> Clauses<'a> {
         let literal = match atom {
             Atom::Present(_) => return columns[0].present,
             Atom::Unreadable(attribute) if !can_be_unreadable(attribute) => return self.never,
-            Atom::Any(_, Test::Equal(constant)) => return self.equality(read[0], constant.key()),
-            Atom::Any(_, test) if let Some((cut, is_above)) = bound(test) => {
-                return self.sides(read[0], cut)[usize::from(is_above)];
-            }
+            Atom::Any(_, Test::Equal(constant)) => self.equality(read[0], constant.key()),
             _ => self.variable(usual),
         };
+        if let Some(bound) = scope.bound(gate) {
+            self.tie(literal, bound, read);
+        }
         match atom {
+            Atom::Any(_, Test::Equal(_)) => {}
             Atom::Single(_) => {
                 let Column { present, several, .. } = columns[0];
                 self.add(&[!literal, present]);

@@ -1,32 +1,54 @@
-//! What the bounds on one attribute imply of one another.
+//! What the bounds on one quantity imply of one another.
 //!
 //! Left to the theory, each pair of bounds would take a round of its own. Tied to its neighbours, a bound
 //! settles all the others by propagation.
 
+use std::cmp::Ordering;
+
 use crsr_xacml::DataType;
 
-use super::{Clauses, Column, Literal};
-use crate::value::Cut;
+use super::{Clauses, Literal};
+use crate::theory::{Bound, Cut};
 
 impl<'a> Clauses<'a> {
-    /// The literals that say that an attribute has a value below `cut`, and one above it.
-    pub(super) fn sides(&mut self, attribute: usize, cut: Cut<'a>) -> [Literal; 2] {
-        if let Some(&known) = self.cuts.get(&(attribute, cut)) {
+    /// Ties the literal of an atom that reads these attributes to its bound.
+    pub(super) fn tie(&mut self, literal: Literal, bound: Bound<'a>, read: &[usize]) {
+        let [below, above] = self.sides(bound, bound.cut, read);
+        let (implied, implying) = match bound.side {
+            Ordering::Less => (below, below),
+            Ordering::Greater => (above, above),
+            Ordering::Equal => {
+                let [up_to, _] = self.sides(bound, (bound.cut.0, true), read);
+                self.add(&[!literal, up_to]);
+                (above, self.never)
+            }
+        };
+        self.add(&[!literal, implied]);
+        self.add(&[!implying, literal]);
+    }
+
+    /// The literals that say that the quantity has a value below `cut`, and one above it.
+    fn sides(&mut self, bound: Bound<'a>, cut: Cut<'a>, read: &[usize]) -> [Literal; 2] {
+        let place = (bound.quantity, cut);
+        if let Some(&known) = self.cuts.get(&place) {
             return known;
         }
-        let (Column { present, several, .. }, place) = (self.column(attribute), (attribute, cut));
         let own @ [below, above] = [self.variable(false), self.variable(false)];
-        own.into_iter().for_each(|side| self.add(&[!side, present]));
-        self.add(&[!below, !above, several]);
-        // NaN is on neither side.
-        if self.scope.attribute(attribute).data_type != DataType::Double {
+        let mut apart = vec![!below, !above];
+        apart.extend(read.iter().map(|&attribute| self.column(attribute).several));
+        self.add(&apart);
+        // Otherwise a value may be on neither side, since a term can fail and a double be NaN.
+        if bound.is_bare && self.scope.attribute(read[0]).data_type != DataType::Double {
+            let present = self.column(read[0]).present;
             self.add(&[!present, below, above]);
         }
         let neighbours = [self.cuts.range(..place).next_back(), self.cuts.range(place..).next()];
-        let [lower, higher] = neighbours.map(|one| one.filter(|(at, _)| at.0 == attribute).map(|one| *one.1));
+        let [lower, higher] = neighbours.map(|one| one.filter(|(at, _)| at.0 == place.0).map(|one| *one.1));
         for (low, high) in [lower.zip(Some(own)), Some(own).zip(higher)].into_iter().flatten() {
             self.add(&[!low[0], high[0]]);
             self.add(&[!high[1], low[1]]);
+            self.add(&[!high[0], low[0], low[1]]);
+            self.add(&[!low[1], high[0], high[1]]);
         }
         self.cuts.insert(place, own);
         own

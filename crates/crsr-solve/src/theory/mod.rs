@@ -5,6 +5,7 @@
 
 mod assign;
 mod bags;
+mod bounds;
 mod linear;
 mod sample;
 
@@ -12,6 +13,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub(crate) use bounds::{Bound, Cut};
 use crsr_circuit::{Atom, Term};
 use crsr_xacml::eval::Context;
 use crsr_xacml::function::Operation;
@@ -57,6 +59,8 @@ pub(crate) struct Scope<'a> {
     needs: Vec<Need>,
     /// For each gate that is an atom, the attributes that it reads.
     reads: Vec<SmallVec<usize, 2>>,
+    /// For each atom, the bound that it is.
+    bounds: Vec<Option<Bound<'a>>>,
     /// For each attribute, those that it covers.
     covered: Vec<Vec<usize>>,
     /// For each attribute, itself and all that share values with it, in order.
@@ -96,6 +100,7 @@ impl<'a> Scope<'a> {
             attributes,
             needs,
             reads,
+            bounds: bounds::of_atoms(cone.circuit.atoms().map(|(atom, _)| atom)),
             covered,
             families,
             languages: RefCell::default(),
@@ -305,7 +310,7 @@ impl<'a> Theory<'a> {
     pub fn realise(&mut self, facts: &[Fact]) -> Result<Request, Vec<Obstacle>> {
         let scope = self.scope;
         let (mut bags, mut obstacles) = (Bags::new(), Vec::new());
-        for group in scope.groups(facts) {
+        for group in scope.groups(&scope.tightest(facts)) {
             match &**self.known.entry(group).or_insert_with_key(|group| Rc::new(scope.plainest(group))) {
                 Ok(found) => bags.extend_from_slice(found),
                 Err(obstacle) => obstacles.push(obstacle.clone()),

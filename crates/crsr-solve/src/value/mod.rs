@@ -11,9 +11,8 @@ mod text;
 
 pub(crate) use automaton::Languages;
 use crsr_circuit::{Term, Test, equal_means_identical};
-use crsr_xacml::function::{Operation, Relation};
+use crsr_xacml::function::Operation;
 use crsr_xacml::model::Attribute;
-use crsr_xacml::value::Key;
 use crsr_xacml::{DataType, Value};
 pub(crate) use fresh::fresh;
 pub(crate) use line::Line;
@@ -64,33 +63,6 @@ pub(crate) type Demand<'a> = (&'a Test, bool);
 
 fn meets(value: &Value, demands: &[Demand<'_>]) -> bool {
     demands.iter().all(|(test, passes)| test.passes(value) == *passes)
-}
-
-/// The place in the order just before a constant or, if the flag is set, just after it.
-pub(crate) type Cut<'a> = (Key<'a>, bool);
-
-/// If a test is that a value lies on one side of a cut: the cut, and whether that side is above it.
-pub(crate) fn bound(test: &Test) -> Option<(Cut<'_>, bool)> {
-    let Test::Order(relation, constant) = test else { return None };
-    let is_after = matches!(relation, Relation::LessOrEqual | Relation::Greater);
-    (!constant.is_nan()).then(|| ((constant.key(), is_after), relation.holds(std::cmp::Ordering::Greater)))
-}
-
-/// `demands` without the bounds that a tighter one implies.
-fn tightest<'a>(demands: &[Demand<'a>]) -> Vec<Demand<'a>> {
-    let (mut others, mut bounds) = (Vec::new(), [None; 4]);
-    for &demand @ (test, passes) in demands {
-        let Some((cut, is_above)) = bound(test) else {
-            others.push(demand);
-            continue;
-        };
-        // NaN fails every bound, so failing one is not the same as passing its opposite.
-        let kept = &mut bounds[usize::from(is_above) * 2 + usize::from(passes)];
-        if kept.is_none_or(|(other, _)| (cut > other) == (is_above == passes)) {
-            *kept = Some((cut, demand));
-        }
-    }
-    bounds.into_iter().flatten().map(|(_, demand)| demand).chain(others).collect()
 }
 
 /// The test's term, if it has one.
@@ -159,7 +131,6 @@ pub(crate) fn find(
     if let Some(value) = plain.into_iter().find(|value| meets(value, demands)) {
         return Search::Found(value);
     }
-    let demands = &tightest(demands);
     match data_type {
         DataType::Boolean => among([true, false].map(Value::Boolean), demands, demands),
         _ if Line::of(data_type).is_some() => line::find(attribute, demands),

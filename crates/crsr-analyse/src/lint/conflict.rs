@@ -5,11 +5,12 @@
 //! looked for among requests with one value an attribute, since with several almost everything overlaps.
 
 use crsr_circuit::{Atom, Lit};
-use crsr_solve::Answer;
+use crsr_solve::Settled;
 use crsr_xacml::combine::Algorithm;
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::{Child, Effect, Group, NodeId};
 use crsr_xacml::{Decision, Request};
+use itertools::Itertools;
 
 use super::{Linter, example, is_catch_all};
 use crate::Element;
@@ -29,8 +30,15 @@ impl Linter<'_> {
                 _ => {}
             }
         }
-        for (rule, goal) in self.sift(overtaken, |answer| matches!(answer, Answer::Witness(_))) {
-            self.conflict(rule, goal);
+        // A question about the whole policy takes a pass over it, so all the rules' are asked together.
+        for _ in 0..MAX_EXCEPTIONS {
+            let goals = overtaken.iter().map(|&(_, goal)| goal).collect_vec();
+            let Settled { requests, answers } = self.settle(&goals, true);
+            let rest = overtaken.into_iter().zip(answers).filter_map(|((rule, goal), answer)| {
+                let exception = self.conflict(rule, &requests[answer.witness()?])?;
+                Some((rule, self.circuit.and(goal, !exception)))
+            });
+            overtaken = rest.collect();
         }
     }
 
@@ -45,7 +53,7 @@ impl Linter<'_> {
     }
 
     /// For each Deny rule of a first-applicable policy: where it applies, yet an earlier Permit decides.
-    fn overtaken_denials(&mut self, id: NodeId, group: &Group, plain: Lit) -> Vec<((NodeId, Lit), Lit)> {
+    fn overtaken_denials(&mut self, id: NodeId, group: &Group, plain: Lit) -> Vec<(NodeId, Lit)> {
         let is_denial = |child: &NodeId| {
             let node = self.policy.node(*child);
             node.rule().is_some_and(|rule| rule.effect == Effect::Deny)
@@ -59,29 +67,28 @@ impl Linter<'_> {
                 self.wiring.decides(id, Effect::Permit),
                 self.wiring.verdict(rule).deny,
             ]);
-            ((rule, goal), goal)
+            (rule, goal)
         };
         denials.into_iter().map(question).collect()
     }
 
-    /// Reports the first Permit that overtakes `denial` without being an exception to it.
-    fn conflict(&mut self, denial: NodeId, mut goal: Lit) {
-        let (node, denies) = (self.policy.node(denial), self.wiring.verdict(denial).deny);
-        for _ in 0..MAX_EXCEPTIONS {
-            let Some(request) = self.solve(&[goal]).witness() else { return };
-            let Some(permission) = self.permitting_sibling(denial, &request) else { return };
-            let (permits, unopposed) =
-                (self.wiring.verdict(permission).permit, !self.wiring.verdict(denial).fails_deny);
-            if self.solve(&[self.scopes[denial.index()], permits, !denies, unopposed]).witness().is_some() {
-                let winner = Element::of(self.policy, permission);
-                let message = format!(
-                    "{node} conflicts with {winner}, which permits part of what it denies only by coming first"
-                );
-                let help = "put the Deny first or use deny-overrides; if the Permit should win, narrow the Deny to say so";
-                return self.report(node.span, "conflict", message, help.to_owned() + &example(&request));
-            }
-            goal = self.circuit.and(goal, !permits);
+    /// Reports the Permit that overtakes `denial` on `request`. If it is only an exception to that, gives where it applies.
+    fn conflict(&mut self, denial: NodeId, request: &Request) -> Option<Lit> {
+        let (node, own) = (self.policy.node(denial), self.wiring.verdict(denial));
+        let permission = self.permitting_sibling(denial, request)?;
+        let permits = self.wiring.verdict(permission).permit;
+        if self.solve(&[self.scopes[denial.index()], permits, !own.deny, !own.fails_deny]).witness().is_none()
+        {
+            return Some(permits);
         }
+        let winner = Element::of(self.policy, permission);
+        let message = format!(
+            "{node} conflicts with {winner}, which permits part of what it denies only by coming first"
+        );
+        let help =
+            "put the Deny first or use deny-overrides; if the Permit should win, narrow the Deny to say so";
+        self.report(node.span, "conflict", message, help.to_owned() + &example(request));
+        None
     }
 
     fn permitting_sibling(&self, rule: NodeId, request: &Request) -> Option<NodeId> {

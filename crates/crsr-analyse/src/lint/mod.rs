@@ -104,20 +104,16 @@ impl Linter<'_> {
         settled
     }
 
-    /// The questions whose answers pass `wanted`, found for all at once.
-    fn sift<T>(&mut self, questions: Vec<(T, Lit)>, wanted: fn(&Answer<usize>) -> bool) -> Vec<T> {
+    /// The questions that no request answers, found for all at once.
+    fn impossible_among<T>(&mut self, questions: Vec<(T, Lit)>) -> Vec<T> {
         let goals: Vec<Lit> = questions.iter().map(|&(_, goal)| goal).collect();
         let answers = self.settle(&goals, true).answers;
         questions
             .into_iter()
             .zip(answers)
-            .filter(|(_, answer)| wanted(answer))
+            .filter(|(_, answer)| *answer == Answer::Impossible)
             .map(|((about, _), _)| about)
             .collect()
-    }
-
-    fn impossible_among<T>(&mut self, questions: Vec<(T, Lit)>) -> Vec<T> {
-        self.sift(questions, |answer| *answer == Answer::Impossible)
     }
 
     fn report(&mut self, span: Span, code: &'static str, message: String, help: impl Into<String>) {

@@ -218,24 +218,6 @@ impl Term {
     pub fn can_fail(&self) -> bool {
         let Self::Call(function, arguments) = self else { return false };
         let first = if let Some(Self::Constant(first)) = arguments.first() { Some(first) } else { None };
-        !is_total(function, first) || arguments.iter().any(Self::can_fail)
-    }
-}
-
-/// Whether a function of single values always has a result. `first` is its first argument, if constant.
-pub(crate) fn is_total(function: &Function, first: Option<&Value>) -> bool {
-    use Operation as Op;
-    let result = function.signature().result.data_type();
-    match (function.operation(), first) {
-        (Op::RegexpMatch, Some(Value::String(pattern))) => {
-            crsr_xacml::function::pattern::check(pattern).is_ok()
-        }
-        (Op::Equal | Op::EqualIgnoreCase | Op::Order(_) | Op::TimeInRange, _)
-        | (Op::And(_) | Op::Or(_) | Op::Not | Op::Round | Op::Floor, _)
-        | (Op::NormalizeSpace | Op::ToLowerCase | Op::Concatenate, _)
-        | (Op::StartsWith | Op::EndsWith | Op::Contains | Op::X500NameMatch | Op::Rfc822NameMatch, _) => true,
-        (Op::Add | Op::Subtract | Op::Multiply | Op::Abs, _) => result == Some(&DataType::Double),
-        (Op::Convert, _) => result == Some(&DataType::String) || function.name() == "integer-to-double",
-        _ => false,
+        !function.is_total(first) || arguments.iter().any(Self::can_fail)
     }
 }

@@ -94,7 +94,7 @@ impl Formula {
             Some(Operation::Or(on_error)) => Connective::Or(on_error),
             Some(Operation::Not) => Connective::Not,
             _ if let Some(listed) = Listed::of(expr)
-                && listed.members().iter().all(|one| one.constant().is_some()) =>
+                && listed.comes_apart(circuit) =>
             {
                 let lower =
                     |circuit: &mut Circuit, one: &_| Self::leaf(circuit.leaf_truth(&listed.against(one)));
@@ -109,7 +109,7 @@ impl Formula {
         self.truth
     }
 
-    /// How many steps of `path` pass through connectives, and whether those lead to a list.
+    /// How many steps of `path` pass through connectives, and whether those lead to a test against a list.
     pub fn reach(&self, path: &[u32]) -> (usize, bool) {
         match (self.connective, path) {
             (Connective::Listed, _) => (0, true),

@@ -11,7 +11,7 @@ use crsr_xacml::model::{Assignment, Attribute, Dialect, Expr, ExprKind};
 use crsr_xacml::{DataType, Value};
 use indexmap::IndexMap;
 
-use crate::atom::{Atom, Joint, Term, Test, equal_means_identical, is_total};
+use crate::atom::{Atom, Joint, Term, Test, equal_means_identical};
 use crate::classes::DirectiveClass;
 use crate::gates::{Circuit, Lit};
 use crate::lower::{applied, constant, is_plain};
@@ -134,8 +134,9 @@ impl Circuit {
         let (ExprKind::Apply(function, arguments), true) = (&expr.resolved().kind, is_small(expr)) else {
             return None;
         };
-        let total =
-            |function, arguments: &[Expr]| is_total(function, arguments.first().and_then(Expr::constant));
+        let total = |function: &Function, arguments: &[Expr]| {
+            function.is_total(arguments.first().and_then(Expr::constant))
+        };
         let (operands, own) = match function.operation() {
             Op::BagSize | Op::Bag | Op::Intersection | Op::Union => (&**arguments, Lit::FALSE),
             Op::IsIn | Op::AtLeastOneMemberOf | Op::Subset | Op::SetEquals => (&**arguments, Lit::FALSE),

@@ -3,8 +3,13 @@
 use crsr_xacml::function::{Function, Operation, Quantifier};
 use crsr_xacml::model::{Expr, ExprKind};
 
+use crate::gates::Circuit;
+
 /// A shorter list is as quickly lowered again for each of its mutants.
 const LONG: usize = 32;
+
+/// The most parts of the test against one member, which are lowered again for each.
+const MAX_PARTS: usize = 32;
 
 pub(crate) struct Listed<'a> {
     test: &'a Function,
@@ -27,6 +32,14 @@ impl<'a> Listed<'a> {
 
     pub fn members(&self) -> &'a [Expr] {
         self.arguments[self.position].arguments()
+    }
+
+    /// Whether its members are constants, and the tests against each have the atoms that the whole would.
+    pub fn comes_apart(&self, circuit: &mut Circuit) -> bool {
+        let first = self.against(&self.members()[0]);
+        self.members().iter().all(|member| member.constant().is_some())
+            && !first.is_larger_than(MAX_PARTS)
+            && circuit.without_joints(&first).is_some()
     }
 
     /// The test with only `member` in its list.

@@ -49,7 +49,7 @@ impl Signal {
         Self { verdict, returns: EFFECTS.map(joined) }
     }
 
-    /// Itself as an unchanged run, which many mutants share. What is added to any other run's is spelt out.
+    /// Itself as an unchanged run, which many mutants share. What would go into a union is spelt out, once.
     pub fn shared(mut self, circuit: &mut Circuit, ledger: &mut Ledger<'_>, algorithm: Algorithm) -> Self {
         for effect in EFFECTS.into_iter().filter(|&effect| is_exhaustive(algorithm, effect)) {
             self.returns[effect as usize] = ledger.spelt(circuit, self.returns[effect as usize]);
@@ -95,7 +95,8 @@ impl Outcome {
 
     /// Where its obligations and advice are not the unedited policy's.
     ///
-    /// That never differs from itself, but to say so of `unedited`, folded as the mutant is, keeps a proof near the edit.
+    /// `unedited` is that policy's own outcome, folded as the mutant's is. Saying that it gains and loses nothing
+    /// changes no answer, but keeps a proof near the edit.
     pub fn directives_differ(self, circuit: &mut Circuit, unedited: Option<Self>) -> Lit {
         let (gained, kept) = unedited.map_or((Lit::FALSE, Lit::TRUE), |one| (one.gains, one.keeps));
         let (gains, loses) = (circuit.and(self.gains, !gained), circuit.and(!self.keeps, kept));

@@ -19,8 +19,7 @@ use crate::mismatch::Mismatches;
 
 pub(crate) const EFFECTS: [Effect; 2] = [Effect::Permit, Effect::Deny];
 
-/// Whether a directive that this many elements have is lost or gained takes one proof about them all, which
-/// a question about each would repeat.
+/// A directive that this many elements have is asked about once. A question for each would repeat one long proof.
 const COMMON: usize = 16;
 
 /// The wires of one policy in a [`Circuit`], which may hold others too.

@@ -15,6 +15,7 @@ mod cases;
 mod clauses;
 mod cone;
 mod domain;
+mod interval;
 mod pinned;
 mod profile;
 mod search;

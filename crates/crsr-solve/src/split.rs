@@ -6,15 +6,15 @@
 
 use std::cmp::Reverse;
 
-use crsr_circuit::{Atom, Circuit, Cone, Gate, Lit, Test};
-use crsr_xacml::DataType;
+use crsr_circuit::{Atom, Circuit, Cone, Gate, Lit};
 use crsr_xacml::logic::Logic;
 use crsr_xacml::model::Attribute;
-use crsr_xacml::value::Key;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use itertools::Itertools;
+
+use crate::interval::{Cut, interval};
 
 /// A goal with fewer gates is not split further.
 pub(crate) const SMALL: usize = 200;
@@ -28,36 +28,6 @@ const MAX_TERMS: usize = 8;
 /// How many tests of an attribute a sample keeps.
 const SAMPLED: usize = 16;
 
-/// A value or, if the flag is set, all those that start with it.
-type Span = (Position, bool);
-
-/// An owned [`Key`].
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Position {
-    Number(i128),
-    Bytes(Vec<u8>),
-}
-
-/// The attribute that an atom tests, and where a value must lie to pass.
-fn span(atom: &Atom) -> Option<(&Attribute, Span)> {
-    let Atom::Any(attribute, test) = atom else { return None };
-    let span = match test {
-        Test::Equal(constant) => match constant.key() {
-            Key::Number(number) => (Position::Number(number), false),
-            Key::Bytes(bytes) => (Position::Bytes(bytes.to_vec()), false),
-        },
-        // For the other types the text that a pattern sees is not the key.
-        _ if !matches!(attribute.data_type, DataType::String | DataType::AnyUri) => return None,
-        _ => (Position::Bytes(test.clue()?.prefix), true),
-    };
-    Some((attribute, span))
-}
-
-fn is_wholly_below((start, is_prefix): &Span, pivot: &Position) -> bool {
-    let reaches = matches!((start, pivot), (Position::Bytes(start), Position::Bytes(pivot)) if pivot.starts_with(start));
-    start < pivot && !(*is_prefix && reaches)
-}
-
 /// Atoms, by their indexes in the whole, each with its value.
 type Fixed = HashMap<usize, bool>;
 
@@ -68,7 +38,8 @@ fn all_false(atoms: impl IntoIterator<Item = usize>) -> Fixed {
 /// The atoms about one attribute, by their indexes in the whole.
 #[derive(Default)]
 struct Tests {
-    spans: HashMap<usize, Span>,
+    /// Where a value must lie to pass.
+    spans: HashMap<usize, [Cut; 2]>,
     present: Option<usize>,
     single: Option<usize>,
 }
@@ -112,10 +83,12 @@ impl Part {
     fn tested(&self) -> impl Iterator<Item = Tests> + use<> {
         let mut tested = IndexMap::<&Attribute, Tests, FixedState>::default();
         for (atom, origin) in self.atoms() {
-            match (atom, span(atom)) {
+            match (atom, interval(atom)) {
                 (Atom::Present(one), _) => tested.entry(one).or_default().present = Some(origin),
                 (Atom::Single(one), _) => tested.entry(one).or_default().single = Some(origin),
-                (_, Some((one, span))) => _ = tested.entry(one).or_default().spans.insert(origin, span),
+                (Atom::Any(one, _), Some(((_, None), [Some(start), Some(end)]))) => {
+                    _ = tested.entry(one).or_default().spans.insert(origin, [start, end])
+                }
                 _ => {}
             }
         }
@@ -146,9 +119,9 @@ impl Part {
     fn sides(&self, tests: &Tests) -> Option<[Fixed; 2]> {
         let live =
             self.atoms().filter_map(|(_, atom)| Some((tests.spans.get(&atom)?, atom))).sorted().collect_vec();
-        let ((pivot, _), _) = live.get(live.len() / 2)?;
-        let below = live.iter().filter(|(span, _)| is_wholly_below(span, pivot)).map(|(_, atom)| *atom);
-        let above = live.iter().filter(|((start, _), _)| start >= pivot).map(|(_, atom)| *atom);
+        let ([pivot, _], _) = live.get(live.len() / 2)?;
+        let below = live.iter().filter(|([_, end], _)| end <= pivot).map(|(_, atom)| *atom);
+        let above = live.iter().filter(|([start, _], _)| start >= pivot).map(|(_, atom)| *atom);
         Some([all_false(below), all_false(above)]).filter(|[below, _]| !below.is_empty())
     }
 

@@ -1,7 +1,7 @@
 //! Finds a request on which two policies differ in a given way, or proves that there is none.
 //!
 //! A question about one element is far easier than one about all, so each is split: by the altered elements
-//! and then, if it is about obligations and advice, by those.
+//! and then, if it is about obligations and advice, by each directive.
 
 use crsr_circuit::{Circuit, Lit, Wiring};
 use crsr_kill::BLOCK;

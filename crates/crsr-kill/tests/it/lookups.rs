@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use crsr_circuit::Circuit;
 use crsr_testkit::naive;
 use crsr_testkit::notation::expr;
 use crsr_testkit::sketch::{obligation, policy, rule_with};
-use crsr_xacml::edit::{Change, Edit, ExprAt};
+use crsr_xacml::edit::{Change, Edit, ExprAt, replaced};
 use crsr_xacml::eval::{AttributeProvider, Evaluated};
 use crsr_xacml::fragment::Writer;
-use crsr_xacml::model::{Attribute, Dialect, NodeId};
+use crsr_xacml::model::{Attribute, Dialect, ExprKind, Node, NodeId, Variable};
 use crsr_xacml::response::Compare;
-use crsr_xacml::{Environment, Pdp, Policy, Request, Value, names};
+use crsr_xacml::{Decision, Environment, Pdp, Policy, Request, Span, Value, names};
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -117,7 +118,7 @@ fn a_rule_that_the_index_passes_over_for_its_condition_does_not_apply() {
                 !Compare::Response.differ(&outcome, &naive::decide(&policy, &request)),
                 "seed {seed}: {request:?}"
             );
-            let is_skipped = |(id, node, _): &(NodeId, &crsr_xacml::model::Node, _)| {
+            let is_skipped = |(id, node, _): &(NodeId, &Node, _)| {
                 node.target.any_ofs.is_empty() && node.dialect == Dialect::V3 && !seen.contains(id)
             };
             skipped += policy.rules().filter(is_skipped).count();
@@ -131,6 +132,35 @@ fn a_rule_that_the_index_passes_over_for_its_condition_does_not_apply() {
         skipped
     });
     assert!(skipped.sum::<usize>() > 5000);
+}
+
+#[test]
+fn a_match_that_fails_on_any_value_beats_a_false_condition() {
+    let needs_two = format!(
+        "<Target><AnyOf><AllOf><Match MatchId='urn:oasis:names:tc:xacml:1.0:function:n-of'>{}</Match></AllOf></AnyOf></Target>",
+        ["2:integer", "?q:boolean"].map(|operand| Writer::new(Dialect::V3, "").expr(&expr(operand))).concat()
+    );
+    let rule = |at| {
+        let test = Writer::new(Dialect::V3, "").condition(&expr(&format!("(string-is-in v{at} ?x)")));
+        format!("<Rule RuleId='r{at}' Effect='Deny'>{needs_two}{test}</Rule>")
+    };
+    let policy = policy("deny-overrides", &(0..4).map(rule).collect::<String>());
+    let request = Request::default().with(names::RESOURCE, "q", Value::Boolean(true));
+    assert_eq!(Pdp::new(&policy).decide(&request).decision, Decision::Indeterminate);
+}
+
+#[test]
+fn a_long_list_has_the_same_atoms_in_a_variable() {
+    let list = expr(&format!("(string-bag {})", (0..40).map(|at| format!("v{at} ")).collect::<String>()));
+    let variable = ExprKind::Variable(Variable::new("v".into(), list.clone(), Span::NONE)).into();
+    for test in ["(string-is-in !x ?y)", "(string-is-in (string-concatenate !x !y) ?y)"].map(expr) {
+        let mut circuit = Circuit::default();
+        let counts = [&variable, &list].map(|list| {
+            circuit.truth(&replaced(&test, &[(&[1], Some(list))]).unwrap());
+            circuit.atoms().len()
+        });
+        assert_eq!(counts[0], counts[1], "{test}");
+    }
 }
 
 #[test]

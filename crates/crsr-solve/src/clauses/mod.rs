@@ -19,8 +19,9 @@ pub(crate) use justify::Justification;
 use crate::Settings;
 use crate::cases::Cases;
 use crate::cone::Values;
+use crate::interval::Cut;
 use crate::profile::can_be_unreadable;
-use crate::theory::{Cut, Fact, Scope, Subject};
+use crate::theory::{Fact, Scope, Subject};
 
 /// A literal of the SAT solver.
 pub(crate) type Literal = batsat::Lit;
@@ -96,7 +97,7 @@ pub(crate) struct Clauses<'a> {
     /// One variable for all the constants of an attribute that are equal.
     equalities: HashMap<(usize, Key<'a>), Literal>,
     /// For each cut of a quantity, whether it has a value below and whether it has one above.
-    cuts: BTreeMap<(usize, Cut<'a>), [Literal; 2]>,
+    cuts: BTreeMap<(usize, &'a Cut), [Literal; 2]>,
     /// Every gate that has been closed, some of which are open by now.
     closed: Vec<usize>,
     /// Those that are new since the last search.

@@ -3,32 +3,27 @@
 //! Left to the theory, each pair of bounds would take a round of its own. Tied to its neighbours, a bound
 //! settles all the others by propagation.
 
-use std::cmp::Ordering;
-
 use crsr_xacml::DataType;
 
 use super::{Clauses, Literal};
-use crate::theory::{Bound, Cut};
+use crate::interval::Cut;
+use crate::theory::Bound;
 
 impl<'a> Clauses<'a> {
     /// Ties the literal of an atom that reads these attributes to its bound.
-    pub(super) fn tie(&mut self, literal: Literal, bound: Bound<'a>, read: &[usize]) {
-        let [below, above] = self.sides(bound, bound.cut, read);
-        let (implied, implying) = match bound.side {
-            Ordering::Less => (below, below),
-            Ordering::Greater => (above, above),
-            Ordering::Equal => {
-                let [up_to, _] = self.sides(bound, (bound.cut.0, true), read);
-                self.add(&[!literal, up_to]);
-                (above, self.never)
+    pub(super) fn tie(&mut self, literal: Literal, bound: &'a Bound, read: &[usize]) {
+        for (end, cut) in bound.interval.iter().enumerate() {
+            let Some(cut) = cut else { continue };
+            let inside = self.sides(bound, cut, read)[1 - end];
+            self.add(&[!literal, inside]);
+            if bound.interval[1 - end].is_none() {
+                self.add(&[!inside, literal]);
             }
-        };
-        self.add(&[!literal, implied]);
-        self.add(&[!implying, literal]);
+        }
     }
 
     /// The literals that say that the quantity has a value below `cut`, and one above it.
-    fn sides(&mut self, bound: Bound<'a>, cut: Cut<'a>, read: &[usize]) -> [Literal; 2] {
+    fn sides(&mut self, bound: &Bound, cut: &'a Cut, read: &[usize]) -> [Literal; 2] {
         let place = (bound.quantity, cut);
         if let Some(&known) = self.cuts.get(&place) {
             return known;

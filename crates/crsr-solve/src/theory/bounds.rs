@@ -1,87 +1,34 @@
-//! Atoms that compare one *quantity*, an attribute's value or a term over values, with different constants.
+//! The atoms of a cone that bound one quantity with different constants.
 
-use std::cmp::Ordering;
-use std::sync::Arc;
-
-use crsr_circuit::{Atom, Joint, Term, Test};
-use crsr_xacml::Value;
-use crsr_xacml::function::{Operation, Quantifier, Relation};
-use crsr_xacml::model::Attribute;
-use crsr_xacml::value::Key;
+use crsr_circuit::{Atom, Test};
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
 use super::{Fact, Scope, Subject};
+use crate::interval::{Interval, interval};
 
-/// The attributes, with the term over their values; none for a value as it is.
-type Quantity<'a> = (&'a [Arc<Attribute>], Option<&'a Term>);
-
-/// The place in the order just before a constant or, if the flag is set, just after it.
-pub(crate) type Cut<'a> = (Key<'a>, bool);
-
-/// What an atom says of some value of a quantity.
-#[derive(Clone, Copy)]
-pub(crate) struct Bound<'a> {
+pub(crate) struct Bound {
     pub quantity: usize,
-    /// Whether it is an attribute's own value.
+    /// Whether that is an attribute's own value.
     pub is_bare: bool,
-    /// For a value that equals the constant, the cut before that.
-    pub cut: Cut<'a>,
-    pub side: Ordering,
+    pub interval: Interval,
 }
 
-/// The quantity, its relation to the constant or none for equality, and the constant.
-fn comparison(atom: &Atom) -> Option<(Quantity<'_>, Option<Relation>, &Value)> {
-    let (attributes, test) = match atom {
-        Atom::Any(attribute, test) => (std::slice::from_ref(attribute), test),
-        Atom::Joint(Joint { attributes, last: Quantifier::Any, test }) => (&**attributes, test),
-        _ => return None,
+/// The bound of each atom, but for attributes that are only tested for equality: clauses have a shorter way with those.
+pub(super) fn of_atoms<'a>(atoms: impl Iterator<Item = &'a Atom> + Clone) -> Vec<Option<Bound>> {
+    let others = atoms.clone().filter(|atom| !matches!(atom, Atom::Any(_, Test::Equal(_))));
+    let quantities: IndexSet<_> = others.filter_map(|atom| Some(interval(atom)?.0)).collect();
+    let bound = |atom| {
+        let (quantity, interval) = (!quantities.is_empty()).then(|| interval(atom))??;
+        Some(Bound { quantity: quantities.get_index_of(&quantity)?, is_bare: quantity.1.is_none(), interval })
     };
-    let (function, arguments) = match test {
-        Test::Equal(constant) => return Some(((attributes, None), None, constant)),
-        Test::Order(relation, constant) => return Some(((attributes, None), Some(*relation), constant)),
-        Test::Gives(Term::Call(function, arguments), true) => (function, &**arguments),
-        _ => return None,
-    };
-    let relation = match function.operation() {
-        Operation::Equal => None,
-        Operation::Order(relation) => Some(relation),
-        _ => return None,
-    };
-    match arguments {
-        [term, Term::Constant(constant)] => Some(((attributes, Some(term)), relation, constant)),
-        [Term::Constant(constant), term] => {
-            Some(((attributes, Some(term)), relation.map(Relation::mirrored), constant))
-        }
-        _ => None,
-    }
+    atoms.map(bound).collect()
 }
 
-/// The bound of each atom. Equality of a bare value is one only if that is ordered too: clauses have a shorter way.
-pub(super) fn of_atoms<'a>(atoms: impl Iterator<Item = &'a Atom>) -> Vec<Option<Bound<'a>>> {
-    let comparisons: Vec<_> =
-        atoms.map(|atom| comparison(atom).filter(|(.., constant)| !constant.is_nan())).collect();
-    let counts =
-        comparisons.iter().flatten().filter(|((_, term), relation, _)| term.is_some() || relation.is_some());
-    let quantities: IndexSet<_> = counts.map(|&(quantity, ..)| quantity).collect();
-    let bound = |(quantity, relation, constant): (Quantity<'a>, Option<Relation>, &'a Value)| {
-        let (is_after, side) = match relation {
-            None => (false, Ordering::Equal),
-            Some(Relation::Less) => (false, Ordering::Less),
-            Some(Relation::LessOrEqual) => (true, Ordering::Less),
-            Some(Relation::Greater) => (true, Ordering::Greater),
-            Some(Relation::GreaterOrEqual) => (false, Ordering::Greater),
-        };
-        let (cut, is_bare) = ((constant.key(), is_after), quantity.1.is_none());
-        Some(Bound { quantity: quantities.get_index_of(&quantity)?, is_bare, cut, side })
-    };
-    comparisons.into_iter().map(|comparison| bound(comparison?)).collect()
-}
-
-impl<'a> Scope<'a> {
+impl Scope<'_> {
     /// The bound that the atom at this gate is.
-    pub fn bound(&self, gate: usize) -> Option<Bound<'a>> {
-        self.bounds[gate - 1]
+    pub fn bound(&self, gate: usize) -> Option<&Bound> {
+        self.bounds[gate - 1].as_ref()
     }
 
     /// `facts` without the bounds that a tighter one implies.
@@ -89,12 +36,13 @@ impl<'a> Scope<'a> {
         let (mut kept, mut implied) = (HashMap::default(), HashSet::default());
         for &fact @ (subject, holds) in facts {
             let Subject::Atom(gate) = subject else { continue };
-            let Some(Bound { quantity, cut, side, .. }) = self.bound(gate).filter(|one| one.side.is_ne())
+            let Some(Bound { quantity, interval: ends @ ([Some(cut), None] | [None, Some(cut)]), .. }) =
+                self.bound(gate)
             else {
                 continue;
             };
-            let tightest = kept.entry((quantity, side, holds)).or_insert((cut, fact));
-            let is_tighter = (cut > tightest.0) == (side.is_gt() == holds);
+            let tightest = kept.entry((quantity, ends[0].is_some(), holds)).or_insert((cut, fact));
+            let is_tighter = (cut > tightest.0) == (ends[0].is_some() == holds);
             let (_, looser) = if is_tighter { std::mem::replace(tightest, (cut, fact)) } else { (cut, fact) };
             implied.extend((looser != tightest.1).then_some(looser));
         }

@@ -13,7 +13,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub(crate) use bounds::{Bound, Cut};
+pub(crate) use bounds::Bound;
 use crsr_circuit::{Atom, Term};
 use crsr_xacml::eval::Context;
 use crsr_xacml::function::Operation;
@@ -60,7 +60,7 @@ pub(crate) struct Scope<'a> {
     /// For each gate that is an atom, the attributes that it reads.
     reads: Vec<SmallVec<usize, 2>>,
     /// For each atom, the bound that it is.
-    bounds: Vec<Option<Bound<'a>>>,
+    bounds: Vec<Option<Bound>>,
     /// For each attribute, those that it covers.
     covered: Vec<Vec<usize>>,
     /// For each attribute, itself and all that share values with it, in order.
@@ -100,7 +100,7 @@ impl<'a> Scope<'a> {
             attributes,
             needs,
             reads,
-            bounds: bounds::of_atoms(cone.circuit.atoms().map(|(atom, _)| atom)),
+            bounds: bounds::of_atoms((1..=cone.circuit.atoms().len()).map(|gate| cone.atom(gate))),
             covered,
             families,
             languages: RefCell::default(),

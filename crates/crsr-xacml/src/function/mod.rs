@@ -19,7 +19,7 @@ pub use signature::{Signature, Type};
 use crate::logic::OnError;
 use crate::model::Dialect;
 use crate::response::Status;
-use crate::value::Value;
+use crate::value::{DataType, Value};
 
 /// A function. Cloning is cheap, and two are equal if they are the same entry of a table.
 #[derive(Clone)]
@@ -138,6 +138,24 @@ pub enum Quantifier {
 }
 
 impl Function {
+    /// Whether this function of single values always has a result. `first` is its first argument, if constant.
+    pub fn is_total(&self, first: Option<&Value>) -> bool {
+        use Operation as Op;
+        let result = self.signature().result.data_type();
+        match (self.operation(), first) {
+            (Op::RegexpMatch, Some(Value::String(pattern))) => pattern::check(pattern).is_ok(),
+            (Op::Equal | Op::EqualIgnoreCase | Op::Order(_) | Op::TimeInRange, _)
+            | (Op::And(_) | Op::Or(_) | Op::Not | Op::Round | Op::Floor, _)
+            | (Op::NormalizeSpace | Op::ToLowerCase | Op::Concatenate, _)
+            | (Op::StartsWith | Op::EndsWith | Op::Contains | Op::X500NameMatch | Op::Rfc822NameMatch, _) => {
+                true
+            }
+            (Op::Add | Op::Subtract | Op::Multiply | Op::Abs, _) => result == Some(&DataType::Double),
+            (Op::Convert, _) => result == Some(&DataType::String) || self.name() == "integer-to-double",
+            _ => false,
+        }
+    }
+
     /// A function that the application supplies. It must give the same result for the same arguments.
     ///
     /// `body` gets each argument, and gives its result, as a bag: a single value is a bag of one.

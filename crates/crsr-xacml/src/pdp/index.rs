@@ -161,7 +161,7 @@ impl Index {
         index
     }
 
-    /// Itself or, for a request that lacks what its keys require, one that `avoiding` makes without those.
+    /// Itself or, for a request on which many of its keys fail, one that `avoiding` makes without those.
     #[inline]
     pub(super) fn for_request(
         &self,
@@ -169,14 +169,14 @@ impl Index {
         avoiding: impl Fn(&[Arc<Attribute>]) -> Self,
     ) -> &Self {
         let (mut index, mut avoided) = (self, SmallVec::<_, MAX_AVOIDED>::new());
-        let is_lacking = |Detour { attribute, is_single, .. }: &Detour| {
+        let fails_many = |Detour { attribute, is_single, .. }: &Detour| {
             let held = request.attributes.iter().filter(|held| held.answers(attribute));
             let count: usize = held.map(|held| held.values.len()).sum();
             count == 0 || *is_single && count > 1
         };
         while avoided.len() < MAX_AVOIDED
             && let Some(detour) =
-                index.detours.iter().find(|one| is_lacking(one) && !avoided.contains(&one.attribute))
+                index.detours.iter().find(|one| fails_many(one) && !avoided.contains(&one.attribute))
         {
             avoided.push(detour.attribute.clone());
             index = detour.index.get_or_init(|| avoiding(&avoided));

@@ -6,7 +6,6 @@ use foldhash::HashMap;
 
 use super::needs::{KeyTest, Need, Test};
 use crate::combine::Algorithm;
-use crate::function::Operation;
 use crate::model::{Attribute, Dialect, Group, Match, Node, NodeId, Policy, Target};
 
 /// Below this many targets, testing each is as quick as a look-up.
@@ -64,9 +63,7 @@ impl<'a> Sharers<'a> {
 
 /// Whether a Match fails only when its attribute cannot be had.
 fn is_total(test: &Match) -> bool {
-    !test.function.reads_content()
-        && test.function.operation() != Operation::Custom
-        && test.attribute.attribute.selector.is_none()
+    test.function.is_total(Some(&test.value)) && test.attribute.attribute.selector.is_none()
 }
 
 /// Whether a child that does not apply is as good as absent, even if its target matches.

@@ -40,7 +40,7 @@ impl<F: FnMut(NodeId, Decision)> Observer for F {
 }
 
 /// Decides requests against one policy. It is `Send + Sync`, and decisions do not wait for one another,
-/// but for the first that lacks an attribute which a great many targets require.
+/// but for the first on which a great many targets or conditions fail by one attribute.
 pub struct Pdp {
     policy: Policy,
     environment: Environment,

@@ -27,7 +27,7 @@ pub(super) struct Test<'a> {
     pub key: Option<KeyTest<'a>>,
 }
 
-/// Something that is false where its tests are. `All` is so whatever its other parts do.
+/// A Boolean in terms of tests. `All` is false if any one part is, even if another fails; `Any` if every part is.
 pub(super) enum Need<'a> {
     Unknown,
     Test(Test<'a>),

@@ -17,6 +17,8 @@ pub enum Shape {
     Directives,
     /// The first rule that applies decides, and logs a message of its own that ends in the user's name.
     Messages,
+    /// No rule has a target: its condition tests the only value of each attribute, and the first that applies decides.
+    Untargeted,
     /// Resources are matched by regular expressions, one for every four rules.
     Patterns,
     /// Every fourth rule brings an attribute of its own.
@@ -60,9 +62,16 @@ fn one_of(category: &str, id: &str, numbers: impl IntoIterator<Item = usize>) ->
     any_of("string-equal", category, id, numbers.into_iter().map(|number| format!("{id}-{number}")))
 }
 
+fn apply(function: &str, arguments: String) -> String {
+    format!(r#"<Apply FunctionId="{FUNCTION}:{function}">{arguments}</Apply>"#)
+}
+
+fn only_value_is((category, id, number): (&str, &str, usize)) -> String {
+    let [value, bag] = operands(category, id, "string", &format!("{id}-{number}"));
+    apply("string-equal", apply("string-one-and-only", bag) + &value)
+}
+
 fn condition(rule: usize) -> String {
-    let apply =
-        |function, arguments| format!(r#"<Apply FunctionId="{FUNCTION}:{function}">{arguments}</Apply>"#);
     let [bound, amount] = operands(names::RESOURCE, "amount", "integer", &(rule * 7 % 5000).to_string());
     let [pattern, host] = operands(names::ENVIRONMENT, "host", "string", &format!("^site{}[.]", rule % 20));
     let small = apply("integer-less-than", apply("integer-one-and-only", amount) + &bound);
@@ -114,11 +123,12 @@ fn policy_set(rules: &Range<usize>, depth: usize, children: &str) -> String {
 
 impl Shape {
     /// Every shape.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Targets,
         Self::Conditions,
         Self::Directives,
         Self::Messages,
+        Self::Untargeted,
         Self::Patterns,
         Self::Attributes,
         Self::Strict,
@@ -130,6 +140,17 @@ impl Shape {
 
     fn rule(self, rule: usize, size: usize) -> String {
         let (effect, resource) = (if rule % 4 == 3 { "Deny" } else { "Permit" }, rule / 4);
+        if self == Self::Untargeted {
+            let tests = [
+                (names::SUBJECT, "role", rule % 13),
+                (names::RESOURCE, "resource", resource),
+                (names::ACTION, "action", rule % 5),
+            ];
+            let all = apply("and", tests.map(only_value_is).concat());
+            return format!(
+                "<Rule RuleId=\"rule-{rule}\" Effect=\"{effect}\"><Condition>{all}</Condition></Rule>\n"
+            );
+        }
         let resources = match self {
             Self::Patterns => {
                 let pattern = format!("^/files/{resource}/[a-z]+$");
@@ -178,7 +199,7 @@ impl Shape {
             Self::Wide => self.leaf(0..10, size),
             Self::Deep => self.tree(0..size, 0),
             Self::Strict => in_order().replace(r#"Present="false""#, r#"Present="true""#),
-            Self::Messages => in_order(),
+            Self::Messages | Self::Untargeted => in_order(),
             Self::References => {
                 policy_set(&(0..size), 0, &(0..size).step_by(10).map(reference).collect::<String>())
             }

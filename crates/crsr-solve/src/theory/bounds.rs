@@ -1,11 +1,15 @@
 //! The atoms of a cone that bound one quantity with different constants.
 
 use crsr_circuit::{Atom, Test};
+use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 
 use super::{Fact, Scope, Subject};
 use crate::interval::{Interval, interval};
+
+/// With fewer bounds on a quantity, the theory rules out their pairs as quickly as clauses would.
+const MANY: usize = 32;
 
 pub(crate) struct Bound {
     pub quantity: usize,
@@ -14,10 +18,13 @@ pub(crate) struct Bound {
     pub interval: Interval,
 }
 
-/// The bound of each atom, but for attributes that are only tested for equality: clauses have a shorter way with those.
+/// The bound of each atom, if its quantity has many. Equality of a bare value does not count towards that, as
+/// clauses have a shorter way with it.
 pub(super) fn of_atoms<'a>(atoms: impl Iterator<Item = &'a Atom> + Clone) -> Vec<Option<Bound>> {
     let others = atoms.clone().filter(|atom| !matches!(atom, Atom::Any(_, Test::Equal(_))));
-    let quantities: IndexSet<_> = others.filter_map(|atom| Some(interval(atom)?.0)).collect();
+    let mut quantities = IndexMap::<_, usize, FixedState>::default();
+    others.filter_map(interval).for_each(|(quantity, _)| *quantities.entry(quantity).or_default() += 1);
+    quantities.retain(|_, count| *count >= MANY);
     let bound = |atom| {
         let (quantity, interval) = (!quantities.is_empty()).then(|| interval(atom))??;
         Some(Bound { quantity: quantities.get_index_of(&quantity)?, is_bare: quantity.1.is_none(), interval })

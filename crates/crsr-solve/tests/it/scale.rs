@@ -6,6 +6,8 @@ use crsr_testkit::notation::{attribute, expr};
 use crsr_xacml::eval::Context;
 use crsr_xacml::logic::Logic;
 use crsr_xacml::{Environment, Request};
+use rand::prelude::*;
+use rand_chacha::ChaCha8Rng;
 
 const RULES: usize = 900;
 
@@ -96,4 +98,36 @@ fn bands_are_proved_to_leave_no_gap_but_one_that_is_planted_or_nan() {
     assert_eq!(uncovered("integer", 300), Answer::Impossible);
     assert_eq!(uncovered("integer", 171), Answer::Witness("1710".to_owned()));
     assert_eq!(uncovered("double", 300), Answer::Witness("NaN".to_owned()));
+}
+
+/// Alone, a goal has too few bounds for them to be tied to one another.
+#[test]
+fn goals_with_many_bounds_among_them_get_the_answers_that_each_gets_alone() {
+    let tests = [
+        "(integer-~ !x:integer %:integer)",
+        "(any-of #integer-~ %:integer ?x:integer)",
+        "(any-of #double-~ %:double ?x:double)",
+        "(integer-~ %:integer (integer-add !x:integer !y:integer))",
+        "(any-of #string-~ % ?x)",
+        "(any-of #string-starts-with % ?x)",
+    ];
+    let relations = ["less-than", "less-than-or-equal", "greater-than", "greater-than-or-equal", "equal"];
+    for (seed, kinds) in (0..).zip([0..2, 2..3, 3..4, 4..6]) {
+        let (mut circuit, mut rng) = (Circuit::default(), ChaCha8Rng::seed_from_u64(seed));
+        let mut test = || {
+            let text =
+                tests[rng.random_range(kinds.clone())].replace('~', relations.choose(&mut rng).unwrap());
+            let truth = circuit.truth(&expr(&text.replace('%', &rng.random_range(0..14).to_string())));
+            if rng.random() { truth.surely } else { !truth.maybe }
+        };
+        let conjunctions = Vec::from_fn(400, |_| [test(), test(), test()]);
+        let goals: Vec<_> = conjunctions.iter().map(|wires| circuit.all(wires)).collect();
+        let mut solver = Solver::new(&[], &Settings::default());
+        let (together, mut proofs) = (solver.settle(&mut circuit, &goals, &[]).answers, 0);
+        for (at, (goal, answer)) in goals.into_iter().zip(together).enumerate() {
+            proofs += usize::from(answer == Answer::Impossible);
+            assert_eq!(answer.map(drop), solver.solve(&circuit, goal).map(drop), "goal {at} of {kinds:?}");
+        }
+        assert!((40..360).contains(&proofs), "{proofs} proofs");
+    }
 }

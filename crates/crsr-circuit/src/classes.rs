@@ -107,6 +107,7 @@ pub(crate) struct Classes<'a> {
 impl<'a> Classes<'a> {
     /// Prepares for these directives, and for what edits to variables make of them.
     pub fn new<'d>(directives: impl Iterator<Item = &'d Directive> + Clone, focus: Focus<'a>) -> Self {
+        let directives = directives.filter(|directive| focus.kinds.contains(&directive.kind));
         let (classes, buckets, rivals, sameness) = Default::default();
         let mut new =
             Self { focus, openings: Openings::new(directives.clone()), classes, buckets, rivals, sameness };

@@ -204,11 +204,10 @@ impl Wiring {
         parents.any(|parent| parent.algorithm == Algorithm::OnlyOneApplicable)
     }
 
-    /// Where two or more of a group's children apply.
-    pub(crate) fn several_apply(&self, circuit: &mut Circuit, id: NodeId) -> Lit {
+    /// Where `holds` is true of two or more of a group's children.
+    pub fn several(&self, circuit: &mut Circuit, id: NodeId, holds: impl Fn(&mut Circuit, NodeId) -> Lit) -> Lit {
         let children = self.policy.node(id).children();
-        let each = children.iter().map(|child| (self.verdict(child.node).applies(circuit), Lit::FALSE));
-        let each = each.collect_vec();
+        let each = children.iter().map(|child| (holds(circuit, child.node), Lit::FALSE)).collect_vec();
         let merge = &mut |&(any, several): &_, &(any_next, several_next): &_| {
             let both = circuit.and(any, any_next);
             (circuit.or(any, any_next), circuit.any(&[several, several_next, both]))

@@ -8,7 +8,7 @@ use crsr_circuit::{Atom, Lit};
 use crsr_solve::Settled;
 use crsr_xacml::combine::Algorithm;
 use crsr_xacml::logic::Logic;
-use crsr_xacml::model::{Child, Effect, Group, NodeId};
+use crsr_xacml::model::{Effect, Group, NodeId};
 use crsr_xacml::{Decision, Request};
 use itertools::Itertools;
 
@@ -39,6 +39,9 @@ impl Linter<'_> {
                 Some((rule, self.circuit.and(goal, !exception)))
             });
             overtaken = rest.collect();
+            if overtaken.is_empty() {
+                break;
+            }
         }
     }
 
@@ -99,12 +102,7 @@ impl Linter<'_> {
 
     /// Under only-one-applicable, two targets that match one request make it Indeterminate.
     fn overlapping_targets(&mut self, id: NodeId, group: &Group, plain: Lit) {
-        let matches = |child: &Child| self.wiring.target(child.node).surely;
-        let (mut one, mut two) = (Lit::FALSE, Lit::FALSE);
-        for child in group.children.iter() {
-            let also = self.circuit.and(one, matches(child));
-            (one, two) = (self.circuit.or(one, matches(child)), self.circuit.or(two, also));
-        }
+        let two = self.wiring.several(&mut self.circuit, id, |_, child| self.wiring.target(child).surely);
         let entered = [plain, self.wiring.reached(id), self.wiring.target(id).surely, two];
         let Some(request) = self.solve(&entered).witness() else { return };
         let context = crsr_xacml::eval::Context::new(&request, self.pdp.environment());

@@ -76,8 +76,8 @@ impl<'a> World<'a> {
         let differing = now.zip(self.emitted[id.index()].0.verdict, |now, before| circuit.xor(now, before));
         let verdict = circuit.any(&planes(differing));
         // Any algorithm passes up what a child does that alone applies.
-        let several =
-            if self.ledger.is_empty() { Lit::FALSE } else { self.wiring.several_apply(circuit, id) };
+        let applies = |circuit: &mut _, child| self.wiring.verdict(child).applies(circuit);
+        let several = if self.ledger.is_empty() { Lit::FALSE } else { self.wiring.several(circuit, id, applies) };
         [verdict, circuit.or(several, verdict)]
     }
 

@@ -128,9 +128,10 @@ impl Part {
     /// Itself on each side, unless that gains little.
     fn halves(&self, sides: [Fixed; 2]) -> Option<Vec<(Self, Fixed)>> {
         let halves = sides.map(|side| (self.given(&side), side));
-        // A solver's work grows as the square of a goal's size.
-        let work = |part: &Self| part.cone.size().pow(2);
-        (4 * (work(&halves[0].0) + work(&halves[1].0)) <= 3 * work(self)).then(|| halves.into())
+        let [a, b, whole] = [&halves[0].0, &halves[1].0, self].map(|part| part.cone.size());
+        // A solver's work grows as the square of a goal's size. Sides that share little may be uneven, as the
+        // larger is then cut again.
+        (4 * (a * a + b * b) <= 3 * whole * whole || 16 * (a + b) <= 17 * whole).then(|| halves.into())
     }
 
     /// Itself in cases that leave out no request, each with what is fixed there.

@@ -97,6 +97,16 @@ fn one_obligation_makes_up_for_another_just_where_they_come_to_the_same() {
     });
 }
 
+#[test]
+fn an_obligation_that_an_edit_to_a_variable_makes_may_come_to_what_it_was() {
+    let variable = format!("<VariableDefinition VariableId='v'>{}</VariableDefinition>", expression("!x"));
+    let policy =
+        policy("first-applicable", &(variable + &rule_with("r Permit", &obligation("log why=$v", "Permit"))));
+    let at = ExprAt { variable: Some(0), path: Default::default() };
+    let edit = Edit::Node(NodeId::ROOT, Change::ReplaceExpr(at, Box::new(Value::from("a").into())));
+    check(&policy, &[vec![edit]], &[request("x=a"), request("x=b")]);
+}
+
 /// A tree of policy sets, `depth` levels deep, in which most elements have one of `duties` obligations.
 /// Some children are references to the policy sets `shared`.
 fn sharing(rng: &mut ChaCha8Rng, id: &str, depth: usize, duties: usize, shared: &[&str]) -> String {

@@ -322,9 +322,10 @@ impl<'a> Clauses<'a> {
     /// Opens each closed gate that reads, nearly directly, a large gate that has a literal, or that reads
     /// little else than gates with literals.
     ///
-    /// Left free, it could contradict those, as when two folds of the same rules are compared.
-    pub fn open_overlapping(&mut self) {
-        let cone = self.scope.cone;
+    /// Left free, it could contradict those, as when two folds of the same rules are compared. Each makes others
+    /// overlap, so it stops after about `count`.
+    pub fn open_overlapping(&mut self, count: usize) {
+        let (cone, limit) = (self.scope.cone, self.opened + count);
         let operands = |gate: usize| cone.operands(gate).into_iter().flatten().map(Lit::gate);
         let large = |gate: usize| operands(gate).filter(|&one| cone.size(one) > SMALL);
         let overlaps = |nodes: &HashMap<usize, Node>, gate: usize| {
@@ -340,7 +341,7 @@ impl<'a> Clauses<'a> {
             (0..=SMALL).any(|_| visit().is_none())
         };
         let mut pending = self.closed_gates();
-        while let Some(gate) = pending.pop() {
+        while let Some(gate) = pending.pop().filter(|_| self.opened < limit) {
             if self.is_closed(gate) && (overlaps(&self.nodes, gate) || adds_little(&self.nodes, gate)) {
                 self.open(gate);
                 pending.extend(large(gate));

@@ -76,7 +76,7 @@ impl Searcher<'_> {
                 );
             }
         }
-        self.clauses.open_overlapping();
+        self.clauses.open_overlapping(FIRST_OPENED << (self.attempt.rounds - 1).min(24));
         if rounds > 2 {
             let closed = if rounds > 8 {
                 self.clauses.closed_gates()

@@ -205,7 +205,12 @@ impl Wiring {
     }
 
     /// Where `holds` is true of two or more of a group's children.
-    pub fn several(&self, circuit: &mut Circuit, id: NodeId, holds: impl Fn(&mut Circuit, NodeId) -> Lit) -> Lit {
+    pub fn several(
+        &self,
+        circuit: &mut Circuit,
+        id: NodeId,
+        holds: impl Fn(&mut Circuit, NodeId) -> Lit,
+    ) -> Lit {
         let children = self.policy.node(id).children();
         let each = children.iter().map(|child| (holds(circuit, child.node), Lit::FALSE)).collect_vec();
         let merge = &mut |&(any, several): &_, &(any_next, several_next): &_| {

@@ -49,6 +49,8 @@ pub struct Loaded {
 pub struct Policies {
     loaded: Vec<Loaded>,
     now: DateTime,
+    /// Whether that time was given, and not read from the clock.
+    pub(crate) is_now_stated: bool,
     /// The names of attributes in each request that has been read.
     headers: Mutex<BTreeSet<Vec<String>>>,
 }
@@ -58,8 +60,9 @@ impl Policies {
     pub fn new(stated: Option<&Node>, inputs: Inputs<'_>) -> Result<Self> {
         let stated =
             stated.map(|node| crate::request::instant(node.text()?).map_err(|error| node.at.locate(error)));
-        let now = stated.transpose()?.or(inputs.now).unwrap_or_else(DateTime::now);
-        Ok(Self { loaded: Vec::new(), now, headers: Mutex::default() })
+        let stated = stated.transpose()?.or(inputs.now);
+        let (now, is_now_stated) = (stated.unwrap_or_else(DateTime::now), stated.is_some());
+        Ok(Self { loaded: Vec::new(), now, is_now_stated, headers: Mutex::default() })
     }
 
     /// Loads the policy that `node` names, unless it is here already, and returns its index.

@@ -6,12 +6,13 @@ use crsr_xacml::combine::Algorithm;
 use crsr_xacml::model::{Dialect, Level};
 use crsr_xacml::suite::Suite;
 use crsr_xacml::value::DateTime;
-use crsr_xacml::{Diagnostic, Environment, Loader, Pdp, Policy, Result};
+use crsr_xacml::{Diagnostic, Environment, Loader, Pdp, Place, Policy, Result};
 use serde::Serialize;
 
 use crate::config::Config;
 use crate::console;
 use crate::options::{Format, GlobalArgs, PolicyArgs};
+use crate::paths::is_suite;
 
 const DEFAULT_OUT: &str = "crsr.out";
 
@@ -22,6 +23,8 @@ pub struct App {
     pub quiet: bool,
     /// Has the one instant that serves the whole run.
     pub environment: Environment,
+    /// That instant, if the user gave it.
+    pub stated_now: Option<DateTime>,
 }
 
 impl App {
@@ -32,11 +35,11 @@ impl App {
             pool.build_global()
                 .map_err(|error| Diagnostic::error("threads", error.to_string()).with_help("lower --jobs"))?;
         }
-        let now =
-            global.now.as_deref().or(config.now.as_deref()).map_or_else(|| Ok(DateTime::now()), parse_now)?;
+        let stated_now = global.now.as_deref().or(config.now.as_deref()).map(parse_now).transpose()?;
+        let environment = Environment::at(stated_now.unwrap_or_else(DateTime::now));
         let (format, quiet) =
             (global.format.or(config.format).unwrap_or_default(), global.quiet || config.quiet);
-        Ok(Self { config, format, quiet, environment: Environment::at(now) })
+        Ok(Self { config, format, quiet, environment, stated_now })
     }
 
     /// The folder of `mutate`, `kill` and `show`.
@@ -72,6 +75,11 @@ impl App {
 
     /// Lists the requests at `paths`, and warns of any file or column that is passed over.
     pub fn open_suite(&self, paths: &[PathBuf], policy: &Policy) -> Result<Suite> {
+        if let Some(path) = paths.iter().find(|path| is_suite(path)) {
+            return Err(Diagnostic::error("not-requests", "this is a suite, not a file of requests")
+                .with_help("use `crsr test SUITE` or `crsr kill --suite SUITE`; other commands take request files and tables")
+                .at_place(Place::file(path)));
+        }
         Suite::open(paths, policy)
             .inspect(|suite| suite.warnings().iter().for_each(|warning| self.warn(warning)))
     }

@@ -34,3 +34,9 @@ pub fn seen_from(folder: &Path, path: &Path) -> Result<String> {
     let relative = pathdiff::diff_paths(&path, real(folder)?).unwrap_or(path);
     Ok(relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
 }
+
+/// Whether a file is named as a suite is.
+pub fn is_suite(path: &Path) -> bool {
+    let name = format!(".{}", path.file_name().unwrap_or_default().to_string_lossy().to_lowercase());
+    name.ends_with(".suite.yaml") || name.ends_with(".suite.yml")
+}

@@ -77,7 +77,8 @@ impl<'a> World<'a> {
         let verdict = circuit.any(&planes(differing));
         // Any algorithm passes up what a child does that alone applies.
         let applies = |circuit: &mut _, child| self.wiring.verdict(child).applies(circuit);
-        let several = if self.ledger.is_empty() { Lit::FALSE } else { self.wiring.several(circuit, id, applies) };
+        let several =
+            if self.ledger.is_empty() { Lit::FALSE } else { self.wiring.several(circuit, id, applies) };
         [verdict, circuit.or(several, verdict)]
     }
 

@@ -7,7 +7,7 @@ use crsr_xacml::{Diagnostic, Result};
 use super::operators::{Binary, Unary};
 use super::{Loop, Scope, Term, VarSet, library};
 use crate::value::Value;
-use crate::yaml::{At, Content, Node};
+use crate::yaml::{At, Content, Node, identifiers};
 
 pub(super) struct Compiler<'a> {
     scope: &'a Scope,
@@ -23,11 +23,6 @@ fn is_identifier(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphabetic())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         && !matches!(text, "true" | "false" | "null")
-}
-
-/// The parts of `text` that could be names.
-pub(crate) fn identifiers(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 pub(super) fn constant(term: &Term) -> Option<&Value> {

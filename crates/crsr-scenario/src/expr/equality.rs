@@ -43,7 +43,21 @@ fn check_types(a: &Value, b: &Value) -> Evaluated<()> {
                 "{value} is {kind} but {text:?} is text; give both one type, for a table under `columns`"
             ))
         }
+        (whole, part) | (part, whole) if holds(whole, part) => Err(format!(
+            "{whole} holds {part} but is not equal to it; use `in`, or pick out the item or field that you mean"
+        )),
         _ => Ok(()),
+    }
+}
+
+/// Whether `whole` is a list or map with a value like `part`, which is neither, nor null.
+fn holds(whole: &Value, part: &Value) -> bool {
+    let is_like = |item: &Value| equal(item, part) != Ok(false);
+    match (whole, part) {
+        (_, Value::Null | Value::List(_) | Value::Map(_)) => false,
+        (Value::List(items), _) => items.iter().any(is_like),
+        (Value::Map(map), _) => map.entries().iter().any(|(_, value)| is_like(value)),
+        _ => false,
     }
 }
 

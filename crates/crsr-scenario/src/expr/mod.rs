@@ -15,7 +15,6 @@ mod target;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub(crate) use compile::identifiers;
 use crsr_xacml::{Diagnostic, Result};
 use itertools::Itertools;
 pub use scope::{Scope, VarSet};

@@ -10,8 +10,9 @@ use crsr_xacml::{Diagnostic, Result};
 use itertools::Itertools;
 
 use super::asking::{Asking, Peers};
+use super::instance::{Context, Happening};
 use super::ledger::Ledger;
-use super::watch::{Context, Happening, Watch};
+use super::watch::Watch;
 use super::{Evaluation, Mark, Metric, Supplied};
 use crate::binding::Bound;
 use crate::contract::{Contract, Contracts, Meter, Responsibility, Signature};

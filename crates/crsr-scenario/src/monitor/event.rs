@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::sync::Arc;
 
+use chrono::{DateTime, FixedOffset};
 use crsr_xacml::suite::fold_name;
 use crsr_xacml::{Decision, Diagnostic, Result};
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use crate::model::{Model, Parameter};
+use crate::model::{Model, Parameter, Type};
 use crate::value::{Map, Value};
 
 /// The fields that every event may have, with the keys tried for each unless the model names one.
@@ -25,6 +26,9 @@ const USUAL: [(&str, &[&str]); 7] = [
 
 /// As seconds, this is in the year 5138, so it must be in a smaller unit.
 const MAX_SECONDS: f64 = 1e11;
+
+/// No whole number of this size is read as a double unless it has lost digits.
+const MAX_WHOLE: f64 = i64::MAX as f64;
 
 /// The model's `trace`.
 pub(super) struct Layout {
@@ -131,8 +135,18 @@ fn wrong(message: String, help: impl Into<String>) -> Diagnostic {
     Diagnostic::error("wrong-type", message).with_help(help)
 }
 
+/// The value of `json`, unless it could be an id that has lost digits, and so would pass for another.
+fn exact(name: &str, json: &Json) -> Result<Value> {
+    if json.is_f64() && json.as_f64().is_some_and(|number| number.abs() >= MAX_WHOLE) {
+        let help = "log it as a string or, if it is a quantity, give it the type `double`";
+        return Err(wrong(format!("`{name}` has a number that is too long to be read exactly"), help));
+    }
+    Ok(json.into())
+}
+
 fn admit(field: &Parameter, json: &Json) -> Result<Value> {
-    field.kind.require(&field.name, &json.into())
+    let may_be_id = matches!(field.kind, Type::Any | Type::String);
+    field.kind.require(&field.name, &if may_be_id { exact(&field.name, json)? } else { json.into() })
 }
 
 impl<'a> Event<'a> {
@@ -160,19 +174,21 @@ impl<'a> Event<'a> {
     }
 
     /// None if it has no such field, and null if the field names nobody.
-    pub fn actor(self) -> Option<Value> {
-        self.usual("actor").map(|json| if is_blank(json) { Value::Null } else { json.into() })
+    pub fn actor(self) -> Result<Option<Value>> {
+        self.usual("actor")
+            .map(|json| if is_blank(json) { Ok(Value::Null) } else { exact("actor", json) })
+            .transpose()
     }
 
     pub fn require_actor(self) -> Result<Value> {
-        self.actor().ok_or_else(|| missing("`actor`", "actor"))
+        self.actor()?.ok_or_else(|| missing("`actor`", "actor"))
     }
 
-    /// In microseconds since 1970. A time without a zone is in UTC.
-    pub fn time(self) -> Result<Option<i64>> {
+    /// A time without a zone is in UTC.
+    pub fn time(self) -> Result<Option<DateTime<FixedOffset>>> {
         let Some(json) = self.usual("time") else { return Ok(None) };
-        if let Some(moment) = json.as_str().and_then(|text| chrono::DateTime::parse_from_rfc3339(text).ok()) {
-            return Ok(Some(moment.timestamp_micros()));
+        if let Some(moment) = json.as_str().and_then(|text| DateTime::parse_from_rfc3339(text).ok()) {
+            return Ok(Some(moment));
         }
         let text = Value::from(json).label().into_owned();
         let number = text.parse::<f64>().ok().filter(|number| number.is_finite());
@@ -181,7 +197,9 @@ impl<'a> Event<'a> {
                 format!("the time {text} could be a date or a number of seconds"),
                 "write it like 2024-03-31T09:30:00Z, or add `trace: { time_unit: s }` to the model",
             )),
-            Some(micros) if micros.abs() < MAX_SECONDS * 1e6 => Ok(Some(micros.round() as i64)),
+            Some(micros) if micros.abs() < MAX_SECONDS * 1e6 => {
+                Ok(DateTime::from_timestamp_micros(micros.round() as i64).map(Into::into))
+            }
             Some(_) => Err(wrong(
                 format!("the time {text} is too far off"),
                 "state its unit, as in `trace: { time_unit: ms }`",
@@ -190,15 +208,16 @@ impl<'a> Event<'a> {
                 let standard = crate::request::instant(&text)?.to_string();
                 let zoned = [format!("{standard}Z"), standard]
                     .into_iter()
-                    .find_map(|text| chrono::DateTime::parse_from_rfc3339(&text).ok());
+                    .find_map(|text| DateTime::parse_from_rfc3339(&text).ok());
                 let unread = || wrong(format!("{text} is not a time"), "write it like 2024-03-31T09:30:00Z");
-                zoned.map(|moment| Some(moment.timestamp_micros())).ok_or_else(unread)
+                zoned.map(Some).ok_or_else(unread)
             }
         }
     }
 
-    pub fn require_time(self) -> Result<i64> {
-        self.time()?.ok_or_else(|| missing("`time`, which `within` and timers need", "time"))
+    /// `need` says what it is for.
+    pub fn require_time(self, need: &str) -> Result<DateTime<FixedOffset>> {
+        self.time()?.ok_or_else(|| missing(&format!("`time`, which {need}"), "time"))
     }
 
     /// What the system decided; Permit if it does not say.

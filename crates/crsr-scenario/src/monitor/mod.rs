@@ -6,6 +6,8 @@
 mod asking;
 mod checker;
 mod event;
+mod instance;
+mod lapsed;
 mod ledger;
 mod live;
 mod metric;

@@ -14,7 +14,8 @@ use crate::expr::Expr;
 use crate::model::{
     Breach, BreachKind, Call, Decider, Effect, Model, Operation, Performed, Remembered, State,
 };
-use crate::request::RequestForm;
+use crate::policies::Loaded;
+use crate::request::{RequestForm, instant, state_time};
 use crate::run::{Problem, Verdict};
 use crate::value::Value;
 
@@ -41,7 +42,7 @@ fn actor(operation: &Operation, event: Event<'_>, recorded: Decision) -> Result<
         let effects = operation.effect.iter().flat_map(Effect::expressions);
         recorded == Decision::Permit && clauses.chain(effects).any(Expr::needs_actor)
     };
-    Ok(match (event.actor(), &operation.actors[..]) {
+    Ok(match (event.actor()?, &operation.actors[..]) {
         // A model that lists no actors takes anyone.
         (None | Some(Value::Null), [Value::Null]) => (!needs_actor()).then_some(Value::Null),
         (actor, [Value::Null]) => actor,
@@ -84,18 +85,40 @@ impl<'m> Replay<'m> {
         }
     }
 
+    /// What the policy answers at the time of `event`.
+    fn decide(&mut self, form: &RequestForm, values: &[Value], event: Event<'_>) -> Result<Arc<Outcome>> {
+        let policies = &self.model.policies;
+        let Some(Loaded { pdp, clocks, .. }) = policies.all().first().filter(|one| !one.clocks.is_empty())
+        else {
+            return self.policy.decide(form, values);
+        };
+        let mut request = form.request(0, values)?;
+        if clocks.iter().any(|clock| request.bag(clock).is_empty())
+            && (!policies.is_now_stated || event.time()?.is_some())
+        {
+            let time = event.require_time("the policy reads")?;
+            state_time(&mut request, clocks, instant(&time.to_rfc3339())?);
+        }
+        Ok(pdp.decide(&request).into())
+    }
+
     /// Performs `call` as the trace decided it. The policy's answer comes too if only one of the two permits.
-    fn perform(&mut self, call: &Call, recorded: Decision) -> Result<(Performed<'m>, Option<Arc<Outcome>>)> {
-        let mut disagreement = None;
+    fn perform(
+        &mut self,
+        call: &Call,
+        event: Event<'_>,
+        recorded: Decision,
+    ) -> Result<(Performed<'m>, Option<Arc<Outcome>>)> {
+        let (model, state, mut disagreement) = (self.model, self.state.clone(), None);
         let mut as_recorded = |form: &RequestForm, values: &[Value]| {
-            let outcome = self.policy.decide(form, values)?;
+            let outcome = self.decide(form, values, event)?;
             if (outcome.decision == Decision::Permit) == (recorded == Decision::Permit) {
                 return Ok(outcome);
             }
             disagreement = Some(outcome);
             Ok(Arc::new(Outcome { decision: recorded, ..Outcome::default() }))
         };
-        Ok((self.model.perform(&self.state, call, &mut as_recorded)?, disagreement))
+        Ok((model.perform(&state, call, &mut as_recorded)?, disagreement))
     }
 
     pub fn step(
@@ -117,7 +140,7 @@ impl<'m> Replay<'m> {
             return Ok(());
         };
         let call = Call { operation: index, frame: event.frame(actor, &operation.inputs)? };
-        let (performed, disagreement) = self.perform(&call, recorded)?;
+        let (performed, disagreement) = self.perform(&call, event, recorded)?;
         let (before, pre) =
             (self.state.clone(), self.first_tally + model.invariants.len() + index * PARTS.len());
         let mut judge = |tally: usize, after: &State, problem: Option<Box<Problem>>| match problem {

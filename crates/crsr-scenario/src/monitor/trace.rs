@@ -171,10 +171,10 @@ impl<'m> Monitoring<'m> {
         // Any event shows that time has passed, even one that is otherwise ignored.
         let time = match (self.is_timed, route) {
             (false, _) => None,
-            (true, Some(_)) => Some(event.require_time()?),
+            (true, Some(_)) => Some(event.require_time("`within` and timers need")?),
             (true, None) => event.time()?,
         };
-        if let Some(time) = time {
+        if let Some(time) = time.map(|moment| moment.timestamp_micros()) {
             self.out_of_order = self.out_of_order.or((time < self.latest).then_some(mark.line));
             (mark.time, self.latest) = (time, self.latest.max(time));
             self.checker.expire(time);
@@ -192,7 +192,8 @@ impl<'m> Monitoring<'m> {
         for &duty in duties {
             let Responsibility { signature, needs_actor, .. } =
                 &self.model.contracts.all[duty.0].responsibilities[duty.1];
-            let actor = if *needs_actor { event.require_actor()? } else { event.actor().unwrap_or_default() };
+            let actor =
+                if *needs_actor { event.require_actor()? } else { event.actor()?.unwrap_or_default() };
             let (frame, outputs) =
                 (event.frame(actor, &signature.inputs)?, event.outputs(&signature.outputs)?);
             let checked = self.checker.begin(duty, frame, mark).and_then(|pending| {

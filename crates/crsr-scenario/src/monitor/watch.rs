@@ -8,44 +8,14 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::Mark;
-use super::ledger::Ledger;
-use crate::contract::{Contract, Pattern, Positions, Scenario, each_position};
-use crate::expr::Env;
-use crate::model::{Breach, BreachKind};
-use crate::run::{Problem, Verdict};
+use super::instance::{Cause, Context, Happening, Monitor, matches};
+use super::lapsed::Lapsed;
+use crate::contract::{Contract, Positions, Scenario, each_position};
+use crate::run::Verdict;
 use crate::value::Value;
 
 /// A group's index, the contract's instance, and the values of the group's variables.
 type Key = (usize, Value, SmallVec<Value, 2>);
-
-/// Says why a monitor closed badly, given the events that it awaited.
-type Cause<'a> = &'a dyn Fn(&str) -> String;
-
-/// One instance of a scenario.
-struct Monitor {
-    instance: Value,
-    variables: Box<[Value]>,
-    started: Mark,
-    next: Positions,
-    next_if_interrupted: Positions,
-}
-
-/// Something that happened to an instance of the contract.
-#[derive(Clone, Copy)]
-pub(super) struct Happening<'a> {
-    pub event: usize,
-    pub instance: &'a Value,
-    /// Its variables are the event's frame.
-    pub env: Env<'a>,
-    pub mark: &'a Mark,
-}
-
-/// The scenario that a [`Watch`] is of, and where its verdicts go.
-pub(super) struct Context<'a> {
-    pub contract: &'a Contract,
-    pub scenario: &'a Scenario,
-    pub ledger: &'a mut Ledger,
-}
 
 #[derive(Default)]
 pub(super) struct Watch {
@@ -56,11 +26,15 @@ pub(super) struct Watch {
     groups: IndexSet<Vec<usize>>,
     /// For each pattern that is no trigger, its index and its group.
     lookups: Vec<(usize, usize)>,
-    /// The group without variables, if something concerns every monitor of an instance.
+    /// The group without variables, if instances can end.
     whole: Option<usize>,
-    is_atomic: bool,
+    /// For each instance, the monitors that its last events took into an atomic block.
+    in_block: foldhash::HashMap<Value, Vec<u64>>,
+    /// For each variable, the first value that an event had for it.
+    examples: Vec<Value>,
     index: foldhash::HashMap<Key, BTreeSet<u64>>,
     deadlines: BTreeSet<(i64, u64)>,
+    lapsed: Lapsed,
 }
 
 fn keys<'a>(groups: &'a IndexSet<Vec<usize>>, monitor: &'a Monitor) -> impl Iterator<Item = Key> {
@@ -73,59 +47,9 @@ fn keys<'a>(groups: &'a IndexSet<Vec<usize>>, monitor: &'a Monitor) -> impl Iter
     })
 }
 
-fn matches(pattern: &Pattern, variables: &[Value], happening: Happening<'_>) -> Result<bool> {
-    let frame = happening.env.vars;
-    if pattern.event != happening.event
-        || pattern
-            .fields
-            .iter()
-            .any(|&(variable, slot)| variables[variable].identity() != frame[slot].identity())
-    {
-        return Ok(false);
-    }
-    let holds =
-        |guard: &crate::expr::Expr| guard.holds(Env { vars: &[frame, variables].concat(), ..happening.env });
-    pattern.guard.as_ref().map_or(Ok(true), holds)
-}
-
-impl Context<'_> {
-    fn deadline(&self, monitor: &Monitor) -> Option<i64> {
-        self.scenario.within.as_ref().map(|(span, _)| monitor.started.time.saturating_add(*span))
-    }
-
-    fn awaited(&self, positions: Positions) -> String {
-        let events = each_position(positions).map(|position| self.scenario.patterns[position].event);
-        events.unique().map(|event| self.contract.event_name(event)).join(" or ")
-    }
-
-    /// Reports a monitor that has closed badly, at `mark` or else where it started.
-    fn report(&mut self, monitor: &Monitor, verdict: Verdict, mark: Option<&Mark>, cause: Cause<'_>) {
-        let (scenario, awaited) = (self.scenario, self.awaited(monitor.next));
-        self.ledger.miss(scenario.tally, verdict, || {
-            let variables = scenario.variables.iter().zip(&monitor.variables);
-            let mut about = variables.map(|(name, value)| format!("{name} = {value}")).collect_vec();
-            about.extend(self.contract.has_instances.then(|| format!("instance {}", monitor.instance)));
-            about.extend(mark.map(|_| format!("started at line {}", monitor.started.line)));
-            let about = if about.is_empty() { String::new() } else { format!(" ({})", about.join(", ")) };
-            let (name, text) = (Some(scenario.name.clone()), cause(&awaited) + &about);
-            let breach = Breach { kind: BreachKind::Scenario, name, text, at: scenario.at.clone() };
-            Problem::breaching(vec![breach], Some(mark.unwrap_or(&monitor.started).place()))
-        });
-    }
-
-    /// Judges a monitor that got no further.
-    fn abandon(&mut self, monitor: &Monitor, verdict: Verdict, mark: Option<&Mark>, cause: Cause<'_>) {
-        if self.scenario.may_stay_open {
-            self.ledger.hold(self.scenario.tally);
-        } else {
-            self.report(monitor, verdict, mark, cause);
-        }
-    }
-}
-
 impl Watch {
     pub fn new(contract: &Contract, scenario: &Scenario) -> Self {
-        let mut watch = Self::default();
+        let mut watch = Self { examples: vec![Value::Null; scenario.variables.len()], ..Self::default() };
         for (position, pattern) in scenario.patterns.iter().enumerate() {
             if scenario.triggers >> position & 1 == 0 {
                 let (group, _) =
@@ -133,9 +57,8 @@ impl Watch {
                 watch.lookups.push((position, group));
             }
         }
-        watch.is_atomic = scenario.patterns.iter().any(|pattern| pattern.next != pattern.next_if_interrupted);
         let ends = contract.new.or(contract.finalize).is_some();
-        watch.whole = (watch.is_atomic || ends).then(|| watch.groups.insert_full(Vec::new()).0);
+        watch.whole = ends.then(|| watch.groups.insert_full(Vec::new()).0);
         watch
     }
 
@@ -151,6 +74,8 @@ impl Watch {
 
     /// Moves each monitor that the event concerns, and then starts one if the event is a trigger.
     pub fn observe(&mut self, happening: Happening<'_>, context: &mut Context<'_>) -> Result<()> {
+        self.check_shapes(happening, context.scenario)?;
+        self.lapsed.check(happening, context)?;
         let mut concerned = SmallVec::<u64, 8>::new();
         for &(position, group) in &self.lookups {
             let pattern = &context.scenario.patterns[position];
@@ -160,12 +85,35 @@ impl Watch {
                 concerned.extend(self.index.get(&key).into_iter().flatten().copied());
             }
         }
-        let interrupts = self.is_atomic && happening.event < context.contract.responsibilities.len();
-        concerned.extend(interrupts.then(|| self.of_instance(happening.instance)).into_iter().flatten());
+        let interrupts = happening.event < context.contract.responsibilities.len();
+        if interrupts && !self.in_block.is_empty() {
+            concerned.extend(self.in_block.remove(happening.instance).into_iter().flatten());
+        }
         concerned.sort_unstable();
         concerned.dedup();
         concerned.into_iter().try_for_each(|id| self.advance(id, happening, interrupts, context))?;
         self.trigger(happening, context)
+    }
+
+    /// A list or object matches no plain value, so with both in one variable a forbidden event would pass.
+    fn check_shapes(&mut self, happening: Happening<'_>, scenario: &Scenario) -> Result<()> {
+        let has_parts = |value: &Value| matches!(value, Value::List(_) | Value::Map(_));
+        let patterns = scenario.patterns.iter().filter(|pattern| pattern.event == happening.event);
+        for &(variable, slot) in patterns.flat_map(|pattern| &pattern.fields) {
+            match (&mut self.examples[variable], &happening.env.vars[slot]) {
+                (example @ Value::Null, value) => *example = value.clone(),
+                (example, value) if *value != Value::Null && has_parts(example) != has_parts(value) => {
+                    let name = &scenario.variables[variable];
+                    let message = format!(
+                        "`{name}` was {example}, which {value} can never match; \
+                         name the part that you mean, as in `trace: {{ actor: user.name }}`"
+                    );
+                    return Err(scenario.at.error("expression", message));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     fn advance(
@@ -191,10 +139,13 @@ impl Watch {
             monitor.next = patterns().fold(0, |next, pattern| next | pattern.next);
             monitor.next_if_interrupted =
                 patterns().fold(0, |next, pattern| next | pattern.next_if_interrupted);
+            if monitor.next != monitor.next_if_interrupted {
+                self.in_block.entry(monitor.instance.clone()).or_default().push(id);
+            }
             return Ok(());
         } else if matched != 0 {
             Some(&|awaited| format!("expected {awaited}, got {name}"))
-        } else if interrupts && monitor.next_if_interrupted == 0 {
+        } else if interrupts && monitor.next_if_interrupted == 0 && monitor.next != 0 {
             Some(&|awaited| format!("{name} came into an atomic block, before {awaited}"))
         } else {
             monitor.next = if interrupts { monitor.next_if_interrupted } else { monitor.next };
@@ -258,6 +209,7 @@ impl Watch {
             context.abandon(&monitor, Verdict::Fail, None, &|awaited| {
                 format!("no {awaited} followed within {within}")
             });
+            self.lapsed.add(monitor, context);
         }
     }
 

@@ -50,6 +50,8 @@ pub struct Options<'a> {
     pub halts: bool,
     /// Records every step, whatever the suite says.
     pub is_detailed: bool,
+    /// Keeps snapshots only for the tests that do not pass, unless every step is recorded.
+    pub is_brief: bool,
     /// What proofs of `always` may assume and spend.
     pub settings: Settings,
 }

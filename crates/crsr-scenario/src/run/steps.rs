@@ -60,6 +60,15 @@ impl World {
     }
 }
 
+/// A step whose [`Snapshot`] is still to be worked out.
+struct Move {
+    step: String,
+    at: At,
+    decision: Option<Decision>,
+    before: State,
+    after: State,
+}
+
 /// One test's own steps under way.
 pub(super) struct Run<'a> {
     pub runner: &'a Runner<'a>,
@@ -68,6 +77,8 @@ pub(super) struct Run<'a> {
     pub fixture: &'a Fixture,
     pub notes: Notes,
     pub asked: Vec<Question>,
+    /// Comparing their states waits until someone is to see the result.
+    moves: Vec<Move>,
     /// Whether the implementation has broken a contract, even as a bad scenario said that it would.
     pub has_breached: bool,
     /// Whether it is cleaning up after something went wrong, so that contracts are not held against it.
@@ -88,6 +99,7 @@ impl<'a> Run<'a> {
             fixture,
             notes: Notes::default(),
             asked: Vec::new(),
+            moves: Vec::new(),
             has_breached: false,
             is_excused: false,
         }
@@ -101,7 +113,16 @@ impl<'a> Run<'a> {
         self.runner.suite.is_detailed || self.runner.options.is_detailed
     }
 
-    pub fn into_tested(self, level: Level, name: CompactString, children: Vec<Tested>) -> Tested {
+    pub fn into_tested(mut self, level: Level, name: CompactString, children: Vec<Tested>) -> Tested {
+        if !self.runner.options.is_brief || self.is_detailed() || !self.notes.problems.is_empty() {
+            let scope = &self.model().scope;
+            self.notes.snapshots.extend(self.moves.drain(..).map(
+                |Move { step, at, decision, before, after }| {
+                    let (changes, state) = (before.changes(&after, scope), after.named(scope));
+                    Snapshot { step, place: at.place(), decision, changes, state }
+                },
+            ));
+        }
         Tested {
             record: Record { position: 0, asked: self.asked },
             ..Tested::new(level, name, self.notes, children)
@@ -182,20 +203,19 @@ impl<'a> Run<'a> {
         at: &At,
         step: impl FnOnce() -> String,
     ) -> State {
-        let (before, scope) = (std::mem::replace(&mut self.world.state, after), &self.model().scope);
-        let is_wanted = !before.is_empty() || self.is_detailed();
-        if is_wanted && matches!(self.runner.purpose, Purpose::Test) {
-            let snapshot = |step, at: &At, decision, state: &State| Snapshot {
+        let before = std::mem::replace(&mut self.world.state, after);
+        if (!before.is_empty() || self.is_detailed()) && matches!(self.runner.purpose, Purpose::Test) {
+            let to = |after: &State, step, at: &At, decision| Move {
                 step,
-                place: at.place(),
+                at: at.clone(),
                 decision,
-                changes: before.changes(state, scope),
-                state: state.named(scope),
+                before: before.clone(),
+                after: after.clone(),
             };
-            if self.notes.snapshots.is_empty() && !before.is_empty() {
-                self.notes.snapshots.push(snapshot("start".to_owned(), &self.fixture.at, None, &before));
+            if self.moves.is_empty() && !before.is_empty() {
+                self.moves.push(to(&before, "start".to_owned(), &self.fixture.at, None));
             }
-            self.notes.snapshots.push(snapshot(step(), at, decision, &self.world.state));
+            self.moves.push(to(&self.world.state, step(), at, decision));
         }
         before
     }

@@ -178,6 +178,14 @@ impl<'a> Reader<'a> {
         self.group(fields, fields.require("case")?.text()?, context, errors)
     }
 
+    /// Whether a scenario, or any story, has an expectation or may use a variable of that name.
+    fn mentions_expect(&self, scenario: Fields<'_>) -> Result<bool> {
+        let is_checked =
+            |own: &&Entry| !["scenario", "description", "table", "columns"].contains(&&*own.name);
+        let mut parts = scenario.node.entries()?.iter().filter(is_checked).chain(self.stories);
+        Ok(parts.any(|part| part.key.mentions("expect") + part.value.mentions("expect") > 0))
+    }
+
     fn scenario(&mut self, node: &'a Node, mut context: Context<'a>) -> Result<Scenario> {
         let fields = SCENARIO.read(node)?;
         let name = fields
@@ -185,8 +193,15 @@ impl<'a> Reader<'a> {
             .map_or_else(|| format!("line {}", node.at.place().line), str::to_owned);
         let data = Data::read(fields, self.model, &mut context.scope)?;
         let fixture = self.open(fields, &name, &mut context)?;
-        let steps = match inline_step(fields, context.scope.has_column("expect"))? {
+        let has_expect = context.scope.has_column("expect");
+        let is_left_over = has_expect && !self.mentions_expect(fields)?;
+        let steps = match inline_step(fields, has_expect, is_left_over)? {
             Some(step) => self.steps(&[step], &mut context)?,
+            None if is_left_over => {
+                let error =
+                    fields.require("table")?.at.error("unused-column", "nothing checks the column `expect`");
+                return Err(error.with_help("add `expect: $expect` to the step that it is for"));
+            }
             None => self.steps(fields.items("steps"), &mut context)?,
         };
         let fixture = self.close(fields, fixture, context)?;
@@ -203,7 +218,8 @@ impl<'a> Reader<'a> {
 /// The step that a scenario's own keys make. With only an expectation, it asks what is `given`.
 ///
 /// A request that expects nothing takes the `expect` column of its table, as in a table of requests.
-fn inline_step(fields: Fields<'_>, has_expect_column: bool) -> Result<Option<Node>> {
+/// So does a call if that column `is_left_over`.
+fn inline_step(fields: Fields<'_>, has_expect_column: bool, is_left_over: bool) -> Result<Option<Node>> {
     let is_inline = |entry: &&Entry| INLINE.iter().copied().flatten().any(|key| *key.0 == *entry.name);
     let mut entries = fields.node.entries()?.iter().filter(is_inline).cloned().collect_vec();
     let Some(first) = entries.first().cloned() else { return Ok(None) };
@@ -220,7 +236,7 @@ fn inline_step(fields: Fields<'_>, has_expect_column: bool) -> Result<Option<Nod
     if lacks(["request", "always", "call"]) {
         entries.push(implied("request", Content::Null));
     }
-    if has_expect_column && lacks(["expect", "always", "call"]) {
+    if is_left_over || has_expect_column && lacks(["expect", "always", "call"]) {
         entries.push(implied("expect", Content::Scalar { text: "$expect".into(), plain: true }));
     }
     Ok(Some(Node { at: first.key.at, content: Content::Map(entries.into()) }))

@@ -26,7 +26,7 @@ pub(super) struct Context<'a> {
 
 pub(super) struct Reader<'a> {
     pub model: &'a Model,
-    stories: &'a [Entry],
+    pub stories: &'a [Entry],
     /// The stories that were referred to.
     told: foldhash::HashSet<Arc<str>>,
     /// Those being read now.

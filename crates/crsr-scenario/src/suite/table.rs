@@ -8,10 +8,10 @@ use crsr_xacml::{DataType, Result};
 use itertools::Itertools;
 
 use super::data::Axis;
-use crate::expr::{Env, Expr, Scope, identifiers};
+use crate::expr::{Env, Expr, Scope};
 use crate::model::{Model, Type};
 use crate::value::Value;
-use crate::yaml::{At, Content, Fields, Node};
+use crate::yaml::{At, Content, Fields, Node, identifiers};
 
 /// Reads the table at `node` of the scenario `fields`, and adds its columns to `scope`.
 pub(super) fn read(node: &Node, fields: Fields<'_>, model: &Model, scope: &mut Scope) -> Result<Axis> {

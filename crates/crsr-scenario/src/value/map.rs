@@ -34,6 +34,11 @@ impl Map {
         Self(Held::Grown(Arc::new(Grown { tree, flat: OnceLock::new() })))
     }
 
+    /// Itself, in the form that is not copied at each change if it is large.
+    pub(crate) fn ready_to_change(self) -> Self {
+        if self.size() > MAX_COPIED { Self::grown(self.entries().iter().cloned().collect()) } else { self }
+    }
+
     /// Its keys and values, in the order of the keys.
     #[inline]
     pub fn entries(&self) -> &[(Value, Value)] {

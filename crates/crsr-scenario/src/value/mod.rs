@@ -214,6 +214,10 @@ impl From<&serde_json::Value> for Value {
         match json {
             Json::Null => Self::Null,
             Json::Bool(boolean) => Self::Bool(*boolean),
+            // As a double it would equal its neighbours. A table or a suite has it as text too.
+            Json::Number(number) if number.is_u64() && !number.is_i64() => {
+                Self::Text(number.to_compact_string())
+            }
             Json::Number(number) => {
                 number.as_i64().map_or_else(|| number.as_f64().unwrap_or(f64::NAN).into(), Self::Int)
             }

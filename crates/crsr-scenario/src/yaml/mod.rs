@@ -213,8 +213,22 @@ impl Node {
         }
     }
 
+    /// How often `word` stands in a scalar or key at or under it, in any letter case.
+    pub(crate) fn mentions(&self, word: &str) -> usize {
+        let mut count = 0;
+        self.each_text(&mut |text| {
+            count += identifiers(text).filter(|found| found.eq_ignore_ascii_case(word)).count()
+        });
+        count
+    }
+
     /// Whether it is a mapping.
     pub fn is_map(&self) -> bool {
         matches!(self.content, Content::Map(_))
     }
+}
+
+/// The words of a text that could be names.
+pub(crate) fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }

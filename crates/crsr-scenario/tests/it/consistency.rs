@@ -14,6 +14,7 @@ operations:
 fn each_inconsistency_has_its_code_and_line() {
     let assign = "call: Assign, with: {user: Bob, role: Teller}";
     let scenarios = [
+        ("table: [{expect: Deny}], steps: [{request: {}}]", "unused-column"),
         ("request: {}, expcet: Permit", "unknown-key"),
         ("steps: [{asert: true}]", "unknown-key"),
         ("steps: {assert: []}", "wrong-shape"),

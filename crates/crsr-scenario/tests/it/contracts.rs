@@ -5,10 +5,13 @@ use std::path::Path;
 use crsr_scenario::model::Model;
 use crsr_scenario::monitor::Reading;
 use crsr_scenario::run::Report;
+use crsr_testkit::sketch::group;
 use crsr_xacml::Result;
+use crsr_xacml::names::{CURRENT_DATE, ENVIRONMENT};
 use proptest::prelude::*;
+use serde_json::json;
 
-use crate::support::{bank, read_model};
+use crate::support::{bank, folder, read_model};
 
 fn read(contracts: &str) -> Result<Model> {
     read_model(&format!("model: M\ncontracts:\n  {contracts}"))
@@ -51,6 +54,12 @@ fn grammars_accept_and_refuse_as_they_say() {
         ("follow: 'atomic(B(x), C(x))'", "A1 B1 D1 C1", "fail 3 scenario S: D came into an atomic block"),
         ("follow: 'atomic(B(x)*)', terminate: C(x)", "A1 B1 D1 C1", ""),
         ("follow: 'atomic(B(x)*)', terminate: C(x)", "A1 B1 D1 B1", "fail 4 scenario S: expected C, got B"),
+        ("follow: 'atomic(B(x), C(x))'", "A1 A2 B2 C2 A3 B1 C1 B3 C3", ""),
+        (
+            "follow: 'atomic(B(x), C(x), D(x))'",
+            "A1 B1 C1 C2",
+            "fail 4 scenario S: C came into an atomic block",
+        ),
         ("terminate: 'B(x = x)'", "A1 A2 B1", "fail 2 scenario S: no B followed (x = 2)"),
         ("terminate: B(x), within: 2s", "A1 C1 B1", ""),
         ("terminate: B(x), within: 2s", "A1 C1 C1 B1", "fail 1 scenario S: no B followed within 2s"),
@@ -300,4 +309,72 @@ fn a_path_of_the_decision_that_no_event_has_gets_a_remark() {
     let model = read("K: { responsibilities: { A: {} } }\ntrace: { decision: outcme }").unwrap();
     let report = monitor(&model, r#"{"call": "A", "outcome": "Deny"}"#).unwrap();
     assert_eq!(report.root.notes().remarks, ["no event gave a `decision` under `outcme`"]);
+}
+
+#[test]
+fn a_forbidden_event_counts_though_it_is_logged_after_a_later_one() {
+    let model = with_scenario("trigger: A(x), never: B(x), within: 10s").unwrap();
+    let line =
+        |event: &str, x: u32, time: u32| format!("{}\n", json!({"event": event, "x": x, "time": time}));
+    let late = |others: u32, x, time| {
+        let others: String = (0..others).map(|other| line("A", 100 + other, 11)).collect();
+        let found =
+            findings(&model, [line("A", 1, 10), others, line("Tick", 0, 30), line("B", x, time)].concat());
+        found.iter().map(|found| found.split(' ').next().unwrap()).collect::<String>()
+    };
+    assert_eq!([late(0, 1, 20), late(0, 1, 21), late(0, 1, 9), late(0, 2, 20)], ["fail", "", "", ""]);
+    assert_eq!([late(1000, 1, 20), late(1100, 1, 20), late(1100, 1, 22)], ["fail", "inconclusive", ""]);
+}
+
+#[test]
+fn long_numbers_stay_apart_or_are_refused() {
+    let model = read(
+        "K: { responsibilities: { A: { in: { x: any } }, B: { in: { x: string } } },
+      scenarios: { S: { trigger: A(x), terminate: B(x) } } }",
+    )
+    .unwrap();
+    assert_eq!(findings(&model, trace("A12345678901234567890 B12345678901234567890")), [""; 0]);
+    assert_eq!(findings(&model, trace("A12345678901234567890 B12345678901234567891")).len(), 1);
+    for events in ["A123456789012345678901", "A1 B-9223372036854775809"] {
+        assert!(monitor(&model, trace(events)).is_err_and(|error| error.message().contains("too long")));
+    }
+}
+
+#[test]
+fn an_actor_with_parts_does_not_slip_past_a_plain_name() {
+    let model = with_scenario("trigger: A(x = who), never: B(actor = who)").unwrap();
+    for (actor, expected) in [("7", "fail 2"), ("[7]", "error 2"), (r#"{"id": 7}"#, "error 2")] {
+        let found = findings(&model, trace("A7") + &format!(r#"{{"event": "B", "x": 0, "actor": {actor}}}"#));
+        assert!(found.concat().starts_with(expected), "{found:?}");
+    }
+}
+
+#[test]
+fn the_policy_decides_each_event_at_its_own_time() {
+    let clock = format!(
+        "<Target><AnyOf><AllOf><Match MatchId='urn:oasis:names:tc:xacml:1.0:function:date-less-than'>
+         <AttributeValue {DATE}>2024-12-31+02:00</AttributeValue>
+         <AttributeDesignator Category='{ENVIRONMENT}' AttributeId='{CURRENT_DATE}' {DATE} MustBePresent='true'/>
+         </Match></AllOf></AnyOf></Target>"
+    );
+    const DATE: &str = "DataType='http://www.w3.org/2001/XMLSchema#date'";
+    let policy =
+        group("Policy p deny-unless-permit", &format!("<Rule RuleId='r' Effect='Permit'>{clock}</Rule>"));
+    let run = |now: &str, asked: &str, time: &str| {
+        let model =
+            format!("model: M\npolicy: p.xml\n{now}\noperations: {{Read: {{authorize: {{{asked}}}}}}}");
+        let folder = folder(&[("p.xml", &policy), ("m.yaml", &model)]);
+        let model = Model::read(&folder.path().join("m.yaml"), Default::default()).unwrap();
+        let report = monitor(&model, format!(r#"{{"event": "Read"{time}}}"#));
+        report.map_or_else(|error| error.code().to_owned(), |report| report.root.passed().to_string())
+    };
+    let (before, after) =
+        (r#", "time": "2024-12-31T23:30:00+02:00""#, r#", "time": "2025-01-01T00:30:00+02:00""#);
+    let [early, late] = ["now: 2020-01-01T00:00:00Z", "now: 2030-01-01T00:00:00Z"];
+    assert_eq!(
+        [run("", "", before), run("", "", after), run("", "", "")],
+        ["false", "true", "missing-field"]
+    );
+    assert_eq!([run(late, "", before), run(late, "", ""), run(early, "", "")], ["false", "true", "false"]);
+    assert_eq!([before, ""].map(|time| run("", "current-date: 2025-06-01", time)), ["true"; 2]);
 }

@@ -116,6 +116,23 @@ fn a_mistake_of_types_never_passes_as_a_difference() {
 }
 
 #[test]
+fn a_list_or_map_is_not_called_different_from_the_value_that_it_holds() {
+    for text in [
+        "['a'] != 'a'",
+        "2 != [1, 2]",
+        "{'id': 'al'} != 'al'",
+        "'7' != [7]",
+        "[[['a']]] != ['a']",
+        "'a' in [['a']]",
+    ] {
+        assert!(evaluate(text).is_err_and(|error| error.message().contains("holds")), "{text}");
+    }
+    for text in ["['b'] != 'a'", "[] != ''", "{'a': 'al'} != 'a'", "[null] != null", "[[1]] != []"] {
+        assert_eq!(evaluate(text), Ok(Value::Bool(true)), "{text}");
+    }
+}
+
+#[test]
 fn the_deepest_short_expressions_parse_on_an_ordinary_stack() {
     for text in [
         "1+".repeat(36),

@@ -54,6 +54,17 @@ fn an_extension_replaces_only_what_it_names() {
 }
 
 #[test]
+fn an_extension_may_add_a_name_like_an_inherited_one_that_it_uses_or_replaces() {
+    for rest in [
+        "state: {sdd: 0}\ninvariants: {Low: sdd < 1}",
+        "state: {sdd: 0, ssd: [], dsd: []}",
+        "state: {count: 0}",
+    ] {
+        assert_eq!(read_model(&format!("model: m\nextends: rbac\n{rest}")).err(), None);
+    }
+}
+
+#[test]
 fn each_mistake_in_a_model_has_its_code_and_line() {
     for (line, code) in [
         ("stat: {}", "unknown-key"),
@@ -66,6 +77,8 @@ fn each_mistake_in_a_model_has_its_code_and_line() {
         ("operations: {A: {authorize: {rol: x}}}", "unknown-attribute"),
         ("operations: {A: {out: {a: int}, returns: {b: 1}}}", "unknown-parameter"),
         ("define: {f(a): $a, g: '$f(1, 2)'}", "wrong-arity"),
+        ("state: {sdd: []}\nextends: rbac", "unknown-key"),
+        ("define: {session_name: [a]}\nextends: rbac", "unknown-key"),
         ("invariants: {I: !x in y}", "yaml"),
     ] {
         let error = read_model(&format!("model: m\npolicy: bank.xml\n{line}\n")).err().expect(line);

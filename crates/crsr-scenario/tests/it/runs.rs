@@ -345,6 +345,41 @@ fn a_request_takes_the_expect_column_of_its_table() {
 }
 
 #[test]
+fn so_does_a_call_unless_the_column_has_another_use() {
+    let text = |rest: &str| {
+        let model = "model: {model: m, operations: {Echo: {in: {n: int}, out: {m: int}, returns: {m: $n}}}}";
+        format!("{model}\nscenarios: {{description: we expect it, call: Echo, with: {{n: 1}}, {rest}}}")
+    };
+    assert_eq!(run(&text("table: [{id: a, Expect: Deny}]")), ["a: fail: expected Deny, got Permit"]);
+    assert_eq!(run(&text("table: [{id: a, expect: 1}], post: m == expect")), ["a: pass"]);
+}
+
+#[test]
+fn a_brief_run_keeps_the_snapshots_of_what_does_not_pass() {
+    let users: String = (0..200).map(|user| format!("u{user}: 0, ")).collect();
+    let text = format!(
+        "model: {{model: m, state: {{seen: {{{users}}}}}}}\nscenarios:
+- {{scenario: good, steps: [{{set: {{seen.u7: 1}}}}]}}
+- {{scenario: bad, steps: [{{set: {{seen.u9: 2}}}}, {{assert: seen.u7 == 1}}]}}"
+    );
+    for (is_brief, expected) in
+        [(false, ["seen.u7: 0 -> 1", "seen.u9: 0 -> 2"]), (true, ["", "seen.u9: 0 -> 2"])]
+    {
+        let report = run_with(&text, &[], &Options { is_brief, ..Options::default() });
+        let changes = report.root.children.iter().map(|tested| {
+            tested
+                .notes()
+                .snapshots
+                .iter()
+                .flat_map(|one| &one.changes)
+                .map(ToString::to_string)
+                .collect::<String>()
+        });
+        assert_eq!(changes.collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
 fn text_that_only_mentions_a_variable_is_text() {
     check(
         COUNTER,

@@ -78,7 +78,7 @@ pub(super) fn read_model(
     reading: &PolicyArgs,
     app: &App,
 ) -> Result<Model> {
-    let inputs = Inputs { load: &|path| app.load_whole(path, reading), now: app.environment.now };
+    let inputs = Inputs { load: &|path| app.load_whole(path, reading), now: app.stated_now };
     let model = Model::read_for(path, policy, inputs)?;
     model.warnings.iter().for_each(|warning| app.warn(warning));
     Ok(model)

@@ -3,6 +3,8 @@
 pub(super) mod deployed;
 mod implementations;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crsr_report::verdicts;
@@ -15,8 +17,9 @@ use crsr_xacml::{Diagnostic, Place, Result, Severity};
 use super::Exit;
 use crate::app::App;
 use crate::console;
-use crate::options::{CompareArg, PolicyArgs, ProofArgs};
+use crate::options::{CompareArg, Format, PolicyArgs, ProofArgs};
 use crate::output::Output;
+use crate::paths::{is_suite, resolved};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -76,6 +79,17 @@ enum ReportKind {
     None,
 }
 
+impl ReportArgs {
+    /// The reports to write.
+    fn kinds(&self) -> &[ReportKind] {
+        match &self.report[..] {
+            [] if self.out.is_some() => &[ReportKind::Html],
+            kinds if kinds.iter().all(|kind| *kind == ReportKind::None) => &[],
+            kinds => kinds,
+        }
+    }
+}
+
 pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let adapter = args.deployed.adapter()?;
     let mut reports = match args.requests.is_empty() {
@@ -114,8 +128,13 @@ pub(super) fn read_suites(
     reading: &PolicyArgs,
     app: &App,
 ) -> Result<Vec<Suite>> {
-    let loader = app.loader(reading)?;
-    let inputs = Inputs { load: &|path| loader.load(path), now: app.environment.now };
+    let (loader, loaded) = (app.loader(reading)?, RefCell::new(HashMap::new()));
+    // Suites mostly share their policy. Its references are sought beside its name, even if that is a link.
+    let load = |path: &Path| {
+        let place = (path.parent().map(resolved), path.file_name().map(ToOwned::to_owned));
+        loaded.borrow_mut().entry(place).or_insert_with(|| loader.load(path)).clone()
+    };
+    let inputs = Inputs { load: &load, now: app.environment.now };
     let (mut suites, mut errors) = (Vec::new(), Vec::new());
     for path in paths {
         for file in suite_files(path)? {
@@ -145,10 +164,7 @@ fn suite_files(path: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
         let entry = entry.map_err(|error| Diagnostic::io(path, &error.into()))?;
-        let name = format!(".{}", entry.file_name().to_string_lossy().to_lowercase());
-        files.extend(
-            (name.ends_with(".suite.yaml") || name.ends_with(".suite.yml")).then(|| entry.into_path()),
-        );
+        files.extend(is_suite(entry.path()).then(|| entry.into_path()));
     }
     if files.is_empty() {
         Err(nothing("this folder has no suites").with_help("name them NAME.suite.yaml"))
@@ -160,7 +176,8 @@ fn suite_files(path: &Path) -> Result<Vec<PathBuf>> {
 fn run_suites(args: &Args, app: &App, adapter: Option<&Adapter>) -> Result<Vec<Report>> {
     let suites = read_suites(&args.paths, args.policy.as_deref(), &args.reading, app)?;
     let (filters, halts, is_detailed) = (&args.filter, args.halt_on_first_error, args.verbose);
-    let usual = Options { adapter, filters, halts, is_detailed, ..Options::default() };
+    let is_brief = app.format == Format::Text && args.reports.kinds().is_empty();
+    let usual = Options { adapter, filters, halts, is_detailed, is_brief, ..Options::default() };
     let mut reports = Vec::<Report>::new();
     for suite in &suites {
         let first = suite.model.policies.all().first();
@@ -192,9 +209,8 @@ fn check_requests(args: &Args, app: &App, adapter: Option<&Adapter>) -> Result<R
 }
 
 fn write_reports(args: &ReportArgs, command: &'static str, app: &App, reports: &[Report]) -> Result<()> {
-    let kinds =
-        if args.report.is_empty() && args.out.is_some() { &[ReportKind::Html] } else { &args.report[..] };
-    if kinds.iter().all(|kind| *kind == ReportKind::None) {
+    let kinds = args.kinds();
+    if kinds.is_empty() {
         return Ok(());
     }
     let folder = args.out.clone().unwrap_or_else(|| app.out_folder(None).join(command));

@@ -18,6 +18,7 @@ pub struct Checked {
 impl Checked {
     /// Reads each file or folder of `paths`, and runs the lints that need no solver.
     pub fn new(loader: &Loader, paths: &[PathBuf]) -> Self {
+        let loader = loader.clone().searching_once();
         let (policies, findings): (Vec<_>, Vec<_>) =
             paths.par_iter().map(|path| loader.check_each(path)).unzip();
         let whole = policies.into_iter().flatten().filter(|policy| policy.require_whole().is_ok()).collect();

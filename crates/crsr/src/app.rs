@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crsr_xacml::combine::Algorithm;
-use crsr_xacml::model::{Dialect, Level};
 use crsr_xacml::suite::Suite;
 use crsr_xacml::value::DateTime;
 use crsr_xacml::{Diagnostic, Environment, Loader, Pdp, Place, Policy, Result};
@@ -11,7 +9,7 @@ use serde::Serialize;
 
 use crate::config::Config;
 use crate::console;
-use crate::options::{Format, GlobalArgs, PolicyArgs};
+use crate::options::{Format, GlobalArgs, PolicyArgs, algorithm_named, parse_now};
 use crate::paths::is_suite;
 
 const DEFAULT_OUT: &str = "crsr.out";
@@ -58,14 +56,9 @@ impl App {
         })
     }
 
-    /// Reads a policy to score or prove, which is refused unless every reference resolves.
+    /// [`load_whole`], with the user's options.
     pub fn load_whole(&self, path: &Path, args: &PolicyArgs) -> Result<Policy> {
-        let policy = self.loader(args)?.load(path)?;
-        policy.require_whole()?;
-        if policy.nodes().len() > 1000 {
-            crate::memory::use_huge_pages(true);
-        }
-        Ok(policy)
+        load_whole(&self.loader(args)?, path)
     }
 
     /// A PDP with the run's clock.
@@ -114,24 +107,12 @@ impl App {
     }
 }
 
-fn parse_now(text: &str) -> Result<DateTime> {
-    text.trim().replacen(' ', "T", 1).parse().map_err(|_| {
-        Diagnostic::error("invalid-value", format!("--now {text:?} is not a date and time"))
-            .with_help("write it like 2024-03-31T09:30:00Z")
-    })
-}
-
-/// A policy-combining algorithm by its XACML 3.0 name, or by its identifier in any version.
-fn algorithm_named(name: &str) -> Result<Algorithm> {
-    let [current, legacy] =
-        [Dialect::V3, Dialect::V2].map(|dialect| Algorithm::choices(Level::PolicySet, dialect));
-    let plain = name.trim().replace("ordered-", "").replace(":1.1:", ":1.0:");
-    let is_named = |known: &&Algorithm| {
-        known.name().eq_ignore_ascii_case(&plain) || known.uri(Level::PolicySet) == plain
-    };
-    current.iter().chain(&legacy).find(is_named).copied().ok_or_else(|| {
-        let names: Vec<_> = current.iter().map(|known| known.name()).collect();
-        Diagnostic::error("unknown-algorithm", format!("--combine {name:?} is no policy-combining algorithm"))
-            .with_help(format!("use one of {}", names.join(", ")))
-    })
+/// Reads a policy to score or prove, which is refused unless every reference resolves.
+pub fn load_whole(loader: &Loader, path: &Path) -> Result<Policy> {
+    let policy = loader.load(path)?;
+    policy.require_whole()?;
+    if policy.nodes().len() > 1000 {
+        crate::memory::use_huge_pages(true);
+    }
+    Ok(policy)
 }

@@ -8,7 +8,8 @@ use crsr_xacml::response::Compare;
 use crsr_xacml::{Diagnostic, Extensions, Result, Source};
 use serde::{Deserialize, Deserializer};
 
-use crate::options::{Format, WriteXml, percent};
+use crate::options::{Format, MutantArgs, WriteXml, algorithm_named, parse_now, percent};
+use crate::reports::Reports;
 
 const FILE_NAME: &str = "crsr.toml";
 
@@ -81,6 +82,22 @@ impl Config {
             .map_or_else(|| Ok(Self::default()), |path| Self::read(&path))
     }
 
+    /// Refuses a value that its flag would refuse, at its place in the file.
+    fn check(&self, source: &Source) -> Result<()> {
+        let checks = [
+            ("operators", MutantArgs::of(self).over(Default::default()).err()),
+            ("report", Reports::named(&self.report).err()),
+            ("now", self.now.as_deref().and_then(|now| parse_now(now).err())),
+            ("combine", self.combine.as_deref().and_then(|name| algorithm_named(name).err())),
+        ];
+        let Some((key, error)) = checks.into_iter().find_map(|(key, error)| Some((key, error?))) else {
+            return Ok(());
+        };
+        let table = toml::de::DeTable::parse(source.text()).ok();
+        let span = table.and_then(|table| Some(table.get_ref().get(key)?.span()));
+        Err(error.at(source, span.unwrap_or_default()))
+    }
+
     fn read(path: &Path) -> Result<Self> {
         let source = Source::read(path)?;
         let mut config: Self = toml::from_str(source.text()).map_err(|error| {
@@ -88,6 +105,7 @@ impl Config {
                 .with_help("correct or remove it; a key is the name of a flag, as in fail-under = 90")
                 .at(&source, error.span().unwrap_or_default())
         })?;
+        config.check(&source)?;
         let folder = path.parent().unwrap_or(Path::new(""));
         let Self { out, refs, requests, domain, .. } = &mut config;
         out.iter_mut().chain(refs).chain(requests).chain(domain).for_each(|path| *path = folder.join(&*path));

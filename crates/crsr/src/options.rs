@@ -7,8 +7,11 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use crsr_mutate::{Operator, Options};
 use crsr_solve::{Domain, Settings};
+use crsr_xacml::combine::Algorithm;
+use crsr_xacml::model::{Dialect, Level};
 use crsr_xacml::response::Compare;
-use crsr_xacml::{Policy, Result};
+use crsr_xacml::value::DateTime;
+use crsr_xacml::{Diagnostic, Policy, Result};
 
 use crate::config::Config;
 
@@ -107,11 +110,15 @@ impl MutantArgs {
         })
     }
 
+    /// Those of the settings file.
+    pub fn of(config: &Config) -> Self {
+        let Config { exhaustive, sample, seed, .. } = *config;
+        Self { operators: config.operators.clone(), exhaustive, sample, seed }
+    }
+
     /// The flags, then the settings file, then the defaults.
     pub fn resolve(&self, config: &Config) -> Result<Options> {
-        let Config { exhaustive, sample, seed, .. } = *config;
-        let settings = Self { operators: config.operators.clone(), exhaustive, sample, seed };
-        self.over(settings.over(Options::default())?)
+        self.over(Self::of(config).over(Options::default())?)
     }
 }
 
@@ -173,4 +180,27 @@ impl ProofArgs {
         settings.budget = self.budget.or(config.budget).unwrap_or(settings.budget);
         Ok(settings)
     }
+}
+
+/// The value of `--now`.
+pub fn parse_now(text: &str) -> Result<DateTime> {
+    text.trim().replacen(' ', "T", 1).parse().map_err(|_| {
+        Diagnostic::error("invalid-value", format!("--now {text:?} is not a date and time"))
+            .with_help("write it like 2024-03-31T09:30:00Z")
+    })
+}
+
+/// A policy-combining algorithm by its XACML 3.0 name, or by its identifier in any version.
+pub fn algorithm_named(name: &str) -> Result<Algorithm> {
+    let [current, legacy] =
+        [Dialect::V3, Dialect::V2].map(|dialect| Algorithm::choices(Level::PolicySet, dialect));
+    let plain = name.trim().replace("ordered-", "").replace(":1.1:", ":1.0:");
+    let is_named = |known: &&Algorithm| {
+        known.name().eq_ignore_ascii_case(&plain) || known.uri(Level::PolicySet) == plain
+    };
+    current.iter().chain(&legacy).find(is_named).copied().ok_or_else(|| {
+        let names: Vec<_> = current.iter().map(|known| known.name()).collect();
+        Diagnostic::error("unknown-algorithm", format!("--combine {name:?} is no policy-combining algorithm"))
+            .with_help(format!("use one of {}", names.join(", ")))
+    })
 }

@@ -34,13 +34,7 @@ pub struct Reports(BTreeSet<Report>);
 impl ReportArg {
     /// The flag's choice, or else that of the settings.
     pub fn resolve(&self, config: &Config) -> Result<Reports> {
-        let lists = if self.report.is_empty() { &config.report } else { &self.report };
-        let names: Vec<&str> = lists.iter().flat_map(|list| list.split(',')).map(str::trim).collect();
-        Ok(Reports(match names[..] {
-            [] => [Report::Html].into(),
-            [only] if only.eq_ignore_ascii_case("none") => BTreeSet::new(),
-            _ => names.into_iter().map(report_named).collect::<Result<_>>()?,
-        }))
+        Reports::named(if self.report.is_empty() { &config.report } else { &self.report })
     }
 }
 
@@ -63,6 +57,16 @@ impl Report {
 }
 
 impl Reports {
+    /// Those in `lists`, each with commas between.
+    pub fn named(lists: &[String]) -> Result<Self> {
+        let names: Vec<&str> = lists.iter().flat_map(|list| list.split(',')).map(str::trim).collect();
+        Ok(Self(match names[..] {
+            [] => [Report::Html].into(),
+            [only] if only.eq_ignore_ascii_case("none") => BTreeSet::new(),
+            _ => names.into_iter().map(report_named).collect::<Result<_>>()?,
+        }))
+    }
+
     /// The file for people to read, if it is among them. Only it draws the kill matrix.
     pub fn page(&self) -> Option<&'static str> {
         self.0.contains(&Report::Html).then_some(Report::Html.file())
@@ -79,6 +83,15 @@ impl Reports {
             })
         })
     }
+}
+
+/// Deletes the reports of an earlier `kill`, which would say that all is well beside a run that has no score.
+pub fn withdraw(folder: &Path) -> Result<()> {
+    let files: Vec<_> = Report::value_variants().iter().map(|report| report.file()).collect();
+    if files.iter().any(|file| folder.join(file).exists()) {
+        Output::open(folder, "kill")?.withdraw(&files)?;
+    }
+    Ok(())
 }
 
 /// Writes what `check` found to `check.sarif` in `folder`.

@@ -3,8 +3,10 @@
 mod catalog;
 mod link;
 mod reference;
+mod search;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use catalog::Catalog;
 pub(crate) use link::too_deep;
@@ -31,6 +33,8 @@ pub struct Loader {
     excluded: Vec<PathBuf>,
     algorithm: Option<Algorithm>,
     vocabulary: Vocabulary,
+    /// What earlier loads found, if that is kept.
+    listings: Option<Arc<search::Listings>>,
 }
 
 impl Loader {
@@ -50,6 +54,13 @@ impl Loader {
     #[must_use]
     pub fn exclude(mut self, path: impl Into<PathBuf>) -> Self {
         self.excluded.push(path.into());
+        self
+    }
+
+    /// Searches each folder for referenced policies only once, however many policies it loads. It then misses new files.
+    #[must_use]
+    pub fn searching_once(mut self) -> Self {
+        self.listings = Some(Arc::default());
         self
     }
 
@@ -136,14 +147,16 @@ impl Loader {
         for given in &self.references {
             std::fs::metadata(given).map_err(|error| Diagnostic::io(given, &error))?;
         }
+        let catalog =
+            |places| Catalog::under(places, &self.excluded, self.listings.clone().unwrap_or_default());
         if path.is_dir() {
-            let catalog = Catalog::under(self.references.clone(), &self.excluded);
-            let files = catalog::policies_in(path, &self.excluded);
-            return Ok(Linker::new(&self.vocabulary, catalog).folder(path, files, algorithm));
+            let files = search::policies_in(path, &self.excluded);
+            return Ok(Linker::new(&self.vocabulary, catalog(self.references.clone()))
+                .folder(path, files, algorithm));
         }
         let own_folder = || vec![path.parent().unwrap_or(path).to_owned()];
         let places = if self.references.is_empty() { own_folder() } else { self.references.clone() };
-        Ok(Linker::new(&self.vocabulary, Catalog::under(places, &self.excluded)).file(Source::read(path)?))
+        Ok(Linker::new(&self.vocabulary, catalog(places)).file(Source::read(path)?))
     }
 }
 

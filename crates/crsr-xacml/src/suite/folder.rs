@@ -38,7 +38,7 @@ const OTHER_EXTENSIONS: [&str; 19] = [
     ".ini",
 ];
 const OTHER_STEMS: [&str; 5] = ["README", "LICENSE", "LICENCE", "Makefile", "__MACOSX"];
-const BACKUP_ENDINGS: [&str; 5] = ["~", ".bak", ".orig", ".old", ".tmp"];
+pub(crate) const BACKUP_ENDINGS: [&str; 5] = ["~", ".bak", ".orig", ".old", ".tmp"];
 
 /// One of the [`PAIRINGS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

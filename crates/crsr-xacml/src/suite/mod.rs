@@ -22,6 +22,7 @@ use std::sync::Arc;
 
 pub use batch::Batch;
 pub use cell::{Bags, Column, write_cell};
+pub(crate) use folder::BACKUP_ENDINGS;
 use folder::Folder;
 use layout::Layout;
 pub use spelling::read_value;

@@ -255,3 +255,33 @@ fn an_application_can_supply_a_function() {
     let pdp = Pdp::new(&Loader::new().function(same_length).load_sources(vec![source]).unwrap());
     assert_eq!(["xyz", "xy"].map(|text| pdp.decide(&subject("a", text)).decision), [Permit, NotApplicable]);
 }
+
+#[test]
+fn a_policy_with_another_extension_counts_if_it_is_named_by_its_id_and_is_otherwise_refused() {
+    let decide = |name: &str| {
+        let (allow, deny) = (always("allow", "Permit"), always("com.example.deny", "Deny"));
+        let files = folder(&[("allow.xml", &allow), (name, &deny), ("page.html", "<!DOCTYPE html><p>")]);
+        let loaded = Loader::new().combine_with(Algorithm::Overrides(Effect::Deny)).load(files.path());
+        loaded.map(|policy| decided(Ok(policy))).map_err(|error| error.code().to_owned())
+    };
+    assert_eq!(
+        ["com.example.deny", "deny.bak", "deny.xml.off"].map(decide),
+        [Ok(Deny), Ok(Permit), Ok(Permit)]
+    );
+    assert_eq!(decide("deny.policy"), Err("unclear-file".to_owned()));
+    let root = root(&to_policy("a.b"));
+    let files =
+        [("root.xml", &*root), ("a.b", &always("a.b", "Deny")), ("copy.txt", &always("a.b", "Permit"))];
+    assert_eq!(decided(load(&files)), Deny);
+}
+
+#[test]
+fn only_a_loader_that_searches_once_misses_a_new_file() {
+    let files = folder(&[("root.xml", &root(&to_policy("p")))]);
+    let loaders = [Loader::new(), Loader::new().searching_once()];
+    let is_whole =
+        |loader: &Loader| loader.load(files.path().join("root.xml")).unwrap().require_whole().is_ok();
+    assert_eq!(loaders.each_ref().map(is_whole), [false, false]);
+    std::fs::write(files.path().join("p.xml"), always("p", "Permit")).unwrap();
+    assert_eq!(loaders.each_ref().map(is_whole), [true, false]);
+}

@@ -1,6 +1,7 @@
 //! `crsr check`.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use crsr_analyse::check::Checked;
 use crsr_report::summary::counted;
@@ -48,8 +49,14 @@ pub struct Args {
 pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let mut checked = Checked::new(&app.loader(&args.reading)?, &args.policies);
     if !(args.no_prove || app.config.no_prove) {
-        let lint = |policy| crsr_analyse::lint::lint(policy, &args.proofs.resolve(&app.config, policy)?);
+        // One domain may describe the attributes of several policies.
+        let joint = LazyLock::new(|| args.proofs.resolve_for(&app.config, &Vec::from_iter(&checked.whole)));
+        let lint = |policy| {
+            let settings = args.proofs.resolve(&app.config, policy).or_else(|_| joint.clone())?;
+            crsr_analyse::lint::lint(policy, &settings)
+        };
         let findings: Vec<_> = checked.whole.par_iter().map(lint).collect();
+        drop(joint);
         checked.add(findings.into_iter().flat_map(|found| found.unwrap_or_else(|error| vec![error])));
     }
     checked.allow(&args.allow);

@@ -10,7 +10,7 @@ use crsr_xacml::model::NodeId;
 use crsr_xacml::{Diagnostic, Policy, Result};
 
 use super::Exit;
-use crate::app::App;
+use crate::app::{App, load_whole};
 use crate::console::Progress;
 use crate::options::{CompareArg, PolicyArgs, ProofArgs};
 use crate::output::Output;
@@ -73,19 +73,24 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
 /// in them would be proved to be none.
 fn load_sides(args: &Args, app: &App) -> Result<(Policy, Policy)> {
     let (old_tree, new_tree) = trees(&args.old, &args.new);
+    let are_namesakes = args.old.is_file() && args.old.file_name() == args.new.file_name();
     let load = |path: &Path, own: &[PathBuf], tree: &Path, other_tree: &Path| {
         let refs = match (own, &args.reading.refs[..]) {
             ([], []) => app.config.refs.iter().map(|place| counterpart(place, other_tree, tree)).collect(),
             ([], refs) | (refs, _) => refs.to_vec(),
         };
-        app.load_whole(path, &PolicyArgs { refs, ..args.reading.clone() })
+        let loader = app.loader(&PolicyArgs { refs, ..args.reading.clone() })?;
+        // A copy of the project may lie within it, and its files claim the same ids.
+        let holds_copy = are_namesakes && other_tree != tree && other_tree.starts_with(tree);
+        load_whole(&if holds_copy { loader.exclude(other_tree) } else { loader }, path)
     };
     let (old, new) = rayon::join(
         || load(&args.old, &args.old_refs, &old_tree, &new_tree),
         || load(&args.new, &args.new_refs, &new_tree, &old_tree),
     );
     let (old, new) = (old?, new?);
-    if old_tree != new_tree && args.old_refs.is_empty() && args.new_refs.is_empty() {
+    let may_share = old_tree != new_tree || !args.reading.refs.is_empty();
+    if may_share && args.old_refs.is_empty() && args.new_refs.is_empty() {
         let of_old: HashSet<_> = old.sources().iter().map(|source| resolved(source.path())).collect();
         if let Some(shared) = new.sources().iter().find(|source| of_old.contains(&resolved(source.path()))) {
             let message = format!("both sides read {}, so no change to it can show", shared.path().display());

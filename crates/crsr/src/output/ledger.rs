@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Component, Path};
 
 use xxhash_rust::xxh3::Xxh3Default;
@@ -41,14 +41,28 @@ impl<W: Write> Write for Hashing<W> {
     }
 }
 
-/// The hash of a file's bytes; none if there is no such file.
-pub fn hash_of(path: &Path) -> io::Result<Option<u64>> {
+/// The hash of a file's bytes; none if there is no such file. Unless that `is_known`, it is of the file with
+/// CRLF as LF, since git may have changed the ends of its lines.
+pub fn hash_of(path: &Path, is_known: impl Fn(u64) -> bool) -> io::Result<Option<u64>> {
+    let mut file = match File::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        file => file?,
+    };
     let mut sink = Hashing(io::sink(), Xxh3Default::new());
-    match File::open(path) {
-        Ok(mut file) => io::copy(&mut file, &mut sink).map(|_| Some(sink.1.digest())),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(error),
+    io::copy(&mut file, &mut sink)?;
+    if !is_known(sink.1.digest()) {
+        file.rewind()?;
+        sink.1.reset();
+        let (mut reader, mut line) = (BufReader::new(file), Vec::new());
+        while reader.read_until(b'\n', &mut line)? > 0 {
+            if line.ends_with(b"\r\n") {
+                line.remove(line.len() - 2);
+            }
+            sink.1.update(&line);
+            line.clear();
+        }
     }
+    Ok(Some(sink.1.digest()))
 }
 
 fn parse_line(line: &str) -> Option<(&str, Entry)> {

@@ -112,36 +112,58 @@ impl Output {
 
     /// Puts the files in place, and deletes what else the commands in `replaces` wrote earlier.
     ///
-    /// It refuses to overwrite a file that someone edited. One that would only be deleted stays, and
-    /// the result has a warning for it.
-    pub fn commit(mut self, replaces: &[&str]) -> Result<Vec<Diagnostic>> {
+    /// It refuses to overwrite a file that someone edited. One that would only be deleted stays, with its
+    /// request or response, and the result has a warning for it.
+    pub fn commit(self, replaces: &[&str]) -> Result<Vec<Diagnostic>> {
+        self.replace(|_, entry| replaces.contains(&&*entry.owner))
+    }
+
+    /// Deletes those of these files that the same command wrote earlier, unless they were edited.
+    pub fn withdraw(self, names: &[&str]) -> Result<Vec<Diagnostic>> {
+        let owner = self.owner;
+        self.replace(|name, entry| entry.owner == owner && names.contains(&name))
+    }
+
+    fn replace(mut self, is_replaced: impl Fn(&str, &Entry) -> bool) -> Result<Vec<Diagnostic>> {
         let written = std::mem::take(&mut *lock(&self.written));
         let is_stale = |(name, entries): &(&String, &Vec<Entry>)| {
-            entries.iter().any(|entry| replaces.contains(&&*entry.owner)) && !written.contains_key(*name)
+            entries.iter().any(|entry| is_replaced(name, entry)) && !written.contains_key(*name)
         };
         let stale = self.ledger.entries.iter().filter(is_stale);
         let names: Vec<String> = written.keys().chain(stale.map(|(name, _)| name)).cloned().collect();
-        let hash_now = |name: &String| hash_of(&self.folder.join(name)).map_err(at(&self.folder.join(name)));
+        let ledger = &self.ledger.entries;
+        let hash_now = |name: &String| {
+            let (path, known) = (self.folder.join(name), [ledger, &written].map(|entries| entries.get(name)));
+            hash_of(&path, |hash| known.iter().flatten().copied().flatten().any(|entry| entry.hash == hash))
+                .map_err(at(&path))
+        };
         let found: Vec<Option<u64>> = names.par_iter().map(hash_now).collect::<Result<_>>()?;
 
-        let (mut leaving, mut arriving, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut leaving, mut arriving, mut staying) = (Vec::new(), Vec::new(), Vec::new());
         for (name, found) in names.iter().zip(found) {
             let has = |entries: &Entries| {
                 entries.get(name).into_iter().flatten().any(|entry| Some(entry.hash) == found)
             };
-            let (is_wanted, is_ours) = (written.contains_key(name), has(&self.ledger.entries));
+            let is_wanted = written.contains_key(name);
             match found {
                 Some(_) if has(&written) => continue,
-                Some(_) if is_ours => leaving.push(name.as_str()),
+                Some(_) if has(ledger) => leaving.push(name.as_str()),
                 Some(_) if is_wanted => {
                     let help = "move or delete it, or choose another --out";
                     return Err(self.not_ours(name, "is in the way").with_help(help));
                 }
-                Some(_) => warnings.push(self.not_ours(name, "stays").with_severity(Severity::Warning)),
+                Some(_) => staying.push(name),
                 None => {}
             }
             arriving.extend(is_wanted.then_some(name.as_str()));
         }
+        // A request without its response would pass whatever the policy does.
+        let test_of = |name: &str| name.replace(".response.", ".");
+        let kept: BTreeSet<_> = staying.iter().map(|name| test_of(name)).collect();
+        leaving
+            .retain(|name| kept.is_empty() || written.contains_key(*name) || !kept.contains(&test_of(name)));
+        let stays = |name: &&String| self.not_ours(name, "stays").with_severity(Severity::Warning);
+        let warnings = staying.iter().map(stays).collect();
 
         let uninterrupted = lock(&UNFINISHED);
         self.ledger

@@ -66,3 +66,17 @@ fn extensions_come_from_the_settings_file() {
     sandbox.write("crsr.toml", format!("[extensions.functions]\n{line}\n"));
     sandbox.crsr("check policies/univ.xml").exits(0);
 }
+
+#[test]
+fn one_domain_serves_several_policies() {
+    let sandbox = Sandbox::with(&[UNIV]);
+    sandbox.write(
+        "policies/ranks.xml",
+        sandbox.read(UNIV).replace(":role\"", ":rank\"").replace("\"univ\"", "\"ranks\""),
+    );
+    sandbox.write("domain.toml", "[values]\nrank = ['Faculty']");
+    let checked =
+        sandbox.crsr("check policies --domain domain.toml --deny warnings").exits(1).prints("ranks.xml");
+    assert!(!checked.stdout.contains("univ.xml"));
+    sandbox.crsr("check policies/univ.xml --domain domain.toml").exits(2).prints("rank");
+}

@@ -98,3 +98,16 @@ fn a_domain_hides_the_changes_outside_it_and_may_name_what_only_one_side_reads()
     sandbox.crsr("diff old.xml renamed.xml --no-new-access").exits(1);
     sandbox.crsr("diff old.xml renamed.xml --no-new-access --domain ranks.toml").exits(0);
 }
+
+#[test]
+fn a_copy_within_the_project_serves_only_its_own_side() {
+    let sandbox = versions("Effect=\"Deny\"", "Effect=\"Permit\"");
+    sandbox.write("p/main/univ.xml", sandbox.read("old.xml").replace("Version=\"1.0\"", "Version=\"2.0\""));
+    sandbox.write("p/univ.xml", sandbox.read("new.xml"));
+    ["p/main/root.xml", "p/root.xml", "p/main/next.xml"].iter().for_each(|name| sandbox.write(name, ROOT));
+    let gate = "diff p/main/root.xml p/root.xml --no-new-access";
+    assert_eq!(sandbox.crsr(gate).exits(1).prints("Deny → Permit").stderr, "");
+    std::fs::remove_file(sandbox.path("p/univ.xml")).unwrap();
+    sandbox.crsr(gate).exits(2).complains("was not found");
+    sandbox.crsr("diff p/main/root.xml p/main/next.xml --refs p/main").exits(0).complains("both sides read");
+}

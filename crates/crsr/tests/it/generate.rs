@@ -149,3 +149,30 @@ fn a_generated_table_or_suite_notices_an_attribute_moved_to_another_category() {
     sandbox.crsr("test policies/univ.xml --requests table").exits(2).complains("subject.role");
     sandbox.crsr("test suite").exits(2).complains("subject.role");
 }
+
+#[test]
+fn an_edited_request_or_response_keeps_the_other() {
+    for (ending, end_tag) in [(".xml", "</Request>"), (".response.xml", "</Response>")] {
+        let sandbox = sandbox();
+        sandbox.crsr("generate policies/univ.xml --out t --strategy rule").exits(0);
+        let names = sandbox.files("t").into_keys();
+        let stem = names
+            .filter_map(|name| Some(name.strip_suffix(".response.xml")?.to_owned()))
+            .find(|stem| stem.contains("student"));
+        sandbox.edit(&format!("t/{}{ending}", stem.unwrap()), end_tag, &format!("<!-- checked -->{end_tag}"));
+        sandbox.edit("policies/univ.xml", ">Student<", ">Pupil<");
+        sandbox.crsr("generate policies/univ.xml --out t --strategy rule").exits(0).complains("stays");
+        sandbox.crsr("test policies/univ.xml --requests t").exits(1).prints("2 passed, 1 failed");
+    }
+}
+
+#[test]
+fn a_checkout_with_crlf_is_no_edit() {
+    let sandbox = sandbox();
+    sandbox.crsr("generate policies/univ.xml --out t --strategy random").exits(0);
+    for name in sandbox.files("t").into_keys().map(|name| format!("t/{name}")) {
+        sandbox.write(&name, sandbox.read(&name).replace('\n', "\r\n"));
+    }
+    assert_eq!(sandbox.crsr("generate policies/univ.xml --out t --strategy rule").exits(0).stderr, "");
+    sandbox.crsr("test policies/univ.xml --requests t").exits(0).prints(": 2 passed");
+}

@@ -207,3 +207,37 @@ fn a_flag_given_after_mutate_leaves_its_other_flags_in_force() {
     sandbox.crsr("kill --refs two --no-prove").exits(0);
     assert!(sandbox.read("crsr.out/results.manifest.json").contains("deny-overrides"));
 }
+
+#[test]
+fn a_run_without_a_score_leaves_no_report_of_an_earlier_one() {
+    let sandbox = univ();
+    sandbox.crsr(&format!("{KILL} --report junit,html")).exits(0);
+    let mut expected = sandbox.files("crsr.out");
+    assert!(expected.remove("junit.xml").and(expected.remove("report.html")).is_some());
+    sandbox.edit("tests.csv", "Deny", "Permit");
+    sandbox.crsr(&format!("{KILL} --report junit --matrix")).exits(1);
+    assert!(sandbox.files("crsr.out").keys().eq(expected.keys()));
+}
+
+#[test]
+fn following_the_last_mutate_against_the_settings_gets_a_warning() {
+    let sandbox = univ();
+    sandbox.write("crsr.toml", "operators = 'CRE'\nrefs = 'policies'");
+    sandbox.crsr("mutate policies/univ.xml").exits(0);
+    assert_eq!(sandbox.crsr("kill").exits(0).stderr, "");
+    for settings in ["operators = 'all'", "refs = '.'"] {
+        sandbox.write("crsr.toml", settings);
+        sandbox.crsr("kill").exits(0).complains("not those of crsr.toml");
+    }
+}
+
+#[test]
+fn a_wrong_setting_has_its_line_and_a_suite_is_not_read_as_a_table() {
+    let sandbox = univ();
+    for setting in ["operators = 'XYZ'", "report = ['pdf']", "now = 'noon'", "combine = 'best'"] {
+        sandbox.write("bad.toml", format!("seed = 1\n{setting}"));
+        sandbox.crsr(&format!("{KILL} --config bad.toml")).exits(2).complains("bad.toml:2:");
+    }
+    sandbox.write("s.suite.yaml", "policy: policies/univ.xml");
+    sandbox.crsr("kill policies/univ.xml --requests s.suite.yaml").exits(2).complains("--suite");
+}

@@ -67,7 +67,7 @@ impl Linker {
 
     /// The outer error refuses the whole policy; the inner one breaks only this reference.
     fn in_catalog(&mut self, reference: &Reference, span: Span) -> Result<Result<NodeId>> {
-        self.catalog.search();
+        self.catalog.search(&reference.id);
         let entries = self.catalog.entries.get(&reference.id).map_or_default(Vec::as_slice);
         let candidates = entries.iter().enumerate().filter(|(_, entry)| entry.level == reference.level);
         let index = match latest(reference, candidates.map(|(index, entry)| (&*entry.version, index))) {
@@ -107,7 +107,7 @@ impl Linker {
 
     fn unresolved(&self, reference: &Reference) -> Diagnostic {
         let catalog = &self.catalog;
-        let candidates = catalog.entries.keys().take_while(|_| self.broken < MAX_SUGGESTIONS);
+        let candidates = catalog.ids().take_while(|_| self.broken < MAX_SUGGESTIONS);
         let ids = candidates.map(|id| &**id).sorted();
         let help = match catalog.entries.get(&reference.id).and_then(|entries| entries.first()) {
             Some(Entry { path, level, .. }) if *level != reference.level => {
@@ -119,7 +119,7 @@ impl Linker {
                     strsim::damerau_levenshtein(&near.to_lowercase(), &reference.id.to_lowercase()) <= 2
                 };
                 let near = nearest(&reference.id, ids).filter(is_slip);
-                let hint = match (near, catalog.unreadable.first()) {
+                let hint = match (near, catalog.unreadable()) {
                     (Some(near), _) => format!(", or did you mean {near:?}?"),
                     (_, Some(place)) => format!("; or mend {place}, which could not be read"),
                     _ => String::new(),

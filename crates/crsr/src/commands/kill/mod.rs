@@ -21,7 +21,7 @@ use crate::console::Progress;
 use crate::manifest;
 use crate::options::{CompareArg, MutantArgs, PolicyArgs, ProofArgs, percent};
 use crate::output::Output;
-use crate::reports::{ReportArg, Reports};
+use crate::reports::{self, ReportArg, Reports};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -70,7 +70,7 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
     let settings = args.proofs.resolve(&app.config, &policy)?;
     let questions = match Questions::record(&suites, &settings) {
         Ok(questions) => (!suites.is_empty()).then_some(questions),
-        Err(failures) => return test::print(app, &failures),
+        Err(failures) => return reports::withdraw(&folder).and_then(|()| test::print(app, &failures)),
     };
     // A suite's own expectations say what it notices, and they can always see a decision.
     let least = if suites.is_empty() { Compare::Permit } else { Compare::Decision };
@@ -103,7 +103,8 @@ pub fn run(args: &Args, app: &App) -> Result<Exit> {
         false => requests.run(prepare, &progress, None)?,
     };
     if tally.failed > 0 {
-        drop(progress);
+        drop((progress, output));
+        reports::withdraw(&folder)?;
         let next = "Correct the expectations, or see where the policy is wrong with `crsr repair`.";
         app.print(
             || summary::failures_json(&tally),

@@ -8,7 +8,10 @@ use crsr_xacml::{Diagnostic, Place, Policy, Result};
 use super::Args;
 use crate::app::App;
 use crate::commands::mutate;
+use crate::config::Config;
 use crate::manifest::{self, Manifest};
+use crate::options::{MutantArgs, PolicyArgs};
+use crate::paths::resolved;
 
 /// The policy of the suites, or the one that is named, or else that of the last `mutate`.
 pub fn find(args: &Args, app: &App, folder: &Path, suites: &[Suite]) -> Result<(Policy, Manifest)> {
@@ -27,6 +30,12 @@ fn of_last_mutate(args: &Args, app: &App, folder: &Path) -> Result<(Policy, Mani
     let reading = args.reading.over(earlier.reading.clone());
     let (policy, options) =
         (app.load_whole(&earlier.policy, &reading)?, args.mutants.over(earlier.options.clone())?);
+    if contradicts(&app.config, &earlier)? {
+        let message = "this run follows the last `crsr mutate`, whose options are not those of crsr.toml";
+        app.warn(
+            &Diagnostic::warning("settings-differ", message).with_help("name the policy, or mutate it again"),
+        );
+    }
     if !earlier.describes(&policy) {
         let message = format!("{} has changed, so it is mutated again", earlier.policy.display());
         app.warn(&Diagnostic::warning("policy-changed", message));
@@ -34,6 +43,15 @@ fn of_last_mutate(args: &Args, app: &App, folder: &Path) -> Result<(Policy, Mani
     }
     let manifest = Manifest::new(&earlier.policy, reading, &policy, options);
     Ok((policy, manifest))
+}
+
+/// Whether the settings state something that is otherwise in `earlier`.
+fn contradicts(config: &Config, earlier: &Manifest) -> Result<bool> {
+    let meant =
+        |PolicyArgs { refs, combine }| (Vec::from_iter(refs.iter().map(|path| resolved(path))), combine);
+    let reading = PolicyArgs::default().or(config).over(earlier.reading.clone());
+    Ok(meant(reading) != meant(earlier.reading.clone())
+        || MutantArgs::of(config).over(earlier.options.clone())? != earlier.options)
 }
 
 fn of_suites(suites: &[Suite]) -> Result<(&Path, Policy)> {

@@ -128,7 +128,7 @@ pub(super) fn read_suites(
     reading: &PolicyArgs,
     app: &App,
 ) -> Result<Vec<Suite>> {
-    let (loader, loaded) = (app.loader(reading)?, RefCell::new(HashMap::new()));
+    let (loader, loaded) = (app.loader(reading)?.searching_once(), RefCell::new(HashMap::new()));
     // Suites mostly share their policy. Its references are sought beside its name, even if that is a link.
     let load = |path: &Path| {
         let place = (path.parent().map(resolved), path.file_name().map(ToOwned::to_owned));

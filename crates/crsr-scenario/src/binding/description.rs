@@ -16,6 +16,8 @@ const MAX_REFERENCES: usize = 16;
 pub(super) struct Offer {
     pub name: String,
     pub inputs: Vec<Input>,
+    /// The names of its headers and cookies, which cannot be inputs.
+    pub unsent: Vec<String>,
     /// None if it returns nothing.
     pub output: Option<Type>,
     /// Whether it changes nothing, if that is said.
@@ -132,19 +134,23 @@ impl<'a> Document<'a> {
                 .collect(),
             output: node.get("result").and_then(|result| self.result(&self.resolve(result)["schema"])),
             is_read_only: node["x-read-only"].as_bool(),
+            unsent: Vec::new(),
             route: Default::default(),
         })
     }
 
     fn operation(self, path: &str, item: &'a Json, method: &str) -> Option<Offer> {
         let (node, method) = (item.get(method)?, method.to_uppercase());
-        let mut inputs = Vec::<Input>::new();
+        let (mut inputs, mut unsent) = (Vec::<Input>::new(), Vec::new());
         for parameter in items(&item["parameters"]).iter().chain(items(&node["parameters"])) {
             let parameter = self.resolve(parameter);
             let input = match parameter["in"].as_str() {
                 Some("path") => self.parameter(parameter, Carried::Path),
                 Some("query") => self.parameter(parameter, Carried::Query),
-                _ => continue,
+                _ => {
+                    unsent.extend(parameter["name"].as_str().map(str::to_owned));
+                    continue;
+                }
             };
             inputs.retain(|held| (&held.name, held.carried) != (&input.name, input.carried));
             inputs.push(input);
@@ -154,6 +160,7 @@ impl<'a> Document<'a> {
         Some(Offer {
             name: node["operationId"].as_str().map_or_else(|| format!("{method} {path}"), str::to_owned),
             inputs,
+            unsent,
             output: success.and_then(|(_, response)| self.result(self.content(response)?)),
             is_read_only: node["x-read-only"].as_bool().or(Some(method == "GET")),
             route: (method, path.to_owned()),

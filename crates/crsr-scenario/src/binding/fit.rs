@@ -58,9 +58,24 @@ fn named(signature: &Signature, field: &Parameter, names: &[&str]) -> Option<usi
         .or_else(|| handle().filter(|_| is_instance))
 }
 
+/// Whether a result's only field may be taken for the only output, though its name is another.
+fn may_wrap(signature: &Signature, output: &Parameter, field: &str) -> bool {
+    let is_like = |word: &String| {
+        ["value", "result", "data", "ok", "success"].contains(&&**word)
+            || word != "is" && [&signature.name, &output.name].iter().any(|own| words(own).contains(word))
+    };
+    match outline(&output.kind) {
+        Type::Map => false,
+        // `denied` has the type of `allowed`.
+        Type::Bool => words(field).iter().any(is_like),
+        _ => !["error", "errors"].contains(&&*fold_name(field)),
+    }
+}
+
 /// The field of a result that holds an output. A plain value may come wrapped in an object of one field.
 pub(super) fn field_of(signature: &Signature, output: &Parameter, names: &[&str]) -> Option<usize> {
-    let is_wrapped = names.len() == 1 && signature.outputs.len() == 1 && outline(&output.kind) != Type::Map;
+    let is_wrapped =
+        signature.outputs.len() == 1 && matches!(names, [only] if may_wrap(signature, output, only));
     named(signature, output, names).or(is_wrapped.then_some(0))
 }
 
@@ -81,7 +96,8 @@ pub(super) fn pair(signature: &Signature, offer: &Offer, mut chosen: Vec<Option<
     let fits = |own: usize, theirs: usize| types_fit(&signature.inputs[own].kind, &offer.inputs[theirs].kind);
     for (own, input) in signature.inputs.iter().enumerate() {
         let found = named(signature, input, &names).filter(|&theirs| !chosen.contains(&Some(theirs)));
-        if chosen[own].is_none() && found.is_some_and(|theirs| !fits(own, theirs)) {
+        let is_unsent = || offer.unsent.iter().any(|name| fold_name(name) == fold_name(&input.name));
+        if chosen[own].is_none() && found.map_or_else(is_unsent, |theirs| !fits(own, theirs)) {
             return Pairing::Impossible;
         }
         chosen[own] = chosen[own].or(found);
@@ -109,5 +125,49 @@ pub(super) fn pair(signature: &Signature, offer: &Offer, mut chosen: Vec<Option<
         }
         Ok(None) => Pairing::Impossible,
         Err(_) => Pairing::Several,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crsr_xacml::Source;
+    use serde_json::json;
+
+    use super::*;
+    use crate::binding::description::from_open_api;
+    use crate::model::Model;
+    use crate::policies::Policies;
+    use crate::yaml::Node;
+
+    fn model(responsibility: &str) -> Model {
+        let text = format!("{{model: m, contracts: {{C: {{responsibilities: {{{responsibility}}}}}}}}}");
+        let document = Node::parse(Source::new("m.yaml", text.as_str())).unwrap();
+        Model::build(document, Policies::new(None, Default::default()).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn a_lone_field_is_not_taken_for_its_opposite_nor_an_error_for_an_answer() {
+        let fits = |responsibility, field| {
+            let model = model(responsibility);
+            let signature = &model.contracts.all[0].responsibilities[0].signature;
+            field_of(signature, &signature.outputs[0], &[field]).is_some()
+        };
+        let fields = ["is_denied", "mayRead", "result"];
+        assert_eq!(fields.map(|field| fits("IsReadAllowed: {out: {yes: bool}}", field)), [false, true, true]);
+        assert_eq!(["Error", "name"].map(|field| fits("Get: {out: {role: string}}", field)), [false, true]);
+    }
+
+    #[test]
+    fn an_input_that_belongs_in_a_header_is_not_sent_as_another_parameter() {
+        let parameters = json!([{"name": "Tenant", "in": "header"}, {"name": "sort", "in": "query"}]);
+        let offers =
+            from_open_api(&json!({"openapi": "3", "paths": {"/": {"get": {"parameters": parameters}}}}))
+                .unwrap();
+        let is_paired = |input: &str| {
+            let model = model(&format!("Read: {{in: {{{input}: string}}}}"));
+            let signature = &model.contracts.all[0].responsibilities[0].signature;
+            matches!(pair(signature, &offers[0], vec![None]), Pairing::Only(_))
+        };
+        assert_eq!(["tenant", "order"].map(is_paired), [false, true]);
     }
 }

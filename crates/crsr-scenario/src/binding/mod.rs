@@ -23,7 +23,7 @@ use serde_json::Value as Json;
 use crate::adapter::Http;
 use crate::contract::{Contracts, Signature};
 use crate::lock;
-use crate::model::{Model, Parameter};
+use crate::model::{Model, Parameter, Type};
 use crate::value::Value;
 
 /// The code of an error after which a process, and all that it held, is gone.
@@ -215,7 +215,16 @@ impl Bound {
         let mut arguments = vec![None; offer.inputs.len()];
         for ((&position, input), value) in binding.inputs.iter().zip(&signature.inputs).zip(inputs) {
             let value = input.kind.admit(value).unwrap_or_else(|| value.clone());
-            arguments[position] = serde_json::to_value(value).ok();
+            arguments[position] = match (&offer.inputs[position].kind, &value) {
+                // A handle too large for an int goes back as the number that it came as.
+                (Type::Int | Type::Double, Value::Text(text))
+                    if let Ok(large) = text.parse::<u64>()
+                        && large > i64::MAX as u64 =>
+                {
+                    Some(large.into())
+                }
+                _ => serde_json::to_value(value).ok(),
+            };
         }
         let result = self.implementation.call(offer, arguments);
         let outputs = result.and_then(|result| {

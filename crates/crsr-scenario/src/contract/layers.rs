@@ -3,7 +3,7 @@
 use crsr_xacml::Result;
 use itertools::Itertools;
 
-use crate::yaml::{Entry, Form, Node};
+use crate::yaml::{Entry, Form, Node, check_replacements};
 
 /// The deepest chain of `extends`.
 const MAX_ANCESTRY: usize = 64;
@@ -43,6 +43,11 @@ impl<'a> Layers<'a> {
             member.layers.0.push(&entry.value);
         }
         Ok(members.into_values().collect())
+    }
+
+    /// Refuses an entry of one of `sections` that is a misspelling of an inherited one.
+    pub fn check_replacements(&self, sections: &[&str]) -> Result<()> {
+        check_replacements(&self.0, sections)
     }
 
     /// Checks the keys of every layer.

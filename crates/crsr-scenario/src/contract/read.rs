@@ -46,6 +46,7 @@ impl<'a> Reader<'a> {
     }
 
     fn read(mut self) -> Result<Contract> {
+        self.layers.check_replacements(&["parameters", "variables", "define", "types"])?;
         self.read_state()?;
         for member in self.layers.members("types")? {
             self.types.add(member.entry, &Scope::default())?;

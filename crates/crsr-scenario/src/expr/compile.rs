@@ -1,5 +1,7 @@
 //! From CEL's syntax tree, or from YAML, to terms whose names are slots.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use cel::common::ast::{CallExpr, EntryExpr, Expr as Ast, IdedExpr, LiteralValue, operators as op};
 use crsr_xacml::suite::fold_name;
 use crsr_xacml::{Diagnostic, Result};
@@ -111,13 +113,19 @@ impl<'a> Compiler<'a> {
             return Ok(Term::Local(depth));
         }
         let column = || {
-            self.scope.columns.iter().find(|(folded, _)| *folded == fold_name(name)).map(|(_, slot)| *slot)
+            self.scope
+                .columns
+                .iter()
+                .find(|(folded, ..)| *folded == fold_name(name))
+                .map(|(_, slot, _)| *slot)
         };
         let exact = self.scope.slot(name);
         // A column spelt otherwise hides a variable from further out, but never the state or a definition.
         let is_modelled = || self.scope.names().any(|held| held == name) && exact.is_none();
         if let Some(slot) = exact.max(column().filter(|_| !is_modelled())) {
             self.slots |= VarSet::of(slot);
+            let columns = self.scope.columns.iter().filter(|(_, held, _)| *held == slot);
+            columns.for_each(|(.., is_read)| is_read.store(true, Relaxed));
             return Ok(Term::Var(slot));
         }
         if let Some(variable) = self.scope.state.iter().position(|held| **held == *name) {

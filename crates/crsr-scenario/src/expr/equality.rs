@@ -61,9 +61,13 @@ fn holds(whole: &Value, part: &Value) -> bool {
     }
 }
 
-/// Refuses items of `a` and `b` that could not be compared. One of each type in `b` stands for the rest.
+/// Refuses items of `a` and `b` that could not be compared. One of each type in `b` stands for the rest,
+/// but for lists and maps that could hold an item of `a`.
 pub(super) fn check_items(a: &[Value], b: &[Value]) -> Evaluated<()> {
-    let mut kinds = b.iter().unique_by(|item| discriminant(item.plain()));
+    let has_plain = !a.iter().all(Value::has_parts);
+    let mut kinds = b
+        .iter()
+        .unique_by(|item| (discriminant(item.plain()), (has_plain && item.has_parts()).then_some(*item)));
     kinds.try_for_each(|kind| a.iter().try_for_each(|item| check_types(item, kind)))
 }
 

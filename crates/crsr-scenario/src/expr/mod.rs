@@ -198,7 +198,7 @@ impl Expr {
     /// the variable's slot with the field's path, and the value of the other side.
     pub fn bounds(&self, state: &[Value]) -> Vec<(Location, Value)> {
         let mut bounds = Vec::new();
-        target::collect_bounds(&self.term, state, &mut bounds);
+        target::collect_bounds(&self.term, &[], state, &mut bounds);
         bounds
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::{BitOr, BitOrAssign};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crsr_xacml::Result;
 use crsr_xacml::suite::fold_name;
@@ -60,8 +61,8 @@ pub struct Scope {
     pub(super) definitions: Arc<Vec<Definition>>,
     /// By slot: the name, and whether it has a value here.
     vars: Vec<(Arc<str>, bool)>,
-    /// The slots of a table's columns, by their folded names.
-    pub(super) columns: Vec<(String, usize)>,
+    /// A table's columns: the folded name, the slot, and whether an expression reads it.
+    pub(super) columns: Vec<(String, usize, Arc<AtomicBool>)>,
     pub(super) sees_before: bool,
 }
 
@@ -146,13 +147,18 @@ impl Scope {
     /// Adds a table's column, which expressions may spell in another letter case or with other word breaks.
     pub(crate) fn add_column(&mut self, name: &str, at: &At) -> Result<usize> {
         let slot = self.shadow(name, at)?;
-        self.columns.push((fold_name(name), slot));
+        self.columns.push((fold_name(name), slot, Arc::default()));
         Ok(slot)
     }
 
     /// Whether the table has a column with this folded name.
     pub(crate) fn has_column(&self, name: &str) -> bool {
-        self.columns.iter().any(|(folded, _)| folded == name)
+        self.columns.iter().any(|(folded, ..)| folded == name)
+    }
+
+    /// Whether it has one that no expression so far reads.
+    pub(crate) fn has_unread_column(&self, name: &str) -> bool {
+        self.columns.iter().any(|(folded, _, is_read)| folded == name && !is_read.load(Relaxed))
     }
 
     /// Adds a variable that has no value until it is [revived](Self::revive), and that any other name hides.
@@ -174,13 +180,18 @@ impl Scope {
     /// Leaves a value only in the variables that have one in `other`, an earlier form of this scope.
     pub fn narrow_to(&mut self, other: &Self) {
         for (slot, (_, bound)) in self.vars.iter_mut().enumerate() {
-            *bound &= other.vars.get(slot).is_some_and(|(_, bound)| *bound);
+            *bound &= other.is_bound(slot);
         }
     }
 
     /// Gives a value to the variables that have one in `other`, an earlier form of this scope.
     pub fn widen_to(&mut self, other: &Self) {
         self.vars.iter_mut().zip(&other.vars).for_each(|(mine, theirs)| mine.1 |= theirs.1);
+    }
+
+    /// Whether the variable in `slot` has a value here.
+    pub(crate) fn is_bound(&self, slot: usize) -> bool {
+        self.vars.get(slot).is_some_and(|(_, bound)| *bound)
     }
 
     /// The slot of the variable `name`, if it has a value here.

@@ -113,7 +113,22 @@ impl Location {
     }
 }
 
-pub(super) fn collect_bounds(term: &Term, state: &[Value], bounds: &mut Vec<(Location, Value)>) {
+/// `term` with a definition's parameter, or a part of one, replaced by its argument.
+fn meant(term: &Term, arguments: &[Term]) -> Term {
+    match term {
+        Term::Local(depth) => arguments.iter().nth_back(*depth).unwrap_or(term).clone(),
+        Term::Index(terms) => Term::Index(terms.each_ref().map(|term| meant(term, arguments)).into()),
+        _ => term.clone(),
+    }
+}
+
+/// `arguments` are those of the definition that `term` is in.
+pub(super) fn collect_bounds(
+    term: &Term,
+    arguments: &[Term],
+    state: &[Value],
+    bounds: &mut Vec<(Location, Value)>,
+) {
     let fixed = |term: &Term| evaluate(term, Env::new(state, &[])).ok().map(|value| value.into_owned());
     let located = |term: &Term| match split(term) {
         (&Term::Var(variable), keys) => {
@@ -122,12 +137,18 @@ pub(super) fn collect_bounds(term: &Term, state: &[Value], bounds: &mut Vec<(Loc
         _ => None,
     };
     match term {
-        Term::Not(operand) => collect_bounds(operand, state, bounds),
+        Term::Not(operand) => collect_bounds(operand, arguments, state, bounds),
         Term::Junction(_, operands) => {
-            operands.iter().for_each(|operand| collect_bounds(operand, state, bounds))
+            operands.iter().for_each(|operand| collect_bounds(operand, arguments, state, bounds))
         }
+        Term::Apply(body, given) => collect_bounds(
+            body,
+            &Vec::from_iter(given.iter().map(|one| meant(one, arguments))),
+            state,
+            bounds,
+        ),
         Term::Binary(operator, operands) if operator.compares() => {
-            let [a, b] = &**operands;
+            let [a, b] = &operands.each_ref().map(|operand| meant(operand, arguments));
             bounds.extend([(a, b), (b, a)].into_iter().filter_map(|(a, b)| located(a).zip(fixed(b))));
         }
         _ => {}

@@ -11,7 +11,7 @@ use crate::expr::{Env, Expr, Scope, Target};
 use crate::policies::{Inputs, Policies, names};
 use crate::request::RequestForm;
 use crate::value::Value;
-use crate::yaml::{Content, Entry, Fields, Node};
+use crate::yaml::{Content, Entry, Fields, Node, check_replacements};
 
 /// How deep `extends` merges: the model, a section such as `operations`, and one operation.
 const MERGED_LEVELS: usize = 3;
@@ -35,28 +35,8 @@ fn extended(node: Node, bases: &mut Vec<PathBuf>) -> Result<Node> {
         bases.push(identity);
         extended(Node::read(&path)?, bases)?
     };
-    ["state", "define"].into_iter().try_for_each(|section| check_replacements(&base, &node, section))?;
+    check_replacements(&[&base, &node], &["state", "define"])?;
     Ok(merge(&base, &node, MERGED_LEVELS))
-}
-
-/// Refuses a new entry of a section that nothing uses, and whose name is close to one that it leaves as inherited.
-/// It is a misspelling, under which a rule such as `ssd` would stay empty and hold whatever happens.
-fn check_replacements(base: &Node, heir: &Node, section: &str) -> Result<()> {
-    let [inherited, own] = [base, heir].map(|node| Fields { node }.entries(section));
-    let (inherited, own) = (inherited?, own?);
-    let lacks = |entries: &[Entry], other: &Entry| entries.iter().all(|entry| entry.name != other.name);
-    for new in own.iter().filter(|entry| lacks(inherited, entry)) {
-        let name = |entry: &Entry| entry.name.split('(').next().unwrap_or_default().to_owned();
-        let kept: Vec<_> = inherited.iter().filter(|entry| lacks(own, entry)).map(name).collect();
-        if let Some(meant) = nearest(&name(new), kept.iter().map(String::as_str))
-            && heir.mentions(&name(new)) + base.mentions(&name(new)) == 1
-        {
-            let message = format!("nothing uses `{}`, and it replaces nothing that is inherited", new.name);
-            let help = format!("did you mean `{meant}`? If not, add an entry for that too");
-            return Err(new.key.at.error("unknown-key", message).with_help(help));
-        }
-    }
-    Ok(())
 }
 
 /// `over` on top of `base`, whose order of keys is kept.

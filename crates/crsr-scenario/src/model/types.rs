@@ -128,7 +128,11 @@ impl Type {
                 let is_meant = |member: &&Value| {
                     member.equals(value) || member.text().is_some_and(|text| Some(text) == value.text())
                 };
-                members.iter().find(is_meant).cloned()
+                members
+                    .iter()
+                    .find(|member| *member == value)
+                    .or_else(|| members.iter().find(is_meant))
+                    .cloned()
             }
             (Self::List(kind), Value::List(items)) => items.iter().map(|item| kind.admit(item)).collect(),
             (Self::Record(fields), Value::Map(map)) if fields.len() == map.entries().len() => {

@@ -277,6 +277,18 @@ impl Checker {
         checked
     }
 
+    /// For each metric, the timers that are still running at `now`, in words.
+    pub fn running_timers(&self, now: i64) -> impl Iterator<Item = String> {
+        self.running.iter().flat_map(move |Running { instances, metrics, .. }| {
+            let starts = instances.values().flat_map(|instance| &instance.timers).map(|((metric, _), start)| (*metric, *start));
+            starts.into_group_map().into_iter().sorted().map(move |(metric, starts)| {
+                let (Metric { contract, name, .. }, count) = (&metrics[metric], starts.len());
+                let longest = now.saturating_sub(starts.into_iter().min().unwrap_or(now)) as f64 / 1e6;
+                format!("{contract} / {name} leaves out the timers that are still running: {count}, for up to {longest} s")
+            })
+        })
+    }
+
     /// Judges what is still open, unless more may come, and then the goals. Findings stay in the ledger.
     pub fn finish(&mut self, is_open_ended: bool) -> Result<Evaluation> {
         let mut evaluation = Evaluation::default();

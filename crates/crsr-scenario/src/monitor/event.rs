@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use chrono::{DateTime, FixedOffset};
@@ -27,8 +28,8 @@ const USUAL: [(&str, &[&str]); 7] = [
 /// As seconds, this is in the year 5138, so it must be in a smaller unit.
 const MAX_SECONDS: f64 = 1e11;
 
-/// No whole number of this size is read as a double unless it has lost digits.
-const MAX_WHOLE: f64 = i64::MAX as f64;
+/// The sizes of the ids, of up to 128 bits, that are read as doubles and so lose digits.
+const LONG_IDS: RangeInclusive<f64> = i64::MAX as f64..=u128::MAX as f64;
 
 /// The model's `trace`.
 pub(super) struct Layout {
@@ -66,6 +67,11 @@ impl Layout {
             }
         }
         Ok(layout)
+    }
+
+    /// Whether the model says where `field` is.
+    pub fn places(&self, field: &str) -> bool {
+        self.paths.iter().any(|(name, ..)| **name == *field)
     }
 
     /// A misspelt path of a field that may be left out, such as `decision`, would go unnoticed.
@@ -135,9 +141,20 @@ fn wrong(message: String, help: impl Into<String>) -> Diagnostic {
     Diagnostic::error("wrong-type", message).with_help(help)
 }
 
+fn is_rounded(json: &Json) -> bool {
+    match json {
+        Json::Number(number) => {
+            number.is_f64() && number.as_f64().is_some_and(|one| LONG_IDS.contains(&one.abs()))
+        }
+        Json::Array(items) => items.iter().any(is_rounded),
+        Json::Object(entries) => entries.values().any(is_rounded),
+        _ => false,
+    }
+}
+
 /// The value of `json`, unless it could be an id that has lost digits, and so would pass for another.
 fn exact(name: &str, json: &Json) -> Result<Value> {
-    if json.is_f64() && json.as_f64().is_some_and(|number| number.abs() >= MAX_WHOLE) {
+    if is_rounded(json) {
         let help = "log it as a string or, if it is a quantity, give it the type `double`";
         return Err(wrong(format!("`{name}` has a number that is too long to be read exactly"), help));
     }
@@ -145,7 +162,7 @@ fn exact(name: &str, json: &Json) -> Result<Value> {
 }
 
 fn admit(field: &Parameter, json: &Json) -> Result<Value> {
-    let may_be_id = matches!(field.kind, Type::Any | Type::String);
+    let may_be_id = field.kind != Type::Double;
     field.kind.require(&field.name, &if may_be_id { exact(&field.name, json)? } else { json.into() })
 }
 

@@ -94,7 +94,7 @@ impl<'m> Replay<'m> {
         };
         let mut request = form.request(0, values)?;
         if clocks.iter().any(|clock| request.bag(clock).is_empty())
-            && (!policies.is_now_stated || event.time()?.is_some())
+            && (!policies.is_now_stated || event.layout.places("time") || event.time()?.is_some())
         {
             let time = event.require_time("the policy reads")?;
             state_time(&mut request, clocks, instant(&time.to_rfc3339())?);

@@ -234,7 +234,9 @@ impl<'m> Monitoring<'m> {
         });
         let disorder =
             |line| format!("the time goes back at line {line}; events were taken in the file's order");
-        near_misses.chain(self.layout.remarks()).chain(self.out_of_order.map(disorder)).collect()
+        let timers = self.checker.running_timers(self.latest);
+        itertools::chain!(near_misses, self.layout.remarks(), self.out_of_order.map(disorder), timers)
+            .collect()
     }
 
     /// One test for each clause that was checked.

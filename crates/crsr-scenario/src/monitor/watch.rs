@@ -97,12 +97,11 @@ impl Watch {
 
     /// A list or object matches no plain value, so with both in one variable a forbidden event would pass.
     fn check_shapes(&mut self, happening: Happening<'_>, scenario: &Scenario) -> Result<()> {
-        let has_parts = |value: &Value| matches!(value, Value::List(_) | Value::Map(_));
         let patterns = scenario.patterns.iter().filter(|pattern| pattern.event == happening.event);
         for &(variable, slot) in patterns.flat_map(|pattern| &pattern.fields) {
             match (&mut self.examples[variable], &happening.env.vars[slot]) {
                 (example @ Value::Null, value) => *example = value.clone(),
-                (example, value) if *value != Value::Null && has_parts(example) != has_parts(value) => {
+                (example, value) if *value != Value::Null && example.has_parts() != value.has_parts() => {
                     let name = &scenario.variables[variable];
                     let message = format!(
                         "`{name}` was {example}, which {value} can never match; \

@@ -53,10 +53,14 @@ impl World {
     }
 
     pub fn set(&mut self, slot: usize, value: Value) {
+        self.replace(slot, value);
+    }
+
+    fn replace(&mut self, slot: usize, value: Value) -> Value {
         if slot >= self.vars.len() {
             self.vars.resize(slot + 1, Value::Null);
         }
-        self.vars[slot] = value;
+        std::mem::replace(&mut self.vars[slot], value)
     }
 }
 
@@ -159,27 +163,41 @@ impl<'a> Run<'a> {
             Action::If(condition, then, otherwise) => {
                 self.steps(if condition.holds(self.world.env())? { then } else { otherwise })
             }
-            Action::Parallel(branches) => self.parallel(branches),
+            Action::Parallel(branches, own) => self.parallel(branches, own),
         }
     }
 
     /// Interleaves whole steps. The test of an `if` is a step, so another branch can get in after it.
-    fn parallel(&mut self, branches: &'a [Vec<Step>]) -> Ran {
-        let mut waiting: Vec<Vec<&Step>> =
-            branches.iter().map(|branch| branch.iter().rev().collect()).collect();
+    ///
+    /// Each branch sees only its own values in the slots `own`. Between steps they hold the latest of any branch.
+    fn parallel(&mut self, branches: &'a [Vec<Step>], own: &[usize]) -> Ran {
+        let start: Vec<_> =
+            own.iter().map(|&slot| self.world.vars.get(slot).cloned().unwrap_or_default()).collect();
+        let mut waiting: Vec<(Vec<&Step>, _)> =
+            branches.iter().map(|branch| (branch.iter().rev().collect(), start.clone())).collect();
         loop {
-            waiting.retain(|branch| !branch.is_empty());
+            waiting.retain(|(steps, _)| !steps.is_empty());
             if waiting.is_empty() {
                 return Ok(());
             }
             let branch = self.schedule.choose(waiting.len());
-            match waiting[branch].pop() {
+            let (steps, values) = &mut waiting[branch];
+            let latest: Vec<_> = own
+                .iter()
+                .zip(&*values)
+                .map(|(&slot, value)| self.world.replace(slot, value.clone()))
+                .collect();
+            match steps.pop() {
                 Some(Step { action: Action::If(condition, then, otherwise), .. }) => {
-                    waiting[branch].extend(
+                    steps.extend(
                         if condition.holds(self.world.env())? { then } else { otherwise }.iter().rev(),
                     );
                 }
                 step => step.map_or(Ok(()), |step| self.step(step))?,
+            }
+            for (&slot, value, latest) in itertools::izip!(own, values, latest) {
+                let held = &mut self.world.vars[slot];
+                if held == value { *held = latest } else { value.clone_from(held) }
             }
         }
     }

@@ -97,7 +97,7 @@ impl Scenario {
         fn any(steps: &[Step]) -> bool {
             steps.iter().any(|step| match &step.action {
                 Action::If(_, then, otherwise) => any(then) || any(otherwise),
-                action => matches!(action, Action::Parallel(_)),
+                action => matches!(action, Action::Parallel(..)),
             })
         }
         any(&self.fixture.setup) || any(&self.steps) || any(&self.fixture.cleanup)
@@ -130,7 +130,8 @@ pub(crate) enum Action {
     Policy(usize),
     Now(Expr),
     If(Expr, Vec<Step>, Vec<Step>),
-    Parallel(Vec<Vec<Step>>),
+    /// The branches, and the slots of which each has its own copy.
+    Parallel(Vec<Vec<Step>>, Vec<usize>),
 }
 
 pub(crate) struct CallStep {

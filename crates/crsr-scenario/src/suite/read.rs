@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::form::{CASE, INLINE, SCENARIO, SUITE};
 use super::steps::{Context, Reader, read_let};
 use super::{Data, Fixture, Group, Member, Mock, Scenario, Step, Suite};
+use crate::expr::Scope;
 use crate::model::{BreachKind, Clause, Model, with_bases};
 use crate::policies::{Inputs, Policies};
 use crate::run::Criterion;
@@ -139,9 +140,9 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn close(&mut self, fields: Fields<'_>, fixture: Fixture, mut context: Context<'_>) -> Result<Fixture> {
+    fn close(&mut self, fields: Fields<'_>, fixture: Fixture, context: &mut Context<'_>) -> Result<Fixture> {
         let post = Clause::read_all(fields.get("post"), &context.scope.clone().with_before())?;
-        Ok(Fixture { post, cleanup: self.steps(fields.items("cleanup"), &mut context)?, ..fixture })
+        Ok(Fixture { post, cleanup: self.steps(fields.items("cleanup"), context)?, ..fixture })
     }
 
     fn group(
@@ -167,7 +168,7 @@ impl<'a> Reader<'a> {
             arrange(&mut members, fields, name)?;
         }
         Ok(Group {
-            fixture: self.close(fields, fixture, context)?,
+            fixture: self.close(fields, fixture, &mut context)?,
             members,
             in_sequence: fields.flag("in_sequence")?,
         })
@@ -178,14 +179,6 @@ impl<'a> Reader<'a> {
         self.group(fields, fields.require("case")?.text()?, context, errors)
     }
 
-    /// Whether a scenario, or any story, has an expectation or may use a variable of that name.
-    fn mentions_expect(&self, scenario: Fields<'_>) -> Result<bool> {
-        let is_checked =
-            |own: &&Entry| !["scenario", "description", "table", "columns"].contains(&&*own.name);
-        let mut parts = scenario.node.entries()?.iter().filter(is_checked).chain(self.stories);
-        Ok(parts.any(|part| part.key.mentions("expect") + part.value.mentions("expect") > 0))
-    }
-
     fn scenario(&mut self, node: &'a Node, mut context: Context<'a>) -> Result<Scenario> {
         let fields = SCENARIO.read(node)?;
         let name = fields
@@ -193,18 +186,12 @@ impl<'a> Reader<'a> {
             .map_or_else(|| format!("line {}", node.at.place().line), str::to_owned);
         let data = Data::read(fields, self.model, &mut context.scope)?;
         let fixture = self.open(fields, &name, &mut context)?;
-        let has_expect = context.scope.has_column("expect");
-        let is_left_over = has_expect && !self.mentions_expect(fields)?;
-        let steps = match inline_step(fields, has_expect, is_left_over)? {
+        let steps = match inline_step(fields, context.scope.has_column("expect"))? {
             Some(step) => self.steps(&[step], &mut context)?,
-            None if is_left_over => {
-                let error =
-                    fields.require("table")?.at.error("unused-column", "nothing checks the column `expect`");
-                return Err(error.with_help("add `expect: $expect` to the step that it is for"));
-            }
             None => self.steps(fields.items("steps"), &mut context)?,
         };
-        let fixture = self.close(fields, fixture, context)?;
+        let fixture = self.close(fields, fixture, &mut context)?;
+        check_expectations_read(fields, &context.scope)?;
         if steps.is_empty() && fixture.pre.is_empty() && fixture.post.is_empty() {
             let error = node.at.error("empty-scenario", format!("the scenario `{name}` checks nothing"));
             return Err(error.with_help("add `request` and `expect`, `always`, or `steps`"));
@@ -215,11 +202,29 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Refuses a column of expectations that nothing checks, unless the scenario has its own in its place.
+fn check_expectations_read(fields: Fields<'_>, scope: &Scope) -> Result<()> {
+    let columns =
+        [("expect", "expect"), ("expected", "expect"), ("obligations", "obligations"), ("advice", "advice")];
+    match columns
+        .into_iter()
+        .find(|(column, key)| scope.has_unread_column(column) && fields.get(key).is_none())
+    {
+        Some((column, key)) => {
+            let error = fields
+                .require("table")?
+                .at
+                .error("unused-column", format!("nothing checks the column `{column}`"));
+            Err(error.with_help(format!("add `{key}: ${column}` to the step that it is for, or rename it")))
+        }
+        None => Ok(()),
+    }
+}
+
 /// The step that a scenario's own keys make. With only an expectation, it asks what is `given`.
 ///
 /// A request that expects nothing takes the `expect` column of its table, as in a table of requests.
-/// So does a call if that column `is_left_over`.
-fn inline_step(fields: Fields<'_>, has_expect_column: bool, is_left_over: bool) -> Result<Option<Node>> {
+fn inline_step(fields: Fields<'_>, has_expect_column: bool) -> Result<Option<Node>> {
     let is_inline = |entry: &&Entry| INLINE.iter().copied().flatten().any(|key| *key.0 == *entry.name);
     let mut entries = fields.node.entries()?.iter().filter(is_inline).cloned().collect_vec();
     let Some(first) = entries.first().cloned() else { return Ok(None) };
@@ -236,7 +241,7 @@ fn inline_step(fields: Fields<'_>, has_expect_column: bool, is_left_over: bool) 
     if lacks(["request", "always", "call"]) {
         entries.push(implied("request", Content::Null));
     }
-    if is_left_over || has_expect_column && lacks(["expect", "always", "call"]) {
+    if has_expect_column && lacks(["expect", "always", "call"]) {
         entries.push(implied("expect", Content::Scalar { text: "$expect".into(), plain: true }));
     }
     Ok(Some(Node { at: first.key.at, content: Content::Map(entries.into()) }))

@@ -26,7 +26,7 @@ pub(super) struct Context<'a> {
 
 pub(super) struct Reader<'a> {
     pub model: &'a Model,
-    pub stories: &'a [Entry],
+    stories: &'a [Entry],
     /// The stories that were referred to.
     told: foldhash::HashSet<Arc<str>>,
     /// Those being read now.
@@ -264,7 +264,9 @@ impl<'a> Reader<'a> {
         let branches = branches.collect::<Result<_>>();
         self.in_parallel = false;
         ends.iter().for_each(|end| context.scope.widen_to(end));
-        branches.map(Action::Parallel)
+        let own =
+            (0..context.scope.slots()).filter(|&slot| slot == super::DECISION || !before.is_bound(slot));
+        Ok(Action::Parallel(branches?, own.collect()))
     }
 
     /// The story's variables stay for the steps after it, but its parameters do not.

@@ -142,6 +142,11 @@ impl Value {
         }
     }
 
+    /// Whether it is a list or a map.
+    pub(crate) fn has_parts(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Map(_))
+    }
+
     /// A number of either type.
     pub fn number(&self) -> Option<f64> {
         match self.plain() {

@@ -4,6 +4,7 @@
 //! A [`Form`] lists the keys of a mapping once, both to refuse others and to write the JSON Schema.
 
 mod form;
+mod inheritance;
 mod parse;
 mod write;
 
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use crsr_xacml::{Diagnostic, Place, Result, Source};
 pub use form::{Fields, Form, Key, Kind};
+pub(crate) use inheritance::check_replacements;
 pub use write::{quote, quote_text};
 
 /// Some bytes of a file. Cloning is cheap.
@@ -211,15 +213,6 @@ impl Node {
                 entry.value.each_text(visit);
             }),
         }
-    }
-
-    /// How often `word` stands in a scalar or key at or under it, in any letter case.
-    pub(crate) fn mentions(&self, word: &str) -> usize {
-        let mut count = 0;
-        self.each_text(&mut |text| {
-            count += identifiers(text).filter(|found| found.eq_ignore_ascii_case(word)).count()
-        });
-        count
     }
 
     /// Whether it is a mapping.

@@ -335,7 +335,7 @@ fn long_numbers_stay_apart_or_are_refused() {
     .unwrap();
     assert_eq!(findings(&model, trace("A12345678901234567890 B12345678901234567890")), [""; 0]);
     assert_eq!(findings(&model, trace("A12345678901234567890 B12345678901234567891")).len(), 1);
-    for events in ["A123456789012345678901", "A1 B-9223372036854775809"] {
+    for events in ["A123456789012345678901", "A1 B-9223372036854775809", "A[123456789012345678901]"] {
         assert!(monitor(&model, trace(events)).is_err_and(|error| error.message().contains("too long")));
     }
 }
@@ -376,5 +376,15 @@ fn the_policy_decides_each_event_at_its_own_time() {
         ["false", "true", "missing-field"]
     );
     assert_eq!([run(late, "", before), run(late, "", ""), run(early, "", "")], ["false", "true", "false"]);
+    assert_eq!(run(&format!("{late}\ntrace: {{time: at}}"), "", before), "missing-field");
     assert_eq!([before, ""].map(|time| run("", "current-date: 2025-06-01", time)), ["true"; 2]);
+}
+
+#[test]
+fn a_timer_that_never_stops_gets_a_remark() {
+    let duties = "A: { in: { x: int }, start: { wait: $x } }, B: { in: { x: int }, stop: { wait: $x } }";
+    let model = read(&format!("K: {{ responsibilities: {{ {duties} }} }}")).unwrap();
+    let remarks = |events| monitor(&model, trace(events)).unwrap().root.notes().remarks.concat();
+    assert!(remarks("A1 A2 A3 B1").ends_with("still running: 2, for up to 2 s"));
+    assert_eq!(remarks("A1 B1"), "");
 }

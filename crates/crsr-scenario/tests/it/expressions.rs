@@ -124,6 +124,7 @@ fn a_list_or_map_is_not_called_different_from_the_value_that_it_holds() {
         "'7' != [7]",
         "[[['a']]] != ['a']",
         "'a' in [['a']]",
+        "sets.intersects(['b', 'a'], [['x'], ['a']])",
     ] {
         assert!(evaluate(text).is_err_and(|error| error.message().contains("holds")), "{text}");
     }

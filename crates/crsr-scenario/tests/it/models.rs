@@ -78,6 +78,9 @@ fn each_mistake_in_a_model_has_its_code_and_line() {
         ("operations: {A: {out: {a: int}, returns: {b: 1}}}", "unknown-parameter"),
         ("define: {f(a): $a, g: '$f(1, 2)'}", "wrong-arity"),
         ("state: {sdd: []}\nextends: rbac", "unknown-key"),
+        ("state: {SSD: []}\nextends: rbac", "unknown-key"),
+        ("state: {activate: {}}\nextends: rbac", "unknown-key"),
+        ("contracts: {A: {parameters: {limit: 9}}, B: {extends: A, parameters: {limt: 1}}}", "unknown-key"),
         ("define: {session_name: [a]}\nextends: rbac", "unknown-key"),
         ("invariants: {I: !x in y}", "yaml"),
     ] {

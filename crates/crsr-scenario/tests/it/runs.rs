@@ -345,13 +345,66 @@ fn a_request_takes_the_expect_column_of_its_table() {
 }
 
 #[test]
-fn so_does_a_call_unless_the_column_has_another_use() {
-    let text = |rest: &str| {
-        let model = "model: {model: m, operations: {Echo: {in: {n: int}, out: {m: int}, returns: {m: $n}}}}";
-        format!("{model}\nscenarios: {{description: we expect it, call: Echo, with: {{n: 1}}, {rest}}}")
-    };
-    assert_eq!(run(&text("table: [{id: a, Expect: Deny}]")), ["a: fail: expected Deny, got Permit"]);
+fn a_column_of_expectations_is_never_passed_over() {
+    let model = "model: {model: m, operations: {Echo: {in: {n: int}, out: {m: int}, returns: {m: $n}}}}";
+    let text = |rest: &str| format!("{model}\nscenarios: {{call: Echo, with: {{n: 1}}, {rest}}}");
+    let setup = "setup: {call: Echo, with: {n: 2}, expect: Permit}";
+    for column in ["Expect", "expected", "obligations"] {
+        let errors = read_suite(&text(&format!("table: [{{{column}: Deny}}], {setup}")), &[]).err();
+        assert_eq!(errors.unwrap()[0].code(), "unused-column");
+    }
+    assert_eq!(
+        run(&text("table: [{id: a, Expect: Deny}], expect: $expect")),
+        ["a: fail: expected Deny, got Permit"]
+    );
     assert_eq!(run(&text("table: [{id: a, expect: 1}], post: m == expect")), ["a: pass"]);
+    assert_eq!(run(&text("table: [{id: a, expect: Deny}], expect: Permit")), ["a: pass"]);
+}
+
+#[test]
+fn a_branch_keeps_its_decision_and_its_new_variables_to_itself() {
+    let asks = |role, decision| {
+        format!(
+            "[{{request: {{role: {role}, action-id: Write, resource-id: Grades}}, expect: any}}, {{assert: decision == '{decision}'}}]"
+        )
+    };
+    let counts =
+        |n| format!("[{{let: {{x: {n}, y{n}: {n}}}}}, {{assert: x == {n}}}, {{let: {{sum: $sum + x}}}}]");
+    check(
+        "policy: univ.xml",
+        &[
+            (
+                &format!("steps: {{parallel: [{}, {}]}}", asks("Faculty", "Permit"), asks("Student", "Deny")),
+                "pass",
+            ),
+            (
+                &format!(
+                    "steps: {{parallel: [{}, {{assert: true}}]}}, post: decision == 'Deny'",
+                    asks("Student", "Deny")
+                ),
+                "pass",
+            ),
+            (
+                &format!(
+                    "let: {{sum: 0}}, steps: {{parallel: [{}, {}]}}, post: sum == y1 + y2 && x > 0",
+                    counts(1),
+                    counts(2)
+                ),
+                "pass",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn boundaries_are_found_inside_definitions() {
+    let model = "{model: m, define: {'under(n, most)': $n < most, 'ok(p)': '$under(p.a, 20) && p.a != 10'}, \
+                 operations: {Pay: {in: {x: {a: int}, y: int}, pre: ['ok(x)', 'under(y, 50)']}}}";
+    let rows = run(&format!(
+        "model: {model}\nscenarios: {{boundaries: {{of: Pay, from: {{x: {{a: 1}}, y: 1}}}}, steps: {{assert: true}}}}"
+    ));
+    let labels = rows.iter().map(|row| row.replace(": pass", "")).collect::<Vec<_>>();
+    assert_eq!(labels.join(" "), "x.a=19 x.a=20 x.a=21 x.a=9 x.a=10 x.a=11 y=49 y=50 y=51");
 }
 
 #[test]

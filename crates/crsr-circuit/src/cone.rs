@@ -1,14 +1,15 @@
 //! The gates that some wires depend on, and copies of them in another circuit.
 
 use crsr_xacml::logic::Logic;
+use fixedbitset::FixedBitSet;
 
 use crate::gates::{Circuit, Gate, Lit};
 
-const BITS: usize = u64::BITS as usize;
+const BITS: usize = usize::BITS as usize;
 
 /// Some gates of a circuit, with all that they read and gate 0. It costs a bit for each other gate.
 pub struct Cone {
-    words: Vec<u64>,
+    gates: FixedBitSet,
     /// For each word that has a gate, the place of its first bit.
     starts: Vec<u32>,
     size: usize,
@@ -24,15 +25,12 @@ impl Cone {
     /// Whether it has the gate with this index.
     #[inline]
     pub fn contains(&self, gate: usize) -> bool {
-        self.words.get(gate / BITS).is_some_and(|word| word >> (gate % BITS) & 1 == 1)
+        self.gates.contains(gate)
     }
 
     /// The index of each of its gates, in order.
     pub fn gates(&self) -> impl Iterator<Item = usize> {
-        self.words.iter().enumerate().flat_map(|(at, &word)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.map_while(move |rest| Some(at * BITS + rest.lowest_one()? as usize))
-        })
+        self.gates.ones()
     }
 
     /// A list with `value` at the [`place`](Self::place) of each gate.
@@ -69,24 +67,25 @@ impl Circuit {
         is_fixed: impl Fn(Lit) -> bool,
         limit: usize,
     ) -> Cone {
-        let mut words = vec![0_u64; self.gate_count().div_ceil(BITS)];
-        let add = |words: &mut [u64], wire: Lit| words[wire.gate() / BITS] |= 1 << (wire.gate() % BITS);
-        outputs.into_iter().chain([Lit::FALSE]).for_each(|output| add(&mut words, output));
+        let mut gates = FixedBitSet::with_capacity(self.gate_count());
+        let words = gates.as_mut_slice();
+        let add = |words: &mut [usize], wire: Lit| words[wire.gate() / BITS] |= 1 << (wire.gate() % BITS);
+        outputs.into_iter().chain([Lit::FALSE]).for_each(|output| add(words, output));
         let (mut starts, mut size, mut places) = (vec![0; words.len()], 0, 0);
         for word in (0..words.len()).rev() {
-            let mut left = if size > limit { 0 } else { u64::MAX };
+            let mut left = if size > limit { 0 } else { usize::MAX };
             while let Some(bit) = (words[word] & left).checked_ilog2() {
                 (left, size) = ((1 << bit) - 1, size + 1);
                 let gate = word * BITS + bit as usize;
                 if let (Gate::Select(a, b, c), false) = (self.gate(gate), is_fixed(Lit::of_gate(gate))) {
-                    [a, b, c].into_iter().for_each(|operand| add(&mut words, operand));
+                    [a, b, c].into_iter().for_each(|operand| add(words, operand));
                 }
             }
         }
-        for (start, _) in starts.iter_mut().zip(&words).filter(|(_, word)| **word != 0) {
+        for (start, _) in starts.iter_mut().zip(&*words).filter(|(_, word)| **word != 0) {
             (*start, places) = (places as u32, places + BITS);
         }
-        Cone { words, starts, size, places }
+        Cone { gates, starts, size, places }
     }
 
     /// Copies a cone of `other` into this circuit, and gives the copies of `wires`, which are in that cone.

@@ -13,6 +13,8 @@ use crate::theory::{Obstacle, Subject};
 
 /// A goal that has taken this many requests is worth learning what its pins settle.
 const PINNING_ROUND: u32 = 1;
+/// For this many requests, only one of several equal causes is followed.
+const SPARING_ROUNDS: u32 = 3;
 /// A goal that has taken this many requests is worth a pass over all its gates.
 const FOLDING_ROUND: u32 = 12;
 /// The gates of a cone whose folds are shallow.
@@ -103,6 +105,10 @@ impl Searcher<'_> {
         let is_disturbed = |wire: Lit| holds(wire) != self.ground.blank.holds(wire, 0);
         if causes.iter().any(|&cause| is_disturbed(cause)) {
             causes.retain(|cause| is_disturbed(*cause));
+            // One shows why the guess was wrong, which may be a whole proof, though a witness must change them all.
+            if all_must_change && self.attempt.rounds <= SPARING_ROUNDS {
+                causes.truncate(1);
+            }
         } else if !all_must_change || causes.iter().all(|cause| cone.size(cause.gate()) == u8::MAX) {
             let is_conjunction = cone.operands(gate).is_some_and(|[.., last]| last == Lit::FALSE);
             causes.sort_by_key(|cause| is_conjunction.then(|| cone.size(cause.gate())));

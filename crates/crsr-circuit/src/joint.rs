@@ -49,10 +49,24 @@ fn connective(quantifier: Quantifier, terms: impl IntoIterator<Item = Term>) -> 
     Some(Term::Call(Function::by_name(name, Dialect::V3)?, terms.into_iter().collect()))
 }
 
+/// Makes a test of two terms.
+type Predicate<'a> = &'a dyn Fn(Term, Term) -> Term;
+
+fn calling(function: &Function) -> impl Fn(Term, Term) -> Term {
+    |a, b| Term::Call(function.clone(), [a, b].into())
+}
+
 /// `predicate(term, c)` for any or all constants `c`.
-fn against(predicate: &Function, term: &Term, quantifier: Quantifier, constants: Vec<Value>) -> Option<Term> {
-    let call = |constant| Term::Call(predicate.clone(), [term.clone(), Term::Constant(constant)].into());
-    connective(quantifier, constants.into_iter().map(call))
+fn against(
+    predicate: Predicate<'_>,
+    term: &Term,
+    quantifier: Quantifier,
+    constants: Vec<Value>,
+) -> Option<Term> {
+    connective(
+        quantifier,
+        constants.into_iter().map(|constant| predicate(term.clone(), Term::Constant(constant))),
+    )
 }
 
 impl Holes {
@@ -93,7 +107,8 @@ impl Holes {
         let term = self
             .term(bag, false)
             .filter(|_| expr.result_type().data_type().is_some_and(equal_means_identical))?;
-        let filter = against(&typed("equal", expr)?, &term, Quantifier::Any, constant(constants)?.ok()?)?;
+        let filter =
+            against(&calling(&typed("equal", expr)?), &term, Quantifier::Any, constant(constants)?.ok()?)?;
         Some(Operand { term, filter: Some(filter) })
     }
 }
@@ -164,7 +179,12 @@ impl Circuit {
             (Operation::SetEquals, [a, b]) => self.same_set(a, b),
             (Operation::Quantified(first, other), _) => {
                 let (predicate, [a, b]) = applied(arguments)? else { return None };
-                self.for_pairs(predicate, [first, other], a, b)
+                match (first, other) {
+                    (Quantifier::Any, Quantifier::All) => {
+                        self.for_pairs(&|b, a| calling(predicate)(a, b), [other, first], b, a)
+                    }
+                    _ => self.for_pairs(&calling(predicate), [first, other], a, b),
+                }
             }
             _ => self.size_test(function, arguments).or_else(|| {
                 let mut holes = Holes::default();
@@ -183,10 +203,10 @@ impl Circuit {
         })
     }
 
-    /// Whether a predicate that cannot fail holds, with a quantifier for each of two bags.
+    /// Whether a predicate that cannot fail holds, with a quantifier for each of two bags, the outer first.
     fn for_pairs(
         &mut self,
-        predicate: &Function,
+        predicate: Predicate<'_>,
         quantifiers: [Quantifier; 2],
         a: &Expr,
         b: &Expr,
@@ -211,10 +231,7 @@ impl Circuit {
             _ => {
                 let second = holes.operand(b)?;
                 is_mixed = outer != inner;
-                second.guard(
-                    inner,
-                    Term::Call(predicate.clone(), [first.term.clone(), second.term.clone()].into()),
-                )?
+                second.guard(inner, predicate(first.term.clone(), second.term.clone()))?
             }
         };
         // An empty inner bag would hide the outer filter.
@@ -260,7 +277,7 @@ impl Circuit {
     fn set_test(&mut self, name: &str, quantifiers: [Quantifier; 2], a: &Expr, b: &Expr) -> Option<Lit> {
         let test = Expr::apply(typed(name, a)?, [a.clone(), b.clone()]);
         let plain = self.without_joints(&test).map(|truth| truth.surely);
-        plain.or_else(|| self.for_pairs(&typed("equal", a)?, quantifiers, a, b))
+        plain.or_else(|| self.for_pairs(&calling(&typed("equal", a)?), quantifiers, a, b))
     }
 
     /// A comparison of a bag's size with a constant.

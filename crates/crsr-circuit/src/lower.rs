@@ -285,8 +285,8 @@ impl Circuit {
             if image.single { Quantifier::Any } else { quantifier_at(*position) },
             quantifier_at(bag_position),
         );
-        // Gates can only put the constants' quantifier outermost.
-        if bags.next().is_some() || (bag_position > *position && inner != outer && !image.single) {
+        // Gates can only put the constants' quantifier outermost, where `All` must be.
+        if bags.next().is_some() || (inner, outer) == (Quantifier::All, Quantifier::Any) {
             return None;
         }
         let mut result = Truth::constant(outer == Quantifier::All);

@@ -283,6 +283,11 @@ fn apply(function: &Function, first: Option<&Expr>, bags: &[Vec<Value>]) -> Opti
         (Operation::Map, Some(ExprKind::Function(f)), [_, bag]) => {
             bag.iter().map(|value| f.call(&[value]).ok()).collect::<Option<_>>()?
         }
+        // A.3.12: `any-of` is applied to each value of the second bag and the whole of the first.
+        (_, Some(ExprKind::Function(f)), [_, a, b]) if function.name() == "any-of-all" => boolean(over(
+            Quantifier::All,
+            b.iter().map(|y| over(Quantifier::Any, a.iter().map(|x| test(f, x, y)).collect())).collect(),
+        )?),
         (Operation::Quantified(outer, inner), Some(ExprKind::Function(f)), [_, a, b]) => boolean(over(
             outer,
             a.iter().map(|x| over(inner, b.iter().map(|y| test(f, x, y)).collect())).collect(),

@@ -262,7 +262,15 @@ impl<'a> Context<'a> {
             Operation::NOf(on_error) => self.n_of(function, arguments, on_error).map(boolean),
             Operation::Quantified(first, other) => {
                 let (applied, bags) = (applied()?, evaluate_all(&arguments[1..])?);
-                self.quantify(applied, (first, other), &bags, &mut SmallVec::new()).map(boolean)
+                match (first, other, &bags[..]) {
+                    (Quantifier::Any, Quantifier::All, [these, those]) => {
+                        let is_met =
+                            |b| any(OnError::Masked, these.iter().map(|a| self.test(applied, &[a, b])));
+                        all(OnError::Masked, those.iter().map(is_met))
+                    }
+                    _ => self.quantify(applied, (first, other), &bags, &mut SmallVec::new()),
+                }
+                .map(boolean)
             }
             Operation::Map => {
                 let (applied, bags) = (applied()?, evaluate_all(&arguments[1..])?);

@@ -93,6 +93,7 @@ pub enum Operation {
     Subset,
     SetEquals,
     /// `any-of`, `all-of` and their kin: a quantifier for the first bag, and one for any other.
+    /// Of two that differ `All` is the outer, so `any-of-all` needs some value of the first bag for each of the second.
     Quantified(Quantifier, Quantifier),
     Map,
     XPathNodeCount,

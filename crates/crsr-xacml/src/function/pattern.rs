@@ -1,6 +1,6 @@
 //! Regular expressions in the XPath dialect, run by an engine that takes linear time.
 //!
-//! Rust's dialect differs silently on `.`, `\w`, `\s`, `&&` and class subtraction, so each pattern
+//! Rust's dialect differs silently on `.`, `\w`, `\s`, `&&`, `[:` and class subtraction, so each pattern
 //! is translated. Back-references and look-around would need backtracking, and are refused.
 
 use std::cell::RefCell;
@@ -67,9 +67,10 @@ pub fn translate(pattern: &str) -> OrWhy<String> {
                 out.push_str(if just_subtracted { "]" } else { "]]" });
             }
             '[' => return Err("a `[` inside a character class must be written `\\[`".to_owned()),
-            '&' | '~' if open_classes > 0 => out.extend(['\\', next]),
+            '&' | '~' | ':' if open_classes > 0 => out.extend(['\\', next]),
             '-' if open_classes > 0 && (out.ends_with('-') || rest.starts_with(']')) => out.push_str(r"\-"),
-            '.' if open_classes == 0 => out.push_str(r"[^\n\r]"),
+            // Any character but CR and LF, unless a flag says otherwise.
+            '.' if open_classes == 0 => out.push_str("(?R:.)"),
             other => out.push(other),
         }
         just_subtracted = next == ']' && open_classes > 0;
@@ -200,6 +201,10 @@ mod tests {
             ("read|write", "overwrite-all", true),
             ("^read$", "read\n", false),
             ("^.$", "\r", false),
+            ("^.$", "\n", false),
+            ("(?s)^a.b$", "a\nb", true),
+            ("^[:digit:]$", "7", false),
+            ("^[:digit:]$", ":", true),
             (r"^\w$", "_", false),
             (r"^\w$", "$", true),
             (r"^\s$", "\u{a0}", false),

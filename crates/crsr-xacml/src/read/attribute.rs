@@ -65,13 +65,28 @@ impl<'a> Reader<'a> {
         if self.in_assignment && data_type == DataType::String {
             return self.message();
         }
-        self.cursor.value(element, &data_type).map_err(|error| {
+        let value = self.cursor.value(element, &data_type).map_err(|error| {
             let written = &self.cursor.source().text()[element.tag_end..self.cursor.position()];
             match written.contains("${") || written.contains("{{") {
                 true => error.with_help("this is a template: fill in its placeholders first"),
                 false => error,
             }
-        })
+        })?;
+        if let (Value::XPath(xpath), false) = (&value, self.in_assignment) {
+            self.check_path(element, &xpath.path)?;
+        }
+        Ok(value)
+    }
+
+    /// Refuses a path that XPath 1.0 answers otherwise than the engine, unless the file declares 2.0.
+    fn check_path(&self, element: &Element<'_>, path: &str) -> Result<()> {
+        if self.declares_xpath_2 || !crate::xpath::orders_text(path) {
+            return Ok(());
+        }
+        let message =
+            format!("{path:?} orders two texts, which XPath 1.0 does as numbers and 2.0 as strings");
+        let help = "write number(…) round each side, or declare XPath 2.0 in <XPathVersion>";
+        Err(self.error(element, "xpath-version", message, help))
     }
 
     /// A string that is only passed on, and may hold markup, such as a link in a message for people.
@@ -141,6 +156,8 @@ impl<'a> Reader<'a> {
         };
         let name = AttributeName::new(&category, &self.cursor.required(element, "AttributeId", id)?);
         let attribute = Attribute::designator(name, self.data_type(element, data_type)?);
+        // An issuer is a string, so white space counts.
+        let [issuer] = if issuer.is_some() { self.cursor.attributes(element, ["Issuer"])? } else { [None] };
         self.attribute_use(element, Attribute { issuer: issuer.map(Box::from), ..attribute }, must_be_present)
     }
 
@@ -158,6 +175,7 @@ impl<'a> Reader<'a> {
                 (self.cursor.xpath(&path, &category), category)
             }
         };
+        self.check_path(element, &xpath.path)?;
         let is_v3 = !xpath.category.is_empty();
         self.expect_version(element, is_v3, if is_v3 { "RequestContextPath" } else { "Category and Path" });
         let name = AttributeName::new(&category, &xpath.path);

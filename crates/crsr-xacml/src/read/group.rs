@@ -26,10 +26,8 @@ const IN_RULE: [&str; 5] =
     ["Description", "Target", "Condition", "ObligationExpressions", "AdviceExpressions"];
 
 /// What no standard algorithm or decision depends on.
-const PASSED_OVER: [&str; 7] = [
+const PASSED_OVER: [&str; 5] = [
     "Description",
-    "PolicyDefaults",
-    "PolicySetDefaults",
     "CombinerParameters",
     "RuleCombinerParameters",
     "PolicyCombinerParameters",
@@ -158,6 +156,11 @@ impl<'a> Reader<'a> {
                 let help = "an engine with the delegation profile may discard it";
                 self.warn(element, "policy-issuer", message, help);
                 self.cursor.skip()?;
+            }
+            "PolicyDefaults" | "PolicySetDefaults" => {
+                self.cursor.skip()?;
+                self.declares_xpath_2 =
+                    self.cursor.source().text()[element.tag_end..self.cursor.position()].contains("xpath20");
             }
             other if PASSED_OVER.contains(&other) => self.cursor.skip()?,
             _ => return Err(self.unexpected(element, name, allowed)),

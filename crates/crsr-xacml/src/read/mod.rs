@@ -106,6 +106,7 @@ fn read_as_written(source: &Source, id: SourceId, vocabulary: &Vocabulary, arena
         scope: variables::Scope::default(),
         extent: expr::Extent::default(),
         in_assignment: false,
+        declares_xpath_2: false,
     };
     let root = reader.document(&top).map_err(|error| reader.findings.list.push(error)).ok();
     Read { root, findings: reader.findings.list }
@@ -155,6 +156,8 @@ struct Reader<'a> {
     extent: expr::Extent,
     /// An assignment only passes its values on, so they may be of any type.
     in_assignment: bool,
+    /// Whether the last `<XPathVersion>` so far is 2.0.
+    declares_xpath_2: bool,
 }
 
 impl<'a> Reader<'a> {

@@ -5,7 +5,8 @@ use itertools::Itertools;
 /// Separates relative names in the normal form, where a value's own commas are escaped.
 const SEPARATOR: &str = ",";
 
-const KEYWORDS: [(&str, &str); 9] = [
+const KEYWORDS: [(&str, &str); 10] = [
+    ("1.2.840.113549.1.9.1", "emailaddress"),
     ("2.5.4.3", "cn"),
     ("2.5.4.6", "c"),
     ("2.5.4.7", "l"),
@@ -64,8 +65,20 @@ fn normalise_pair(pair: &str) -> Option<String> {
         return None;
     }
     let keyword = KEYWORDS.iter().find(|(oid, _)| *oid == keyword).map_or(keyword, |(_, known)| known);
-    let value = unescape(value)?.to_lowercase().split_whitespace().join(" ");
+    let value = decoded(value).or_else(|| unescape(value))?.to_lowercase().split_whitespace().join(" ");
     Some(format!("{keyword}={}", value.replace('\\', "\\5c").replace(',', "\\2c").replace('+', "\\2b")))
+}
+
+/// A value written as `#` and the BER of a UTF8String, PrintableString or IA5String, as Java writes an email address.
+fn decoded(value: &str) -> Option<String> {
+    match &hex::decode(value.trim().strip_prefix('#')?).ok()?[..] {
+        [0x0c | 0x13 | 0x16, length @ ..=0x7f, text @ ..] | [0x0c | 0x13 | 0x16, 0x81, length, text @ ..]
+            if usize::from(*length) == text.len() =>
+        {
+            String::from_utf8(text.to_vec()).ok()
+        }
+        _ => None,
+    }
 }
 
 fn unescape(value: &str) -> Option<String> {

@@ -103,7 +103,9 @@ fn parsed(document: &Document) -> Evaluated<&(RefCell<Documents>, Node)> {
         let mut documents = Documents::new();
         let unusable =
             |why: String| Status::SyntaxError(format!("the content is not one XML document: {why}").into());
-        let handle = guarded(|| documents.add_string_without_uri(document.tree.xml())).map_err(unusable)?;
+        // The engine's parser leaves CRLF as it is in CDATA.
+        let xml = document.tree.xml().replace("\r\n", "\n");
+        let handle = guarded(|| documents.add_string_without_uri(&xml)).map_err(unusable)?;
         let top = documents.document_node(handle).and_then(|top| match document.starts_at_root {
             true => documents.xot().document_element(top).ok(),
             false => Some(top),
@@ -164,7 +166,7 @@ mod tests {
     use crate::xpath::plain::PlainPath;
 
     fn element() -> impl Strategy<Value = String> {
-        let leaf = prop::sample::select(vec!["x", " ", "&amp;", "<![CDATA[<]]>", "<!--c-->", "<a/>"])
+        let leaf = prop::sample::select(vec!["x", " ", "&amp;", "<![CDATA[<\r\n]]>", "<!--c-->", "<a/>"])
             .prop_map(String::from);
         leaf.prop_recursive(4, 24, 4, |inner| {
             let (names, attributes) =

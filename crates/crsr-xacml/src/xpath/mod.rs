@@ -47,6 +47,20 @@ pub(crate) fn unbound_prefixes(path: &XPathValue) -> impl Iterator<Item = &str> 
     names.flat_map(crate::xml::prefixes_used).filter(move |prefix| !is_bound(prefix))
 }
 
+/// Whether `path` has a `<` or `>` of which neither side is plainly a number.
+pub(crate) fn orders_text(path: &str) -> bool {
+    const NUMERIC: [&str; 9] =
+        ["number(", "count(", "sum(", "position(", "last(", "string-length(", "floor(", "ceiling(", "round("];
+    let is_number = |operand: &str| {
+        let operand = operand.trim_start_matches([' ', '=', '(', '-']);
+        operand.starts_with(|first: char| first.is_ascii_digit())
+            || NUMERIC.iter().any(|call| operand.starts_with(call))
+    };
+    let code = path.split(['"', '\'']).step_by(2).join("''").replace(" and ", "[").replace(" or ", "[");
+    let mut sides = code.split(['<', '>']).tuple_windows();
+    sides.any(|(left, right)| !is_number(left.rsplit('[').next().unwrap_or(left)) && !is_number(right))
+}
+
 /// The version that `path` is written for. In XACML 3.0 it is applied to its category's content, from the
 /// document node; before that, to the whole request as that version writes it, from its `<Request>`.
 fn dialect_of(path: &XPathValue) -> Dialect {

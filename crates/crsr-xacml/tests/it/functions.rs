@@ -50,6 +50,12 @@ fn functions_of_single_values_give_what_the_standard_says() {
         ("rfc822Name-match", &[".east.example.com", "a@northeast.example.com"], "false"),
         ("rfc822Name-match", &["example.com", "a@east.example.com"], "false"),
         ("x500Name-equal", &["CN=Ann  Lee+UID=7, O=\"A, B\"", "uid=7+cn=ann lee,o=A\\, B"], "true"),
+        (
+            "x500Name-equal",
+            &["1.2.840.113549.1.9.1=#1603614062,cn=#0c0141", "emailAddress=a@b, CN=a"],
+            "true",
+        ),
+        ("x500Name-equal", &["cn=#130141", "cn=\\#130141"], "false"),
         ("x500Name-match", &["o=Example, c=US", "cn=Ann, o=Example, c=US"], "true"),
         ("x500Name-match", &["o=Example, c=US", "cn=Ann\\,o=Example, c=US"], "false"),
         ("hexBinary-equal", &["0bf7", "0BF7"], "true"),
@@ -103,6 +109,10 @@ fn bag_functions_count_repeats_and_set_functions_do_not() {
         (apply("any-of", &[&less, &strings("a"), &value("string", "b")]), "true"),
         (apply("all-of-any", &[&less, &strings("a c"), &strings("b d")]), "true"),
         (apply("any-of-all", &[&less, &strings("b c"), &strings("b d")]), "false"),
+        (apply("any-of-all", &[&named("string-equal"), &strings("a b c"), &strings("a b")]), "true"),
+        (apply("any-of-all", &[&named("string-equal"), &strings("a"), &strings("a b")]), "false"),
+        (apply("any-of-all", &[&less, &strings(""), &strings("")]), "true"),
+        (apply("any-of-all", &[&less, &strings("a z"), &strings("b c")]), "true"),
         (apply("map", &[&named("string-concatenate"), &strings("a b"), &value("string", "!")]), "a! b!"),
     ] {
         let outcome = outcome(&permit(&obligation("o", "Permit", &expr)), &Request::default());

@@ -360,3 +360,10 @@ fn every_type_error_has_a_remedy() {
         assert_eq!(refusal(&permit(&body)).code(), "type-error", "{body}");
     }
 }
+
+#[test]
+fn white_space_in_an_issuer_counts() {
+    let designator = bag("role").replacen(" AttributeId", " Issuer='HR ' AttributeId", 1);
+    let policy = Policy::from_xml(&permit(&obligation("o", "Permit", &designator))).unwrap();
+    assert_eq!(policy.attributes()[0].issuer.as_deref(), Some("HR "));
+}

@@ -128,3 +128,25 @@ fn a_long_path_is_evaluated_or_refused_before_it_can_overflow_the_stack() {
     assert_eq!([after("*/", 97), after("*|", 97)], ["", "AnnLeeother"]);
     assert_eq!([after("*/", 600), after("(", 600)], ["processing-error"; 2]);
 }
+
+#[test]
+fn ordering_two_texts_needs_xpath_2_since_1_takes_them_for_numbers() {
+    let loads = |version: &str, test: &str| {
+        let path = format!("Category='c' Path=\"/d[{}]/@a\"", test.replace('<', "&lt;"));
+        let selector = format!("<AttributeSelector {path} DataType='{STRING}' MustBePresent='false'/>");
+        let defaults = format!(
+            "<PolicyDefaults><XPathVersion>http://www.w3.org/TR/{version}</XPathVersion></PolicyDefaults>"
+        );
+        let body = defaults + &rule("r", "Permit", &obligation("o", "Permit", &selector));
+        Policy::from_xml(&policy("p", "first-applicable", &body))
+            .map(drop)
+            .map_err(|error| error.code().to_owned())
+    };
+    for test in ["@a <= @b", "@n = 1 and text() > '9'", "@a > 1 or @a < @b"] {
+        assert_eq!(loads("1999/REC-xpath-19991116", test), Err("xpath-version".to_owned()), "{test}");
+        assert_eq!(loads("2007/REC-xpath20-20070123", test), Ok(()));
+    }
+    for test in ["@a <= 10", "-1 < @a", "@b and number(@a) >= @b", "@a = '<'", "position() < last()"] {
+        assert_eq!(loads("1999/REC-xpath-19991116", test), Ok(()), "{test}");
+    }
+}

@@ -133,9 +133,12 @@ impl Reader<'_> {
     fn section(&mut self, key: &str, span: Range<usize>, value: &Item<'_>) -> Result<()> {
         match key {
             "required" | "single" => {
-                for attribute in self.listed(value)? {
-                    let size = if key == "required" { 1 } else { 2 };
-                    self.demands.push(self.circuit.has_at_least(&attribute, size).negated_if(size == 2));
+                let size = if key == "required" { 1 } else { 2 };
+                for readings in self.listed(value)? {
+                    // A value of one type, or from one issuer, says nothing of the others.
+                    let each: Vec<_> =
+                        readings.iter().map(|one| self.circuit.has_at_least(one, size)).collect();
+                    self.demands.push(self.circuit.any(&each).negated_if(size == 2));
                 }
             }
             "values" => {
@@ -205,15 +208,15 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// The attributes that a list of names means.
-    fn listed(&self, names: &Item<'_>) -> Result<Vec<Arc<Attribute>>> {
+    /// The attributes that each of a list of names means.
+    fn listed(&self, names: &Item<'_>) -> Result<Vec<Vec<Arc<Attribute>>>> {
         let mut attributes = Vec::new();
         for name in items(names) {
             match name.get_ref().as_str() {
-                Some(EVERY) => {
-                    attributes.extend(self.vocabularies.iter().flat_map(Vocabulary::attributes).cloned())
-                }
-                Some(text) => attributes.extend(self.readings(text, name.span())?.1),
+                Some(EVERY) => attributes.extend(
+                    self.vocabularies.iter().flat_map(Vocabulary::attributes).map(|one| vec![one.clone()]),
+                ),
+                Some(text) => attributes.push(self.readings(text, name.span())?.1),
                 None => {
                     return Err(self.invalid(
                         "this is not the name of an attribute",
@@ -228,6 +231,14 @@ impl Reader<'_> {
 
     /// A name's column, and the attributes that it speaks of: without `@issuer`, the values of any issuer.
     fn readings(&self, name: &str, span: Range<usize>) -> Result<(Column, Vec<Arc<Attribute>>)> {
+        if name.trim_end().ends_with('@') {
+            let help = "leave out the @ to mean every issuer, or name one after it";
+            return Err(self.invalid(
+                "a domain cannot speak only of the values that have no issuer",
+                help,
+                span,
+            ));
+        }
         let knowing =
             self.vocabularies.iter().find(|vocabulary| vocabulary.knows(name)).or(self.vocabularies.first());
         let vocabulary = knowing

@@ -134,8 +134,24 @@ impl Linter<'_> {
             }
             _ => "no request matches its target",
         };
-        let help = "look for `and` where `or` was meant, or a bound the wrong way round; else remove it";
+        let fails = [
+            self.wiring.verdict(id).fails(&mut self.circuit),
+            self.wiring.target(id).fails(&mut self.circuit),
+        ];
+        let fails = self.circuit.any(&fails);
+        let help = format!(
+            "look for `and` where `or` was meant, or a bound the wrong way round; {}",
+            self.removal(fails)
+        );
         self.report(node.span, "never-applies", format!("{node} can never apply: {cause}"), help);
+    }
+
+    /// The advice to remove an idle element, which may still matter where it `fails`.
+    fn removal(&mut self, fails: Lit) -> &'static str {
+        match self.is_impossible(&[fails]) {
+            true => "else remove it",
+            false => "its errors may still keep requests out, so run `crsr diff` if you remove it",
+        }
     }
 
     /// Reports a rule if one earlier sibling, which it gives, ends the evaluation wherever it applies or
@@ -192,22 +208,25 @@ impl Linter<'_> {
             Some(_) if never_decides => (
                 "shadowed-rule",
                 format!("{node} is shadowed: whenever it applies, {names} decides instead"),
-                "move it up, narrow what shadows it, or change the combining algorithm; else remove it",
+                format!(
+                    "move it up, narrow what shadows it, or change the combining algorithm; {}",
+                    self.removal(missed)
+                ),
             ),
             _ if self.is_impossible(&[missed]) => (
                 "redundant-rule",
                 format!("{node} is redundant: without it, {names} gives the same response"),
-                "remove it, unless it was meant to say something else",
+                "remove it, unless it was meant to say something else".to_owned(),
             ),
             _ if never_decides => (
                 "shadowed-rule",
                 format!("{node} is shadowed: whenever it applies, {names} has already decided"),
-                "it matters only by way of errors; move it up or remove it",
+                format!("move it up; {}", self.removal(missed)),
             ),
             _ => return,
         };
         self.is_idle[id.index()] = never_decides;
-        self.report(node.span, code, message, help.to_owned() + &shown);
+        self.report(node.span, code, message, help + &shown);
     }
 
     /// What decides the requests `covered` when `rule` is gone, and whether those are all of it.

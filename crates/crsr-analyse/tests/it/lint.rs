@@ -154,6 +154,11 @@ fn no_request_refutes_a_finding_about_a_random_policy() {
                         !Compare::Response.differ(&outcome, &pdp.decide_edited(&removal, request)),
                         "{finding}"
                     ),
+                    _ if finding.help().is_some_and(|help| help.contains("else remove it"))
+                        && Compare::Response.differ(&outcome, &pdp.decide_edited(&removal, request)) =>
+                    {
+                        panic!("{finding}")
+                    }
                     "never-applies" => assert!(!gives_effect, "{finding}"),
                     "unreachable" | "shadowed-rule" if gives_effect && parent == NodeId::ROOT => {
                         assert_ne!(outcome.decision, rule.effect.into(), "{finding}");

@@ -1,6 +1,7 @@
 //! The domain file.
 
 use crsr_solve::Domain;
+use crsr_testkit::sketch::{policy, rules};
 use crsr_xacml::suite::Vocabulary;
 use crsr_xacml::{Result, Source};
 
@@ -74,4 +75,21 @@ fn a_mistake_is_reported_with_its_line_and_a_remedy() {
             "{text}: {error}"
         );
     }
+}
+
+#[test]
+fn a_required_name_may_come_from_any_one_of_its_issuers() {
+    let issued = |issuer| {
+        rules(&[&format!("{issuer} Permit role=a")])
+            .replace("AttributeId", &format!("Issuer='{issuer}' AttributeId"))
+    };
+    let policy = policy("first-applicable", &(issued("HR") + &issued("IT")));
+    let read = |text: &str| Domain::from_source(&Source::new("domain.toml", text), &[&policy]);
+    let request = Vocabulary::new(&policy).request([("role@IT", "a")]).unwrap();
+    let admits = |name| read(&format!("required = ['{name}']")).map(|domain| domain.admits(&request)).ok();
+    assert_eq!(
+        ["role", "role@IT", "role@HR", "role@"].map(admits),
+        [Some(true), Some(true), Some(false), None]
+    );
+    assert!(!read("required = ['role']").unwrap().admits(&Default::default()));
 }

@@ -71,23 +71,24 @@ fn is_named_as_policy(path: &Path) -> bool {
     has_xml_extension(path) || path.extension().is_none() || is_urn
 }
 
-/// Whether it is a backup, a copy that is switched off such as `p.xml.disabled`, or one of many requests in JSON.
+/// Whether it is a backup, or one of many requests in JSON.
 fn is_passed_over(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let has_ending = BACKUP_ENDINGS.iter().chain(&[".json"]).any(|ending| name.ends_with(ending));
-    !is_named_as_policy(path) && (has_ending || name.contains(".xml") || name.contains(".xacml"))
+    !is_named_as_policy(path) && BACKUP_ENDINGS.iter().chain(&[".json"]).any(|ending| name.ends_with(ending))
 }
 
-/// A file with another extension counts if its name is its id, such as `com.example.deny`. Of any other
-/// policy it is unclear whether it is in use.
+/// A file with another extension counts if its name is its id, such as `com.example.deny`, and not if it is a copy
+/// that is switched off, such as `p.xml.disabled`. Of any other policy it is unclear whether it is in use.
 fn header_of_other(path: &Path) -> Result<Option<Header>> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
     match header_of_file(path).unwrap_or_default() {
-        Some(header) if path.file_name().is_some_and(|name| *name != *header.id) => {
+        Some(header) if *name == *header.id => Ok(Some(header)),
+        Some(_) if [".xml", ".xacml"].iter().all(|part| !name.to_lowercase().contains(part)) => {
             Err(Diagnostic::error("unclear-file", "this is a policy, but it is not named as one")
                 .with_help("end its name in .xml to use it, or in .bak to leave it out")
                 .at_place(Place::file(path)))
         }
-        found => Ok(found),
+        _ => Ok(None),
     }
 }
 

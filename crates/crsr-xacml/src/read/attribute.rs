@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
-    /// Refuses a path that XPath 1.0 answers otherwise than the engine, unless the file declares 2.0.
+    /// Refuses a path that XPath 1.0 answers otherwise than the engine, unless the policy declares 2.0.
     fn check_path(&self, element: &Element<'_>, path: &str) -> Result<()> {
         if self.declares_xpath_2 || !crate::xpath::orders_text(path) {
             return Ok(());

@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
         if self.cursor.depth() > MAX_POLICY_DEPTH {
             return Err(self.cursor.locate(too_deep(), element));
         }
-        let outer = self.dialect;
+        let outer = (self.dialect, self.declares_xpath_2);
         self.dialect = self.dialect_of(element)?;
         let id = self.open_group(element, level)?;
         self.scope.open(self.cursor.depth(), level);
@@ -71,7 +71,7 @@ impl<'a> Reader<'a> {
             children.extend(node.map(|node| Child { node, span: self.span(&child) }));
         }
         self.close_group(element, id, children);
-        self.dialect = outer;
+        (self.dialect, self.declares_xpath_2) = outer;
         Ok(id)
     }
 

@@ -156,7 +156,7 @@ struct Reader<'a> {
     extent: expr::Extent,
     /// An assignment only passes its values on, so they may be of any type.
     in_assignment: bool,
-    /// Whether the last `<XPathVersion>` so far is 2.0.
+    /// Whether the nearest `<XPathVersion>` is 2.0.
     declares_xpath_2: bool,
 }
 

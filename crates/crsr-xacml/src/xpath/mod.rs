@@ -9,6 +9,7 @@ mod engine;
 #[cfg(not(feature = "xpath"))]
 #[path = "no_engine.rs"]
 mod engine;
+mod ordering;
 mod plain;
 mod tree;
 mod write;
@@ -18,6 +19,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use itertools::Itertools;
+pub(crate) use ordering::orders_text;
 use plain::PlainPath;
 use tree::Tree;
 
@@ -45,20 +47,6 @@ pub(crate) fn unbound_prefixes(path: &XPathValue) -> impl Iterator<Item = &str> 
         .flat_map(|code| code.split(['/', '[', '(', '|', ' ']))
         .map(|step| step.rsplit("::").next().unwrap_or(step));
     names.flat_map(crate::xml::prefixes_used).filter(move |prefix| !is_bound(prefix))
-}
-
-/// Whether `path` has a `<` or `>` of which neither side is plainly a number.
-pub(crate) fn orders_text(path: &str) -> bool {
-    const NUMERIC: [&str; 9] =
-        ["number(", "count(", "sum(", "position(", "last(", "string-length(", "floor(", "ceiling(", "round("];
-    let is_number = |operand: &str| {
-        let operand = operand.trim_start_matches([' ', '=', '(', '-']);
-        operand.starts_with(|first: char| first.is_ascii_digit())
-            || NUMERIC.iter().any(|call| operand.starts_with(call))
-    };
-    let code = path.split(['"', '\'']).step_by(2).join("''").replace(" and ", "[").replace(" or ", "[");
-    let mut sides = code.split(['<', '>']).tuple_windows();
-    sides.any(|(left, right)| !is_number(left.rsplit('[').next().unwrap_or(left)) && !is_number(right))
 }
 
 /// The version that `path` is written for. In XACML 3.0 it is applied to its category's content, from the

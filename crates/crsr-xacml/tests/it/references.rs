@@ -259,13 +259,13 @@ fn an_application_can_supply_a_function() {
 #[test]
 fn a_policy_with_another_extension_counts_if_it_is_named_by_its_id_and_is_otherwise_refused() {
     let decide = |name: &str| {
-        let (allow, deny) = (always("allow", "Permit"), always("com.example.deny", "Deny"));
+        let (allow, deny) = (always("allow", "Permit"), always("com.xacml.deny", "Deny"));
         let files = folder(&[("allow.xml", &allow), (name, &deny), ("page.html", "<!DOCTYPE html><p>")]);
         let loaded = Loader::new().combine_with(Algorithm::Overrides(Effect::Deny)).load(files.path());
         loaded.map(|policy| decided(Ok(policy))).map_err(|error| error.code().to_owned())
     };
     assert_eq!(
-        ["com.example.deny", "deny.bak", "deny.xml.off"].map(decide),
+        ["com.xacml.deny", "deny.bak", "deny.xml.off"].map(decide),
         [Ok(Deny), Ok(Permit), Ok(Permit)]
     );
     assert_eq!(decide("deny.policy"), Err("unclear-file".to_owned()));

@@ -142,11 +142,28 @@ fn ordering_two_texts_needs_xpath_2_since_1_takes_them_for_numbers() {
             .map(drop)
             .map_err(|error| error.code().to_owned())
     };
-    for test in ["@a <= @b", "@n = 1 and text() > '9'", "@a > 1 or @a < @b"] {
+    for test in [
+        "@a <= @b",
+        "@n = 1 and text() > '9'",
+        "@a > 1 or @a < @b",
+        "v[1] < max",
+        "not(substring(@a, 1) < @b)",
+    ] {
         assert_eq!(loads("1999/REC-xpath-19991116", test), Err("xpath-version".to_owned()), "{test}");
         assert_eq!(loads("2007/REC-xpath20-20070123", test), Ok(()));
     }
-    for test in ["@a <= 10", "-1 < @a", "@b and number(@a) >= @b", "@a = '<'", "position() < last()"] {
+    for test in [
+        "@a <= 10",
+        "-1 < @a",
+        "@b and number(@a) >= @b",
+        "@a = '<'",
+        "position() < last()",
+        "not(number(@a) > @b)",
+        "not(5 > @a)",
+        "@a > .5",
+        "count(v[.='9']) < max",
+        "(@a + 0) < @b",
+    ] {
         assert_eq!(loads("1999/REC-xpath-19991116", test), Ok(()), "{test}");
     }
 }

@@ -47,7 +47,8 @@ impl Function {
             "1.0" => Dialect::V1,
             _ => Dialect::V3,
         };
-        let renamed = (version, name) == ("1.0", "regexp-string-match");
+        let renamed =
+            matches!((version, name), ("1.0", "regexp-string-match") | ("2.0", "url-string-concatenate"));
         Self::by_name(name, dialect)
             .filter(|found| renamed || found.0.id == id || found.0.legacy_id.as_deref() == Some(id))
     }
@@ -158,6 +159,8 @@ impl Table {
         let parameters = vec![One(T::AnyUri), One(T::String)];
         let onto_uri = Signature { parameters, rest: Some(One(T::String)), result: One(T::AnyUri) };
         self.row(In2, "uri-string-concatenate", Operation::Concatenate, onto_uri);
+        // XACML 2.0 spells it both ways.
+        self.by_name.insert("url-string-concatenate".to_owned(), self.functions.len() - 1);
         for t in [string, &T::AnyUri] {
             self.plain(In3, &format!("{t}-starts-with"), Operation::StartsWith, &[string, t], boolean);
             self.plain(In3, &format!("{t}-ends-with"), Operation::EndsWith, &[string, t], boolean);

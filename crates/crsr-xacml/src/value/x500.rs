@@ -5,9 +5,16 @@ use itertools::Itertools;
 /// Separates relative names in the normal form, where a value's own commas are escaped.
 const SEPARATOR: &str = ",";
 
-const KEYWORDS: [(&str, &str); 10] = [
+/// Other names of attribute types, each with the one in the normal form.
+const KEYWORDS: [(&str, &str); 16] = [
     ("1.2.840.113549.1.9.1", "emailaddress"),
     ("2.5.4.3", "cn"),
+    ("2.5.4.4", "sn"),
+    ("surname", "sn"),
+    ("2.5.4.5", "serialnumber"),
+    ("2.5.4.12", "title"),
+    ("t", "title"),
+    ("2.5.4.42", "givenname"),
     ("2.5.4.6", "c"),
     ("2.5.4.7", "l"),
     ("2.5.4.8", "st"),
@@ -64,7 +71,7 @@ fn normalise_pair(pair: &str) -> Option<String> {
     {
         return None;
     }
-    let keyword = KEYWORDS.iter().find(|(oid, _)| *oid == keyword).map_or(keyword, |(_, known)| known);
+    let keyword = KEYWORDS.iter().find(|(other, _)| *other == keyword).map_or(keyword, |(_, known)| known);
     let value = decoded(value).or_else(|| unescape(value))?.to_lowercase().split_whitespace().join(" ");
     Some(format!("{keyword}={}", value.replace('\\', "\\5c").replace(',', "\\2c").replace('+', "\\2b")))
 }

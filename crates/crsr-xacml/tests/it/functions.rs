@@ -56,6 +56,7 @@ fn functions_of_single_values_give_what_the_standard_says() {
             "true",
         ),
         ("x500Name-equal", &["cn=#130141", "cn=\\#130141"], "false"),
+        ("x500Name-equal", &["SERIALNUMBER=1, SURNAME=a, T=b", "2.5.4.5=1, sn=a, 2.5.4.12=b"], "true"),
         ("x500Name-match", &["o=Example, c=US", "cn=Ann, o=Example, c=US"], "true"),
         ("x500Name-match", &["o=Example, c=US", "cn=Ann\\,o=Example, c=US"], "false"),
         ("hexBinary-equal", &["0bf7", "0BF7"], "true"),
@@ -146,4 +147,13 @@ fn a_value_prints_as_text_that_reads_back_and_malformed_text_is_refused() {
         assert_eq!(Value::parse(&data_type, &value.to_string()), Ok(value), "{valid}");
         assert!(Value::parse(&data_type, invalid).is_err(), "{invalid}");
     }
+}
+
+#[test]
+fn both_of_xacml_2s_spellings_of_joining_a_uri_are_known() {
+    let by_id = |name| {
+        let id = format!("urn:oasis:names:tc:xacml:2.0:function:{name}-string-concatenate");
+        crsr_xacml::function::Function::by_id(&id, crsr_xacml::model::Dialect::V2)
+    };
+    assert!(by_id("uri").is_some() && by_id("url") == by_id("uri"));
 }

@@ -79,6 +79,9 @@ impl Http {
         if name == COOKIE {
             self.secrets.add_pairs(value);
         } else if SECRET_WORDS.iter().any(|word| name.as_str().contains(word)) {
+            // After a scheme such as `Bearer` comes a token, or parameters.
+            let is_scheme = |(first, _): &(&str, _)| !first.contains('=');
+            self.secrets.add_pairs(value.split_once(' ').filter(is_scheme).map_or(value, |(_, rest)| rest));
             self.secrets.add(value.rsplit(' ').next().unwrap_or(value));
         }
         self.headers.append(name, HeaderValue::try_from(value).map_err(|_| wrong())?);
@@ -87,7 +90,7 @@ impl Http {
 
     /// Sends a header whose value must never be shown.
     pub fn secret_header(&mut self, name: &str, value: &str) -> Result<()> {
-        self.secrets.add(value.trim());
+        self.secrets.add_pairs(value.trim());
         self.header(name, value)
     }
 
@@ -162,5 +165,22 @@ impl Http {
             ureq::Error::Timeout(_) => Reply::Silence(format!("it took more than {timeout:?}")),
             other => Reply::Silence(other.to_string()),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_part_of_a_credential_is_hidden_without_its_quotes_and_in_utf_16() {
+        let mut http = Http::new("http://localhost/").unwrap();
+        http.header("Authorization", r#"Token token="first-secret", realm="x""#).unwrap();
+        http.header("Cookie", r#"sid="second-secret""#).unwrap();
+        let wide: String = "first-secret".chars().flat_map(|letter| [letter, '\0']).collect();
+        assert_eq!(
+            http.redact(&format!("first-secret second-secret {wide} x")),
+            "[secret] [secret] [secret] x"
+        );
     }
 }

@@ -7,6 +7,7 @@ pub(crate) mod command;
 mod http;
 mod secrets;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crsr_xacml::message::{self, Format};
+use crsr_xacml::model::Dialect;
 use crsr_xacml::{Diagnostic, Outcome, Request, Result, Source};
 pub use http::{Http, agent};
 use itertools::Itertools;
@@ -92,7 +94,12 @@ impl Adapter {
             let message = format!("not sent: the PDP left {MAX_SILENCES} requests in a row unanswered");
             return Err(Diagnostic::error("pdp-silent", message));
         }
-        let (body, start) = (message::write_request(request, self.limits.format), Instant::now());
+        let mut request = Cow::Borrowed(request);
+        // Asking for attributes back would make it 3.0, and nothing looks at them.
+        if matches!(self.limits.format, Format::Xml(Dialect::V1 | Dialect::V2)) {
+            request.to_mut().attributes.iter_mut().for_each(|held| held.include_in_result = false);
+        }
+        let (body, start) = (message::write_request(&request, self.limits.format), Instant::now());
         let reply = match &self.endpoint {
             Endpoint::Http(http) => http.post(&body, &self.limits),
             Endpoint::Command(command) => command::run(command, &body, self.limits.timeout),

@@ -24,10 +24,12 @@ impl Secrets {
         }
     }
 
-    /// Adds a query or a list of cookies, and each value in it.
+    /// Adds a query, a list of cookies or the parameters of a credential, and each value in it.
     pub fn add_pairs(&mut self, pairs: &str) {
         self.add(pairs);
-        let values = pairs.split(['&', ';']).filter_map(|pair| Some(pair.split_once('=')?.1));
+        let values = pairs
+            .split(['&', ';', ','])
+            .filter_map(|pair| Some(pair.split_once('=')?.1.trim_matches([' ', '"'])));
         for value in values.filter(|value| value.len() >= MIN_PART_BYTES) {
             self.add(&percent_encoding::percent_decode_str(value).decode_utf8_lossy());
         }
@@ -35,6 +37,8 @@ impl Secrets {
 
     /// All are looked for before any is replaced, since one may hold or overlap another.
     pub fn redact(&self, text: &str) -> String {
+        // UTF-16 that was read as bytes has a NUL beside each letter.
+        let text = &text.replace('\0', "");
         let found = self.0.iter().flat_map(|(secret, pattern)| {
             let exact = text.match_indices(secret).map(|(start, _)| (start, start + secret.len()));
             let escaped = pattern.iter().flat_map(|pattern| pattern.find_iter(text));

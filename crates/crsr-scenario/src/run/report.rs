@@ -126,7 +126,12 @@ impl Problem {
 
     pub(crate) fn mismatch(expected: impl ToString, got: impl ToString, place: Option<Place>) -> Box<Self> {
         let (expected, got) = (expected.to_string(), got.to_string());
-        let mut problem = Self::new(Verdict::Fail, format!("expected {expected}, got {got}"), place);
+        let unseen = if expected == got {
+            "; they differ in a type, or in a whole id, category or issuer"
+        } else {
+            ""
+        };
+        let mut problem = Self::new(Verdict::Fail, format!("expected {expected}, got {got}{unseen}"), place);
         (problem.expected, problem.got) = (Some(expected), Some(got));
         problem
     }

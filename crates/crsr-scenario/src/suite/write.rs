@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crsr_xacml::model::DirectiveKind;
 use crsr_xacml::response::{Case, Compare, Expectation, Returned};
 use crsr_xacml::suite::{Vocabulary, write_table};
-use crsr_xacml::{Diagnostic, Policy, Result, names::last_part};
+use crsr_xacml::{Diagnostic, Policy, Result};
 use itertools::Itertools;
 use serde_json::value::RawValue;
 
@@ -24,14 +24,13 @@ pub fn write_suite(name: &str, policy_path: &str, policy: &Policy, cases: &[Case
     let mut text = format!("suite: {}\npolicy: {}\nscenarios:\n", quote_text(name), quote_text(policy_path));
     let width = rows[0].len() - 1 - usize::from(cases.iter().any(|case| case.expected.is_some()));
     let kinds = policy.directives().map(|directive| directive.kind).unique().collect_vec();
-    let names = shortest(policy.directives().map(|directive| &*directive.id));
     for (case, row) in cases.iter().zip(&rows[1..]) {
         let cells = rows[0].iter().zip(row).skip(1).take(width).filter(|(_, cell)| !cell.is_empty());
         let attributes = cells
             .map(|(name, cell)| format!("{}: {}", quote_text(&bag(name).label()), quote(&bag(cell))))
             .join(", ");
         let _ = writeln!(text, "  - scenario: {}\n    request: {{{}}}", quote_text(&case.id), attributes);
-        text.extend(case.expected.as_ref().map(|expected| expectation(expected, &kinds, &names)));
+        text.extend(case.expected.as_ref().map(|expected| expectation(expected, &kinds)));
     }
     Ok(text)
 }
@@ -52,38 +51,27 @@ fn bag(cell: &str) -> Value {
     if cell.starts_with("[{") { values.collect() } else { compact(values) }
 }
 
-fn expectation(expected: &Expectation, kinds: &[DirectiveKind], names: &Names<'_>) -> String {
+fn expectation(expected: &Expectation, kinds: &[DirectiveKind]) -> String {
     let mut text = format!("    expect: {}\n", expected.outcome.decision);
     for (key, kind) in DIRECTIVE_KEYS {
         if expected.checks == Compare::Response && kinds.contains(&kind) {
             let returned = expected.outcome.directives.iter().filter(|returned| returned.kind == kind);
-            let returned = returned.map(|returned| directive(returned, names)).unique().collect();
+            let returned = returned.map(directive).unique().collect();
             let _ = writeln!(text, "    {key}: {}", quote(&returned));
         }
     }
     text
 }
 
-/// Each id with its last part, or with itself if another ends the same.
-type Names<'a> = foldhash::HashMap<&'a str, Value>;
-
-fn shortest<'a>(ids: impl Iterator<Item = &'a str>) -> Names<'a> {
-    let endings = ids.unique().into_group_map_by(|id| last_part(id));
-    let named = endings.iter().flat_map(|(ending, ids)| {
-        ids.iter().map(|id| (*id, if ids.len() > 1 { *id } else { *ending }.into()))
-    });
-    named.collect()
-}
-
-fn directive(returned: &Returned, names: &Names<'_>) -> Value {
-    let name = names.get(&*returned.id).cloned().unwrap_or_else(|| (*returned.id).into());
+/// Ids are written whole, since a last part would fit another obligation that ends the same.
+fn directive(returned: &Returned) -> Value {
+    let name = Value::from(&*returned.id);
     if returned.assignments.is_empty() {
         return name;
     }
-    let assignments =
-        shortest(returned.assignments.iter().map(|assigned| &*assigned.id)).into_iter().map(|(id, name)| {
-            let assigned = returned.assignments.iter().filter(|assigned| *assigned.id == *id);
-            (name, compact(assigned.map(|assigned| Value::infer(&assigned.value.to_string()))))
-        });
+    let by_id = returned.assignments.iter().into_group_map_by(|assigned| &*assigned.id);
+    let assignments = by_id.into_iter().map(|(id, assigned)| {
+        (id.into(), compact(assigned.iter().map(|assigned| Value::infer(&assigned.value.to_string()))))
+    });
     Value::Map([(name, Value::Map(assignments.collect()))].into_iter().collect())
 }

@@ -209,17 +209,27 @@ fn in_order_of(requests: &[Request], outcomes: Vec<Outcome>, place: &Place) -> R
     if asked == 1 {
         return Ok(outcomes);
     }
-    let mut by_key = (0..given).rev().into_group_map_by(|&at| returned_key(&outcomes[at].attributes));
-    let order = requests.iter().map(|request| by_key.get_mut(&returned_key(&request.attributes))?.pop());
-    Ok(match order.collect::<Option<Vec<usize>>>() {
-        Some(order) => order.into_iter().map(|at| outcomes[at].clone()).collect(),
-        None => outcomes,
-    })
-}
-
-/// A hash of the returned values, whatever their order.
-fn returned_key(attributes: &[RequestAttribute]) -> u64 {
-    let returned = attributes.iter().filter(|held| held.include_in_result);
-    let values = returned.flat_map(|held| held.values.iter().map(move |value| (&held.name, value)));
-    values.map(|pair| foldhash::quality::FixedState::default().hash_one(pair)).fold(0, u64::wrapping_add)
+    let returned: foldhash::HashSet<_> =
+        outcomes.iter().flat_map(|one| &one.attributes).map(|held| &held.name).collect();
+    // A hash of the values, whatever their order and their types: XACML 2.0 returns an id without one.
+    let key = |attributes: &[RequestAttribute]| {
+        let told = attributes.iter().filter(|held| held.include_in_result && returned.contains(&held.name));
+        let values = told.flat_map(|held| held.values.iter().map(|value| (&held.name, value.to_string())));
+        values.map(|pair| foldhash::quality::FixedState::default().hash_one(pair)).fold(0, u64::wrapping_add)
+    };
+    let wanted = requests.iter().map(|request| key(&request.attributes)).collect_vec();
+    let found = outcomes.iter().map(|outcome| key(&outcome.attributes)).collect_vec();
+    let mut by_key = (0..given).rev().into_group_map_by(|&at| found[at]);
+    match wanted.iter().map(|key| by_key.get_mut(key)?.pop()).collect::<Option<Vec<usize>>>() {
+        Some(order) => Ok(order.into_iter().map(|at| outcomes[at].clone()).collect()),
+        None if found.iter().zip(&wanted).all(|(found, own)| found == own || !wanted.contains(found)) => {
+            Ok(outcomes)
+        }
+        None => Err(Diagnostic::error(
+            "unpaired-response",
+            "the attributes that the expected results return do not pair them with the decisions",
+        )
+        .with_help("give the response one result for each decision")
+        .at_place(place.clone())),
+    }
 }

@@ -118,7 +118,8 @@ impl Table {
         while let Some(row) = self.rows.read()? {
             let is_comment = match row.ends.len() {
                 1 => row.text.starts_with('#'),
-                cells => cells < self.width && row.text.starts_with("# "),
+                // A spreadsheet pads a comment with empty cells.
+                cells => (cells < self.width || row.width() == 1) && row.text.starts_with("# "),
             };
             let is_header = row.text == self.header.text && row.ends == self.header.ends;
             // With one column, either could as well be a value.

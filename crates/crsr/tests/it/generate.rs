@@ -176,3 +176,13 @@ fn a_checkout_with_crlf_is_no_edit() {
     assert_eq!(sandbox.crsr("generate policies/univ.xml --out t --strategy rule").exits(0).stderr, "");
     sandbox.crsr("test policies/univ.xml --requests t").exits(0).prints(": 2 passed");
 }
+
+#[test]
+fn a_generated_suite_notices_another_obligation_whose_id_ends_the_same() {
+    let sandbox = Sandbox::with(&["examples/news"]);
+    sandbox.crsr("generate examples/news/news.xml --as suite --out t").exits(0);
+    sandbox.crsr("test t").exits(0);
+    let policy = sandbox.read("examples/news/news.xml");
+    sandbox.write("other.xml", policy.replace("ObligationId=\"", "ObligationId=\"other:"));
+    sandbox.crsr("test t --policy other.xml").exits(1);
+}

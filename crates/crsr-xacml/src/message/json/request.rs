@@ -87,15 +87,17 @@ fn draft(request: Field<'_>) -> Result<Draft<'_>> {
     Ok(draft)
 }
 
+/// A category's identifier, which may be written in shorthand.
+pub(super) fn spelt_out(field: Field<'_>) -> Result<&str> {
+    let name = field.uri()?;
+    Ok(SHORTHAND.iter().find(|(short, _)| *short == name).map_or(name, |(_, category)| category))
+}
+
 /// Reads a Category object, whose key may have `implied` its category.
 pub(super) fn section<'a>(object: Field<'a>, implied: Option<&'a str>) -> Result<Section<'a>> {
     let [attributes, category_id, draft_category_id, id, content] =
         object.members(["Attribute", "CategoryId", "Category", "Id", "Content"])?;
     let stated = category_id.or(draft_category_id);
-    let spelt_out = |field: Field<'a>| -> Result<&str> {
-        let name = field.uri()?;
-        Ok(SHORTHAND.iter().find(|(short, _)| *short == name).map_or(name, |(_, category)| category))
-    };
     let category = match (implied, stated) {
         (Some(implied), Some(stated))
             if names::last_part(spelt_out(stated)?) != names::last_part(implied) =>

@@ -91,7 +91,7 @@ fn directive(kind: DirectiveKind, object: Field<'_>) -> Result<Returned> {
         let [id, value, data_type, category, issuer] =
             item.members(["AttributeId", "Value", "DataType", "Category", "Issuer"])?;
         let id: Arc<str> = item.required("AttributeId", id)?.uri()?.into();
-        let category = category.map(Field::uri).transpose()?.map(Arc::<str>::from);
+        let category = category.map(super::request::spelt_out).transpose()?.map(Arc::<str>::from);
         let issuer = issuer.map(Field::text).transpose()?.map(Arc::<str>::from);
         let assign =
             |value| Assigned { id: id.clone(), category: category.clone(), issuer: issuer.clone(), value };

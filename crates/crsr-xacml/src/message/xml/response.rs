@@ -5,9 +5,11 @@ use std::sync::Arc;
 use super::request::section;
 use super::{child, fields, unwrap};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::message::draft::RESOURCE_ID;
 use crate::message::{decision, status};
 use crate::model::{Attribute, DirectiveKind, Level};
-use crate::name::AttributeName;
+use crate::name::{AttributeName, names};
+use crate::request::Request;
 use crate::response::{Assigned, Outcome, PolicyIdentifier, Returned, Status};
 use crate::source::Source;
 use crate::value::DataType;
@@ -15,9 +17,10 @@ use crate::xml::{Cursor, Element};
 
 pub(in crate::message) fn read(source: &Source) -> Result<Vec<Outcome>> {
     let (mut cursor, root) = Cursor::open(source)?;
-    let mut outcomes = Vec::new();
+    let (mut outcomes, mut resource_ids) = (Vec::new(), Vec::new());
     unwrap(&mut cursor, &root, "Response", &mut |cursor, response| {
         while let Some((_, element)) = child(cursor, response, &["Result"])? {
+            resource_ids.extend(cursor.attributes(&element, ["ResourceId"])?);
             outcomes.push(result(cursor, &element)?);
         }
         Ok(())
@@ -27,6 +30,15 @@ pub(in crate::message) fn read(source: &Source) -> Result<Vec<Outcome>> {
         let error = Diagnostic::error("not-a-response", format!("<{}> holds no XACML result", root.name));
         return Err(cursor.locate(error.with_help("a response is a <Response> with a <Result>"), &root));
     }
+    // Before 3.0 this is how a result says which of several resources it is about.
+    for (outcome, id) in outcomes.iter_mut().zip(&resource_ids).filter(|_| resource_ids.len() > 1) {
+        let about = id.as_deref().map(|id| Request::default().with(names::RESOURCE, RESOURCE_ID, id));
+        outcome.attributes.extend(about.into_iter().flat_map(|request| request.attributes));
+    }
+    outcomes
+        .iter_mut()
+        .flat_map(|outcome| &mut outcome.attributes)
+        .for_each(|one| one.include_in_result = true);
     Ok(outcomes)
 }
 
@@ -56,7 +68,6 @@ fn result<'a>(cursor: &mut Cursor<'a>, result: &Element<'a>) -> Result<Outcome> 
         let error = Diagnostic::error("invalid-decision", format!("<Result> has {decisions} decisions"));
         return Err(cursor.locate(error.with_help("give it one <Decision>"), result));
     }
-    outcome.attributes.iter_mut().for_each(|returned| returned.include_in_result = true);
     Ok(outcome)
 }
 

@@ -191,3 +191,37 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn results_of_xacml_2_are_paired_by_their_resource_ids() {
+    let xmlns = "xmlns='urn:oasis:names:tc:xacml:2.0:context:schema:os'";
+    let resource = |id| {
+        format!(
+            "<Resource><Attribute AttributeId='urn:oasis:names:tc:xacml:1.0:resource:resource-id' \
+             DataType='http://www.w3.org/2001/XMLSchema#anyURI'><AttributeValue>{id}</AttributeValue></Attribute></Resource>"
+        )
+    };
+    let expected = |ids: [&str; 2]| {
+        let result =
+            |(id, decision)| format!("<Result ResourceId='{id}'><Decision>{decision}</Decision></Result>");
+        let results: String = ids.into_iter().zip(["Permit", "Deny"]).map(result).collect();
+        let folder = folder(&[
+            (
+                "m.xml",
+                format!("<Request {xmlns}><Subject/>{}{}<Action/></Request>", resource("a"), resource("b")),
+            ),
+            ("m.response.xml", format!("<Response {xmlns}>{results}</Response>")),
+        ]);
+        let cases = open(folder.path(), &[""]).and_then(|suite| suite.read_all());
+        let expected = cases.map(|cases| cases.into_iter().flat_map(|case| case.expected));
+        expected.map_or_else(
+            |error| error.code().to_owned(),
+            |each| each.map(|one| one.outcome.decision.name()).collect(),
+        )
+    };
+    assert_eq!(
+        [["a", "b"], ["b", "a"], ["x", "y"]].map(expected),
+        ["PermitDeny", "DenyPermit", "PermitDeny"]
+    );
+    assert!(expected(["b", "b"]).contains("unpaired-response"));
+}

@@ -25,7 +25,7 @@ fn a_table_gives_the_same_however_it_was_saved() {
         clean.trim_end().replace('\n', "\r"),
         format!("\u{feff}{}", clean.replace('\n', "\r\n").replace(',', ";")),
         format!("sep=|\n{}", clean.replace(',', "|")),
-        format!("Access tests, for review\nNote,draft,,\n,,,\n\n{clean},,,\n# the end\n"),
+        format!("Access tests, for review\nNote,draft,,\n,,,\n\n{clean},,,\n# padded,,,\n# the end\n"),
         clean.replace(',', " , ").replace('\n', ",,\n"),
         clean.replace("Nurse,read", "\"Nurse\", \"read\"").replace("NotApplicable", "not applicable"),
         clean.replace("id,role,action-id,expect", "ID,Subject.Role,Action ID,Expected"),

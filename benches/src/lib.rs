@@ -3,7 +3,7 @@
 pub mod shape;
 pub mod workload;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -14,7 +14,8 @@ pub fn crsr() -> Command {
         let status = build.args(["build", "--quiet", "--release", "--package", "crsr"]).status();
         assert!(status.is_ok_and(|status| status.success()), "crsr did not build");
         let benchmark = std::env::current_exe().expect("the benchmark has a path");
-        benchmark.parent().and_then(Path::parent).expect("benchmarks are in target/release/deps").join("crsr")
+        let profile = benchmark.ancestors().find(|folder| folder.ends_with("release"));
+        profile.expect("benchmarks are built under target/release").join("crsr")
     });
     Command::new(&*BINARY)
 }

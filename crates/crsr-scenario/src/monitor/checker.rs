@@ -278,15 +278,21 @@ impl Checker {
     }
 
     /// For each metric, the timers that are still running at `now`, in words.
-    pub fn running_timers(&self, now: i64) -> impl Iterator<Item = String> {
-        self.running.iter().flat_map(move |Running { instances, metrics, .. }| {
-            let starts = instances.values().flat_map(|instance| &instance.timers).map(|((metric, _), start)| (*metric, *start));
-            starts.into_group_map().into_iter().sorted().map(move |(metric, starts)| {
+    pub fn running_timers(&self, now: i64) -> Vec<String> {
+        let mut remarks = Vec::new();
+        for Running { instances, metrics, .. } in &self.running {
+            let timers = instances.values().flat_map(|instance| &instance.timers);
+            let starts = timers.map(|((metric, _), start)| (*metric, *start)).into_group_map();
+            for (metric, starts) in starts.into_iter().sorted() {
                 let (Metric { contract, name, .. }, count) = (&metrics[metric], starts.len());
                 let longest = now.saturating_sub(starts.into_iter().min().unwrap_or(now)) as f64 / 1e6;
-                format!("{contract} / {name} leaves out the timers that are still running: {count}, for up to {longest} s")
-            })
-        })
+                remarks.push(format!(
+                    "{contract} / {name} leaves out the timers that are still running: {count}, \
+                     for up to {longest} s"
+                ));
+            }
+        }
+        remarks
     }
 
     /// Judges what is still open, unless more may come, and then the goals. Findings stay in the ledger.

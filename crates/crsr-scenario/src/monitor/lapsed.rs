@@ -34,11 +34,13 @@ impl Lapsed {
     /// Fails each monitor that forbids the event and was open at its time.
     pub fn check(&mut self, happening: Happening<'_>, context: &mut Context<'_>) -> Result<()> {
         let (scenario, Happening { event, mark, .. }) = (context.scenario, happening);
-        let patterns = each_position(scenario.forbidden).map(|position| &scenario.patterns[position]);
-        let (name, forbidden) =
-            (context.contract.event_name(event), patterns.filter(|one| one.event == event));
         // In a trace that is in order, every deadline so far has passed.
-        for pattern in forbidden.filter(|_| self.latest >= Some(mark.time)) {
+        if self.latest < Some(mark.time) {
+            return Ok(());
+        }
+        let name = context.contract.event_name(event);
+        let forbidden = each_position(scenario.forbidden).map(|position| &scenario.patterns[position]);
+        for pattern in forbidden.filter(|one| one.event == event) {
             for at in (0..self.kept.len()).rev() {
                 let monitor = &self.kept[at];
                 if (Some(monitor.started.time)..=context.deadline(monitor)).contains(&Some(mark.time))

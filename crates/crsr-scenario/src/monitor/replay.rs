@@ -93,11 +93,13 @@ impl<'m> Replay<'m> {
             return self.policy.decide(form, values);
         };
         let mut request = form.request(0, values)?;
-        if clocks.iter().any(|clock| request.bag(clock).is_empty())
-            && (!policies.is_now_stated || event.layout.places("time") || event.time()?.is_some())
-        {
-            let time = event.require_time("the policy reads")?;
-            state_time(&mut request, clocks, instant(&time.to_rfc3339())?);
+        if clocks.iter().any(|clock| request.bag(clock).is_empty()) {
+            let may_be_undated = policies.is_now_stated && !event.layout.places("time");
+            let time =
+                if may_be_undated { event.time()? } else { Some(event.require_time("the policy reads")?) };
+            if let Some(time) = time {
+                state_time(&mut request, clocks, instant(&time.to_rfc3339())?);
+            }
         }
         Ok(pdp.decide(&request).into())
     }
@@ -105,11 +107,12 @@ impl<'m> Replay<'m> {
     /// Performs `call` as the trace decided it. The policy's answer comes too if only one of the two permits.
     fn perform(
         &mut self,
+        state: &State,
         call: &Call,
         event: Event<'_>,
         recorded: Decision,
     ) -> Result<(Performed<'m>, Option<Arc<Outcome>>)> {
-        let (model, state, mut disagreement) = (self.model, self.state.clone(), None);
+        let (model, mut disagreement) = (self.model, None);
         let mut as_recorded = |form: &RequestForm, values: &[Value]| {
             let outcome = self.decide(form, values, event)?;
             if (outcome.decision == Decision::Permit) == (recorded == Decision::Permit) {
@@ -118,7 +121,7 @@ impl<'m> Replay<'m> {
             disagreement = Some(outcome);
             Ok(Arc::new(Outcome { decision: recorded, ..Outcome::default() }))
         };
-        Ok((model.perform(&state, call, &mut as_recorded)?, disagreement))
+        Ok((model.perform(state, call, &mut as_recorded)?, disagreement))
     }
 
     pub fn step(
@@ -140,9 +143,9 @@ impl<'m> Replay<'m> {
             return Ok(());
         };
         let call = Call { operation: index, frame: event.frame(actor, &operation.inputs)? };
-        let (performed, disagreement) = self.perform(&call, event, recorded)?;
-        let (before, pre) =
-            (self.state.clone(), self.first_tally + model.invariants.len() + index * PARTS.len());
+        let before = self.state.clone();
+        let (performed, disagreement) = self.perform(&before, &call, event, recorded)?;
+        let pre = self.first_tally + model.invariants.len() + index * PARTS.len();
         let mut judge = |tally: usize, after: &State, problem: Option<Box<Problem>>| match problem {
             None => ledger.hold(tally),
             Some(mut problem) => ledger.miss(tally, Verdict::Fail, || {

@@ -219,10 +219,11 @@ fn in_order_of(requests: &[Request], outcomes: Vec<Outcome>, place: &Place) -> R
     };
     let wanted = requests.iter().map(|request| key(&request.attributes)).collect_vec();
     let found = outcomes.iter().map(|outcome| key(&outcome.attributes)).collect_vec();
+    let known: foldhash::HashSet<_> = wanted.iter().collect();
     let mut by_key = (0..given).rev().into_group_map_by(|&at| found[at]);
     match wanted.iter().map(|key| by_key.get_mut(key)?.pop()).collect::<Option<Vec<usize>>>() {
         Some(order) => Ok(order.into_iter().map(|at| outcomes[at].clone()).collect()),
-        None if found.iter().zip(&wanted).all(|(found, own)| found == own || !wanted.contains(found)) => {
+        None if found.iter().zip(&wanted).all(|(found, own)| found == own || !known.contains(found)) => {
             Ok(outcomes)
         }
         None => Err(Diagnostic::error(
